@@ -1,0 +1,22 @@
+#include "core/compiler.h"
+
+#include <stdlib.h>
+
+static void signature_clear(yk_signature *signature) {
+    for (size_t i = 0; signature->parameters && i < signature->parameter_count; i++)
+        free(signature->parameters[i].name);
+    free(signature->parameters);
+    free(signature->name);
+    free(signature->symbol);
+    free(signature->refusal);
+}
+
+void yk_image_clear(yk_image *image) {
+    for (size_t i = 0; image->signatures && i < image->signature_count; i++)
+        signature_clear(&image->signatures[i]);
+    free(image->signatures);
+    free(image->bytes);
+    free(image->compiler_version);
+    free(image->log);
+    *image = (yk_image){0};
+}

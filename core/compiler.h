@@ -1,0 +1,96 @@
+/* The interface of a compiler: from a source and a target to an image. */
+#ifndef YK_COMPILER_H
+#define YK_COMPILER_H
+
+#include <yoke/yoke.h>
+
+struct yk_context;
+
+/* An OpenCL C source with the files that it includes, read and analysed (core/language/unit.h). */
+typedef struct yk_unit yk_unit;
+
+/* What the user gave. Text ends in a NUL that `size` does not count. */
+typedef struct yk_source {
+    yoke_language language;
+    yoke_math math;
+    uint32_t sub_group_size;
+    const char *name; /* Never NULL. */
+    const char *bytes;
+    size_t size;
+    const char *const *defines;
+    size_t define_count;
+    const char *const *include_directories;
+    size_t include_directory_count;
+} yk_source;
+
+typedef enum yk_parameter_kind {
+    YK_PARAMETER_VALUE,
+    YK_PARAMETER_MEMORY, /* A global or constant pointer. */
+    YK_PARAMETER_LOCAL,
+    YK_PARAMETER_OPAQUE /* Only the size is known, as in a cubin: a value, or memory if 8. */
+} yk_parameter_kind;
+
+typedef struct yk_parameter {
+    yk_parameter_kind kind;
+    yoke_type type;     /* Of a scalar value. */
+    uint32_t size;      /* Of a value; 0 if not known. */
+    uint32_t alignment; /* Of a value; 0 if not known. */
+    bool read_only;     /* A pointer to const or constant. */
+    char *name;         /* NULL if not known. */
+} yk_parameter;
+
+typedef struct yk_signature {
+    char *name;
+    char *symbol;  /* The entry's name in the image; NULL if it is `name`. */
+    char *refusal; /* Why this kernel cannot run on the target, though others can; or NULL. */
+    bool parameters_known;
+    size_t parameter_count;
+    yk_parameter *parameters;
+    bool nd_range;            /* It may observe its group. */
+    bool guarded;             /* A range kernel that may be padded, and launched in parts. */
+    size_t required_group[3]; /* All 0, or all set. */
+    uint32_t required_sub_group_size;
+    uint32_t convention; /* Passed from a compiler to its backend; nobody else reads it. */
+} yk_signature;
+
+/* Everything in it is from malloc, and yk_image_clear frees it. */
+typedef struct yk_image {
+    yoke_language language; /* Of the source. */
+    void *bytes;
+    size_t size;
+    yk_signature *signatures;
+    size_t signature_count;
+    char *compiler_version;
+    char *log; /* Warnings; may be NULL. */
+} yk_image;
+
+/* The bytes of an image of YOKE_LANGUAGE_FUNCTION, which is never built or stored. */
+typedef struct yk_function_image {
+    yoke_function function;
+    void *data;
+} yk_function_image;
+
+typedef struct yk_build {
+    const yk_source *source;
+    const yk_unit *unit; /* For OpenCL C; else NULL. */
+    const yoke_target *target;
+    struct yk_context *context; /* Set if the compiler is `in_driver`. */
+} yk_build;
+
+/* A compiler reads only these of a target, and so they are its part of the cache key: backend,
+ * arch, device_name, device_features, fp64, fp16, sub_groups and sub_group_sizes; and if it is
+ * `in_driver`, name, platform and driver_version. */
+typedef struct yk_compiler {
+    bool in_driver; /* It needs the device itself. */
+    /* Whether the target's devices run this language. Loads nothing. */
+    bool (*accepts)(const yoke_target *target, yoke_language language);
+    /* Thread-safe. YOKE_ERROR_BUILD carries the log; YOKE_ERROR_UNAVAILABLE says what to install.
+     * The caller clears the image, also after a failure. */
+    yoke_status (*build)(const yk_build *build, yk_image *image);
+    /* Optional: completes a target of which only device_name is set, such as sm_90. */
+    yoke_status (*describe)(yoke_target *target);
+} yk_compiler;
+
+void yk_image_clear(yk_image *image);
+
+#endif

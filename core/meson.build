@@ -1,0 +1,5 @@
+sources += files('compiler.c', 'runtime.c')
+subdir('base')
+subdir('device')
+subdir('language')
+subdir('program')

@@ -1,0 +1,43 @@
+/* Kernels, as the scheduler sees them. */
+#ifndef YK_KERNEL_H
+#define YK_KERNEL_H
+
+#include "core/runtime.h"
+
+/* A kernel's code on one device. Constant, and valid while the kernel lives. */
+typedef struct yk_variant {
+    yk_function *function;
+    /* A native implementation that knows less of its parameters has the portable kernel's. */
+    const yk_signature *signature;
+    yk_function_limits limits;
+    /* The same in every run for the same code, options and kernel name. 0 for a C function, whose
+     * timings are therefore not stored. */
+    uint64_t identity;
+} yk_variant;
+
+yoke_status yk_programs_create(yoke_runtime *runtime, yk_programs **programs);
+
+/* Ends every program and kernel. No work is in flight, and the contexts are still open. */
+void yk_programs_destroy(yk_programs *programs);
+
+/* Builds and loads on first use, then costs a few loads and no lock. A failure is remembered and
+ * repeated unless it may pass (memory, the driver). The message names the kernel and the device.
+ * Never called under the scheduler's lock. */
+yoke_status yk_kernel_variant(yoke_kernel *kernel, yoke_device *device, const yk_variant **variant);
+
+yoke_runtime *yk_kernel_runtime(const yoke_kernel *kernel);
+const char *yk_kernel_name(const yoke_kernel *kernel);
+
+/* Atomic. yoke_kernel_release undoes it, and the last one unloads the code. */
+void yk_kernel_retain(yoke_kernel *kernel);
+
+/* One pointer for the scheduler's own state, NULL at first. If it is set when the kernel ends,
+ * `end` is called with it, on the releasing thread. */
+typedef struct yk_kernel_slot {
+    void *_Atomic state;
+    void (*end)(void *state);
+} yk_kernel_slot;
+
+yk_kernel_slot *yk_kernel_get_slot(yoke_kernel *kernel);
+
+#endif

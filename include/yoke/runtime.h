@@ -1,0 +1,71 @@
+/* The runtime: the owner of all devices, handles and threads. */
+#ifndef YOKE_RUNTIME_H
+#define YOKE_RUNTIME_H
+
+#include <yoke/types.h>
+
+YOKE_BEGIN_DECLARATIONS
+
+typedef enum yoke_runtime_flag {
+    /* Fixes placement and group sizes and turns splitting off. Also YOKE_REPRODUCIBLE. */
+    YOKE_RUNTIME_REPRODUCIBLE = 1,
+    /* A full device is an error; buffers are not evicted to the host. Also YOKE_EVICTION=0. */
+    YOKE_RUNTIME_NO_EVICTION = 2,
+    /* A kernel found in no cache or bundle is an error. Also YOKE_REQUIRE_CACHED. */
+    YOKE_RUNTIME_REQUIRE_CACHED = 4,
+    /* Checks every launch against its stated accesses. Slow. Also YOKE_CHECK. */
+    YOKE_RUNTIME_CHECK = 8,
+    /* Ranks that would share a GPU are an error. Also YOKE_EXCLUSIVE. */
+    YOKE_RUNTIME_EXCLUSIVE = 16
+} yoke_runtime_flag;
+
+typedef enum yoke_tuning {
+    YOKE_TUNING_DEFAULT = 0, /* What YOKE_TUNING says, else on. */
+    YOKE_TUNING_ON = 1,
+    YOKE_TUNING_OFF = 2,   /* The default rule alone. */
+    YOKE_TUNING_FROZEN = 3 /* Stored results are used, and nothing new is tried. */
+} yoke_tuning;
+
+/* Called on any thread, possibly under Yoke's locks: it must not call Yoke. */
+typedef void (*yoke_warning_function)(const char *code, const char *message, void *data);
+
+/* A field that is set wins over the variable named beside it. Strings are copied. */
+typedef struct yoke_options {
+    size_t size;
+    uint32_t flags; /* yoke_runtime_flag bits. */
+    yoke_tuning tuning;
+    const char *cache_directory;      /* YOKE_CACHE_DIR. */
+    const char *sim_file;             /* YOKE_SIM: the description of the sim devices. */
+    const char *trace_file;           /* YOKE_TRACE. */
+    size_t depth;                     /* Submission blocks at this many unfinished commands. */
+    int32_t local_rank;               /* Used when local_size is set. YOKE_LOCAL_RANK. */
+    int32_t local_size;               /* YOKE_LOCAL_SIZE. */
+    yoke_warning_function on_warning; /* Hears of warnings that arise while running. */
+    void *warning_data;
+} yoke_options;
+
+#define YOKE_DEFAULT_DEPTH 4096
+
+/* The library's version, "major.minor.patch". */
+YOKE_API const char *yoke_version(void);
+
+/* Opens a runtime. No driver is loaded until a selector needs it. */
+YOKE_API yoke_status yoke_open(const yoke_options *options, yoke_runtime **runtime);
+
+/* Waits for all work, ends every handle, and returns a failure that no call has reported yet.
+ * Holds that are still open are released; user events that are not complete fail. No other thread
+ * may be using the runtime. Closing NULL does nothing. */
+YOKE_API yoke_status yoke_close(yoke_runtime *runtime);
+
+/* Seconds since yoke_open on the runtime's clock, which is virtual once a sim device is in use. */
+YOKE_API double yoke_time(yoke_runtime *runtime);
+
+/* State that a library built on Yoke keeps per runtime, under the address `key`. The first call
+ * runs `create`; yoke_close runs `destroy` while the runtime still works. */
+YOKE_API yoke_status yoke_attachment(yoke_runtime *runtime, const void *key,
+                                     yoke_status (*create)(yoke_runtime *runtime, void **state),
+                                     void (*destroy)(void *state), void **state);
+
+YOKE_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,4 @@
+subdir('binding')
+subdir('command')
+subdir('memory')
+subdir('policy')

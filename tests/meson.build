@@ -1,0 +1,17 @@
+# A test program is a cmocka group that prints TAP, so that each case is counted.
+test_environment = {
+  'CMOCKA_MESSAGE_OUTPUT': 'TAP',
+  'YOKE_CACHE_DIR': meson.project_build_root() / 'test-cache',
+  'YOKE_SOURCE_DIR': meson.project_source_root(),
+  'YOKE_BUILD_DIR': meson.project_build_root(),
+}
+test_dep = declare_dependency(dependencies: [internal_dep, cmocka])
+
+foreach folder : [
+  'core/base', 'core/device', 'core/language', 'core/program',
+  'backends/host', 'backends/opencl', 'backends/sim', 'backends/gpu', 'backends/level_zero',
+  'backends/vulkan', 'scheduler/command', 'scheduler/policy', 'scheduler/binding',
+  'conformance', 'algorithms', 'mpi', 'cli', 'install',
+]
+  subdir(folder)
+endforeach
