@@ -1,0 +1,4 @@
+cli_sources = []
+foreach command : ['bind', 'build', 'cache', 'check']
+  subdir(command)
+endforeach

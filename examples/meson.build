@@ -1,0 +1,2 @@
+subdir('cholesky')
+subdir('heat_mpi')

@@ -1,1 +1,2 @@
 sources += files('library.c')
+subdir('rtc')

@@ -1,0 +1,2 @@
+subdir('placement')
+subdir('tuning')
