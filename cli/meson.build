@@ -1,4 +1,15 @@
-cli_sources = []
-foreach command : ['bind', 'build', 'cache', 'check']
+# A folder adds its files to `cli_sources`, and its name to `cli_commands`.
+cli_sources = files('cli.c', 'help.c', 'main.c')
+cli_commands = []
+foreach command : ['info', 'check', 'bench', 'bind', 'build', 'cache', 'env']
   subdir(command)
 endforeach
+
+command_list = ''
+foreach command : cli_commands
+  command_list += ' X(@0@)'.format(command)
+endforeach
+configure_file(output: 'commands.h', configuration: {'CLI_COMMANDS(X)': command_list})
+
+yoke_command = executable('yoke', cli_sources, c_args: strict, dependencies: internal_dep,
+                          install: true)

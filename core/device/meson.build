@@ -1,0 +1,1 @@
+sources += files('properties.c', 'target.c', 'target_fill.c')

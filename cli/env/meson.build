@@ -1,0 +1,2 @@
+cli_sources += files('env.c')
+cli_commands += 'env'

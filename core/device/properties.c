@@ -1,0 +1,123 @@
+#include "core/device/properties.h"
+
+#include "core/base/error.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+const yoke_property yk_properties[YK_PROPERTY_COUNT] = {
+#define YK_PROPERTY(name, type, unit, meaning) {#name, YOKE_PROPERTY_##type, unit, meaning},
+#define YK_OPENCL(name, type, unit)                                                                \
+    {YK_OPENCL_PREFIX #name, YOKE_PROPERTY_##type, unit, "OpenCL's device query of this name."},
+#include "core/device/properties.def"
+#undef YK_PROPERTY
+#undef YK_OPENCL
+};
+
+const yoke_property *yoke_property_at(size_t index) {
+    return index < YK_PROPERTY_COUNT ? &yk_properties[index] : NULL;
+}
+
+int yk_property_find(const char *name) {
+    for (int i = 0; i < YK_PROPERTY_COUNT; i++)
+        if (yk_properties[i].name[0] == name[0] && strcmp(yk_properties[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+enum { LONGEST_NAME = 63 };
+
+static size_t edit_distance(const char *word, const char *name) {
+    size_t row[LONGEST_NAME + 1];
+    const size_t length = strnlen(name, LONGEST_NAME);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (size_t i = 0; word[i] && i < LONGEST_NAME; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const size_t replaced = diagonal + (word[i] != name[j - 1]);
+            diagonal = row[j];
+            row[j] = YK_MIN(replaced, YK_MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+yoke_status yk_property_require(const char *name, int *property) {
+    *property = yk_property_find(name);
+    if (*property >= 0)
+        return YOKE_SUCCESS;
+    const char *nearest = NULL;
+    size_t least = strlen(name) / 3 + 2;
+    for (int i = 0; i < YK_PROPERTY_COUNT; i++) {
+        const size_t distance = edit_distance(name, yk_properties[i].name);
+        if (distance < least) {
+            least = distance;
+            nearest = yk_properties[i].name;
+        }
+    }
+    yoke_fail(YOKE_ERROR_NOT_FOUND, "there is no property \"%.80s\"; %s%s", name,
+              nearest ? "the nearest is " : "`yoke info --properties` lists them",
+              nearest ? nearest : "");
+    return YOKE_ERROR_NOT_FOUND;
+}
+
+const char *yk_property_type_words(yoke_property_type type) {
+    static const char *const words[] = {
+        [YOKE_PROPERTY_INTEGER] = "a whole number, not negative",
+        [YOKE_PROPERTY_BOOLEAN] = "true or false",
+        [YOKE_PROPERTY_STRING] = "a string",
+        [YOKE_PROPERTY_CHOICE] = "a word",
+        [YOKE_PROPERTY_LIST] = "a list of whole numbers",
+        [YOKE_PROPERTY_NAMES] = "a list of strings",
+        [YOKE_PROPERTY_PATTERNS] = "an object of whole numbers",
+        [YOKE_PROPERTY_LIBRARIES] = "an object of lists of strings",
+    };
+    return words[type];
+}
+
+const char *yk_choice_word(int property, uint64_t value) {
+    static const char *const backends[] = {"host",       "opencl", "cuda", "hip",
+                                           "level_zero", "vulkan", "sim"};
+    static const char *const types[] = {"other", "cpu", "gpu", "accelerator"};
+    static const char *const vendors[] = {"unknown", "nvidia", "amd", "intel",
+                                          "arm",     "apple",  "ibm", "qualcomm"};
+    if (property == YK_PROPERTY_backend)
+        return value < YK_COUNT(backends) ? backends[value] : NULL;
+    if (property == YK_PROPERTY_type)
+        return value < YK_COUNT(types) ? types[value] : NULL;
+    return value < YK_COUNT(vendors) ? vendors[value] : NULL;
+}
+
+int yk_choice_find(int property, const char *word) {
+    for (int i = 0; yk_choice_word(property, i); i++)
+        if (strcasecmp(yk_choice_word(property, i), word) == 0)
+            return i;
+    return -1;
+}
+
+yoke_status yk_choice_refuse(yoke_status status, int property, const char *word) {
+    yoke_fail(status, "%s cannot be \"%.80s\"; it is one of", yk_properties[property].name, word);
+    for (int i = 0; yk_choice_word(property, i); i++)
+        yoke_fail(status, "%s%s %s", yoke_last_error(), i ? "," : "", yk_choice_word(property, i));
+    return status;
+}
+
+json_t *yk_integer_to_json(uint64_t value) {
+    return value <= INT64_MAX ? json_integer((json_int_t)value) : json_sprintf("%" PRIu64, value);
+}
+
+bool yk_integer_from_json(const json_t *json, uint64_t *value) {
+    if (json_is_integer(json)) {
+        *value = (uint64_t)json_integer_value(json);
+        return json_integer_value(json) >= 0;
+    }
+    const char *digits = json_string_value(json);
+    if (!digits || digits[0] == '0' || digits[strspn(digits, "0123456789")])
+        return false;
+    errno = 0;
+    *value = strtoull(digits, NULL, 10);
+    return errno == 0 && *value > INT64_MAX;
+}
