@@ -31,20 +31,41 @@ internal = static_library('yoke-internal', sources, c_args: strict, dependencies
                           include_directories: includes, gnu_symbol_visibility: 'hidden', pic: true)
 internal_dep = declare_dependency(link_with: internal, dependencies: dependencies,
                                   include_directories: includes)
+version_script = meson.current_source_dir() / 'tools/install/yoke.map'
 libyoke = shared_library('yoke', link_whole: internal, dependencies: dependencies,
-                         version: meson.project_version(), install: true)
+                         link_args: '-Wl,--version-script=' + version_script,
+                         link_depends: version_script, version: meson.project_version(),
+                         install: true)
 yoke_dep = declare_dependency(link_with: libyoke, include_directories: public_includes)
+meson.override_dependency('yoke', yoke_dep)
+
+prelinked = custom_target('prelinked', input: internal, output: 'yoke.o',
+                          command: [find_program('tools/install/prelink.sh'), '@INPUT@', '@OUTPUT@',
+                                    find_program('objcopy'), cc.cmd_array()])
+libyoke_static = static_library('yoke', prelinked, link_language: 'c', install: true)
+subdir('tools/install')
 
 subdir('bindings/mpi')
 subdir('bindings/fortran')
 subdir('cli')
-if get_option('examples')
+if get_option('examples') and not meson.is_subproject()
   subdir('examples')
 endif
-cmocka = dependency('cmocka', required: get_option('tests'))
+cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if cmocka.found()
   subdir('tests')
 endif
 if get_option('bench')
   subdir('bench')
+endif
+
+left_out = []
+foreach name : ['opencl', 'cuda', 'hip', 'level_zero', 'vulkan']
+  if name not in backends
+    left_out += name
+  endif
+endforeach
+summary('Backends', backends, list_sep: ' ')
+if left_out != []
+  summary('Left out', ' '.join(left_out) + ' (turned off, or their headers are missing)')
 endif
