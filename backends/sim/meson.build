@@ -1,0 +1,2 @@
+backends += 'sim'
+sources += files('backend.c', 'description.c')
