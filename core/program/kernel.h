@@ -13,6 +13,7 @@ typedef struct yk_variant {
     /* The same in every run for the same code, options and kernel name. 0 for a C function, whose
      * timings are therefore not stored. */
     uint64_t identity;
+    yoke_language language;
 } yk_variant;
 
 yoke_status yk_programs_create(yoke_runtime *runtime, yk_programs **programs);

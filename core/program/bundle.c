@@ -1,0 +1,184 @@
+/* Bundles. A bundle is one or more records, whose fields are the records of cache entries. */
+#include "core/base/array.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/program/entry.h"
+#include "core/program/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const yk_record_kind bundle_kind = {"YOKEBNDL", 1, "bundle"};
+
+void yk_bundle_destroy(yk_bundle *bundle) {
+    free(bundle->entries);
+    free(bundle->bytes);
+    free(bundle);
+}
+
+static yoke_status index_part(yk_bundle *bundle, yk_reader part) {
+    while (part.left > 0) {
+        size_t size = 0;
+        const char *bytes = yk_read_bytes(&part, &size);
+        YK_TRY(YK_RESERVE(bundle->entries, bundle->entry_capacity, bundle->entry_count + 1));
+        YK_TRY(yk_record_open(&yk_entry_kind, bytes, size, &bundle->entries[bundle->entry_count]));
+        bundle->entry_count++;
+    }
+    return YOKE_SUCCESS;
+}
+
+static yoke_status index_bundle(yk_bundle *bundle, size_t size) {
+    size_t offset = 0;
+    do {
+        yk_record part;
+        const yoke_status status =
+            yk_record_open(&bundle_kind, bundle->bytes + offset, size - offset, &part);
+        YK_TRY(offset ? yk_within(status, "from byte %zu", offset) : status);
+        YK_TRY(index_part(bundle, part.payload));
+        offset += part.size;
+    } while (offset < size);
+    return YOKE_SUCCESS;
+}
+
+/* Takes the bytes, which are from malloc. */
+static yoke_status adopt(yk_programs *programs, char *bytes, size_t size) {
+    yk_bundle *bundle = calloc(1, sizeof *bundle);
+    if (!bundle) {
+        free(bytes);
+        return yk_out_of_memory();
+    }
+    bundle->bytes = bytes;
+    const yoke_status status = index_bundle(bundle, size);
+    if (status) {
+        yk_bundle_destroy(bundle);
+        return status;
+    }
+    pthread_mutex_lock(&programs->lock);
+    bundle->next = programs->bundles;
+    programs->bundles = bundle;
+    pthread_mutex_unlock(&programs->lock);
+    return YOKE_SUCCESS;
+}
+
+static yoke_status add_file(yk_programs *programs, const char *path) {
+    char *bytes = NULL;
+    size_t size = 0;
+    YK_TRY(yk_file_read(path, YOKE_MAX_BINARY_SIZE, &bytes, &size));
+    return yk_within(adopt(programs, bytes, size), "%s", path);
+}
+
+yoke_status yk_bundles_add_listed(yk_programs *programs, const char *paths) {
+    char *list = strdup(paths);
+    if (!list)
+        return yk_out_of_memory();
+    yoke_status status = YOKE_SUCCESS;
+    for (char *rest = list; rest && !status;) {
+        const char *path = strsep(&rest, ":");
+        if (*path)
+            status = add_file(programs, path);
+    }
+    free(list);
+    return status;
+}
+
+bool yk_bundles_find(yk_programs *programs, yk_key key, yk_reader *payload) {
+    pthread_mutex_lock(&programs->lock);
+    const yk_bundle *bundle = programs->bundles;
+    pthread_mutex_unlock(&programs->lock);
+    for (; bundle; bundle = bundle->next) {
+        for (size_t i = bundle->entry_count; i-- > 0;) {
+            if (yk_key_equal(bundle->entries[i].key, key)) {
+                *payload = bundle->entries[i].payload;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+yoke_status yoke_bundle_add(yoke_runtime *runtime, const void *bytes, size_t size) {
+    YK_TRY(yk_runtime_check(runtime));
+    if (!bytes)
+        return yk_null_argument("bytes");
+    if (size > YOKE_MAX_BINARY_SIZE)
+        return yoke_fail(YOKE_ERROR_LIMIT, "a bundle of %zu bytes is above the limit of %zu", size,
+                         YOKE_MAX_BINARY_SIZE);
+    char *copy = malloc(size + 1);
+    if (!copy)
+        return yk_out_of_memory();
+    memcpy(copy, bytes, size);
+    return adopt(runtime->programs, copy, size);
+}
+
+yoke_status yoke_bundle_add_file(yoke_runtime *runtime, const char *path) {
+    YK_TRY(yk_runtime_check(runtime));
+    return path ? add_file(runtime->programs, path) : yk_null_argument("path");
+}
+
+static yoke_status write_products(const yoke_program *program, yk_writer *bundle) {
+    yk_key key;
+    bool storable = false;
+    YK_TRY(yk_source_key(&program->source, &key, &storable));
+    if (!storable)
+        return yoke_fail(YOKE_ERROR_UNSUPPORTED,
+                         "%s cannot be bundled, because one of its #include lines names a macro",
+                         program->source.name);
+    size_t written = 0;
+    for (const yk_product *product = program->products; product; product = product->next) {
+        if (product->status || product->rejected)
+            continue;
+        yk_writer entry;
+        const yk_entry_label label = {program->source.name, product->label};
+        const yoke_status status = yk_entry_write(product->key, label, &product->image, &entry);
+        if (!status)
+            yk_write_bytes(bundle, entry.bytes, entry.size);
+        free(entry.bytes);
+        YK_TRY(status);
+        written++;
+    }
+    if (written == 0)
+        return yoke_fail(YOKE_ERROR_STATE, "%s is not built yet: call yoke_program_build first",
+                         program->source.name);
+    return YOKE_SUCCESS;
+}
+
+static yoke_status write_bundle(yoke_program *const *programs, size_t count, yk_writer *bundle) {
+    yk_record_begin(bundle, &bundle_kind, (yk_key){0});
+    for (size_t i = 0; i < count; i++) {
+        if (!programs || !programs[i])
+            return yoke_fail(YOKE_ERROR_ARGUMENT, "programs[%zu] is NULL", i);
+        YK_TRY(yk_runtime_check(programs[i]->owner->runtime));
+        pthread_mutex_lock(&programs[i]->lock);
+        const yoke_status status = write_products(programs[i], bundle);
+        pthread_mutex_unlock(&programs[i]->lock);
+        YK_TRY(status);
+    }
+    if (bundle->size > YOKE_MAX_BINARY_SIZE)
+        return yoke_fail(YOKE_ERROR_LIMIT, "a bundle of %zu bytes is above the limit of %zu",
+                         bundle->size, YOKE_MAX_BINARY_SIZE);
+    return yk_record_end(bundle);
+}
+
+yoke_status yoke_bundle_export(yoke_program *const *programs, size_t count, void **bytes,
+                               size_t *size) {
+    if (!bytes || !size)
+        return yk_null_argument(bytes ? "size" : "bytes");
+    yk_writer bundle;
+    const yoke_status status = write_bundle(programs, count, &bundle);
+    if (status)
+        free(bundle.bytes);
+    *bytes = status ? NULL : bundle.bytes;
+    *size = status ? 0 : bundle.size;
+    return status;
+}
+
+yoke_status yoke_bundle_export_file(yoke_program *const *programs, size_t count, const char *path) {
+    if (!path)
+        return yk_null_argument("path");
+    void *bytes = NULL;
+    size_t size = 0;
+    YK_TRY(yoke_bundle_export(programs, count, &bytes, &size));
+    const yoke_status status = yk_file_publish(path, bytes, size);
+    free(bytes);
+    return status;
+}

@@ -1,0 +1,145 @@
+/* What the files of this folder share.
+ *
+ * A program holds a source. It has one product for each distinct target, and one module for each
+ * device on which a product is loaded. A kernel has one variant for each device.
+ * Locks are taken in this order: a kernel's, a program's, the runtime's. */
+#ifndef YK_PROGRAM_INTERNAL_H
+#define YK_PROGRAM_INTERNAL_H
+
+#include "core/program/kernel.h"
+#include "core/program/source.h"
+#include "core/program/store.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+/* The records of one bundle that was added. Constant. */
+typedef struct yk_bundle {
+    struct yk_bundle *next;
+    char *bytes;
+    yk_record *entries;
+    size_t entry_count;
+    size_t entry_capacity;
+} yk_bundle;
+
+struct yk_programs {
+    yoke_runtime *runtime;
+    yk_store store;
+    atomic_bool store_warned;
+    pthread_mutex_t lock; /* Guards the lists. Nothing is called under it. */
+    LIST_HEAD(, yoke_program) programs;
+    LIST_HEAD(, yoke_kernel) kernels;
+    yk_bundle *bundles; /* The latest first. */
+};
+
+/* The outcome of a build. Constant, but for `rejected`, and kept until the program ends. */
+typedef struct yk_product {
+    struct yk_product *next;
+    yk_key key;
+    char label[128]; /* The target, for people. */
+    yoke_status status;
+    char *message; /* Of a failure. */
+    yoke_build_origin origin;
+    bool rejected; /* It was stored, and a driver refused it. */
+    yk_image image;
+    /* The signatures again, as yoke_build_info gives them. */
+    const char **names;
+    const char **refusals;
+    yoke_kernel_kind *kinds;
+} yk_product;
+
+typedef struct yk_entry_point {
+    yk_function *function;
+    yk_function_limits limits;
+} yk_entry_point;
+
+typedef struct yk_loaded {
+    struct yk_loaded *next;
+    yoke_device *device;
+    const yk_product *product;
+    yk_module *module;
+    yk_entry_point entry_points[]; /* One for each signature, found on first use. */
+} yk_loaded;
+
+struct yoke_program {
+    yk_programs *owner;
+    LIST_ENTRY(yoke_program) link;
+    atomic_size_t references;
+    yk_program_source source;
+    pthread_mutex_t lock; /* Guards the two lists, and is held while building. */
+    yk_product *products; /* The latest first. A C function has its only one from the start. */
+    yk_loaded *loaded;
+};
+
+/* What a kernel is on one device. Constant once it is in the kernel's list. */
+typedef struct yk_resolution {
+    struct yk_resolution *next;
+    const yoke_device *device;
+    yoke_status status;
+    yk_variant variant;
+    yk_signature signature;
+    char *message; /* Of a failure. */
+} yk_resolution;
+
+/* A kernel's name in a program, to which it holds a reference. */
+typedef struct yk_implementation {
+    yoke_program *program;
+    char *name;
+} yk_implementation;
+
+struct yoke_kernel {
+    yk_resolution *_Atomic resolutions; /* Read without the lock. */
+    atomic_size_t references;
+    yk_kernel_slot slot;
+    yk_programs *owner;
+    LIST_ENTRY(yoke_kernel) link;
+    yk_implementation own;
+    pthread_mutex_t lock; /* Guards the natives, and is held while resolving. */
+    yk_implementation *natives;
+    size_t native_count;
+    size_t native_capacity;
+};
+
+/* programs.c */
+
+/* Whether the handles belong to the parent of this process, so that no driver may be called. */
+bool yk_programs_forked(const yk_programs *programs);
+/* Tells the application of the present message, once, as trouble with the cache. */
+void yk_programs_warn_of_store(yk_programs *programs, yoke_status status);
+/* Copies as much of a struct that starts with its size as the caller's version holds. */
+yoke_status yk_info_check(const void *info, const char *type_name);
+void yk_info_write(void *info, const void *whole, size_t size);
+
+/* program.c */
+
+yoke_status yk_program_of_function(yoke_runtime *runtime, const char *name,
+                                   yk_function_image function, yoke_program **program);
+void yk_program_destroy(yoke_program *program);
+bool yk_program_suits(const yoke_program *program, const yoke_device *device);
+
+/* product.c. The caller holds the program's lock. */
+
+/* `device` may be NULL. A failure that is kept also gives its product. */
+yoke_status yk_product_obtain(yoke_program *program, const yk_compiler *compiler,
+                              const yoke_target *target, yoke_device *device, yk_product **product);
+/* The part of a key that comes from the target. */
+yk_key yk_target_key(const yk_compiler *compiler, const yoke_target *target);
+const yk_signature *yk_product_signature(const yk_product *product, const char *name);
+/* Fails with a message that lists the product's kernels. */
+yoke_status yk_product_lacks(const yoke_program *program, const yk_product *product,
+                             const char *name);
+void yk_product_destroy(yk_product *product);
+
+/* bundle.c */
+
+/* The payload stays valid until the runtime closes. */
+bool yk_bundles_find(yk_programs *programs, yk_key key, yk_reader *payload);
+yoke_status yk_bundles_add_listed(yk_programs *programs, const char *paths);
+void yk_bundle_destroy(yk_bundle *bundle);
+
+/* kernel.c */
+
+void yk_kernel_destroy(yoke_kernel *kernel);
+
+#endif

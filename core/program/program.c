@@ -1,0 +1,247 @@
+/* Creating, building and ending programs. */
+#include "core/base/file.h"
+#include "core/base/options.h"
+#include "core/device/device.h"
+#include "core/device/target.h"
+#include "core/language/unit.h"
+#include "core/program/internal.h"
+#include "core/program/message.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+static yoke_program *program_new(yk_programs *programs) {
+    yoke_program *program = calloc(1, sizeof *program);
+    if (!program)
+        return NULL;
+    program->owner = programs;
+    atomic_init(&program->references, 1);
+    pthread_mutex_init(&program->lock, NULL);
+    pthread_mutex_lock(&programs->lock);
+    LIST_INSERT_HEAD(&programs->programs, program, link);
+    pthread_mutex_unlock(&programs->lock);
+    return program;
+}
+
+void yk_program_destroy(yoke_program *program) {
+    pthread_mutex_lock(&program->owner->lock);
+    LIST_REMOVE(program, link);
+    pthread_mutex_unlock(&program->owner->lock);
+    while (program->loaded) {
+        yk_loaded *loaded = program->loaded;
+        program->loaded = loaded->next;
+        loaded->device->backend->unload(loaded->module);
+        free(loaded);
+    }
+    while (program->products) {
+        yk_product *product = program->products;
+        program->products = product->next;
+        yk_product_destroy(product);
+    }
+    yk_source_clear(&program->source);
+    pthread_mutex_destroy(&program->lock);
+    free(program);
+}
+
+void yoke_program_release(yoke_program *program) {
+    if (program && !yk_programs_forked(program->owner) &&
+        atomic_fetch_sub(&program->references, 1) == 1)
+        yk_program_destroy(program);
+}
+
+bool yk_program_suits(const yoke_program *program, const yoke_device *device) {
+    const yk_compiler *compiler = device->backend->compiler;
+    return compiler && compiler->accepts(device->description, program->source.given.language);
+}
+
+/* A device that fails while another succeeds is left out of the program's launches, so the
+ * application is told. If none succeeds, the first failure is the result. */
+static yoke_status build_for_devices(yoke_program *program, yoke_device **devices, size_t count) {
+    bool built = false;
+    yoke_status failure = YOKE_SUCCESS;
+    yk_message first;
+    for (size_t i = 0; i < count; i++) {
+        if (!yk_program_suits(program, devices[i]))
+            continue;
+        yk_product *product = NULL;
+        const yoke_status status =
+            yk_within(yk_product_obtain(program, devices[i]->backend->compiler,
+                                        devices[i]->description, devices[i], &product),
+                      "building %s for %s", program->source.name, devices[i]->id);
+        if (status == YOKE_ERROR_OUT_OF_MEMORY)
+            return status;
+        built |= !status;
+        if (status && !failure) {
+            failure = status;
+            yk_message_save(&first);
+        }
+    }
+    if (failure && !built)
+        return yoke_fail(failure, "%s", first.text);
+    if (failure)
+        yk_runtime_warn(program->owner->runtime, "build_failed", first.text);
+    return YOKE_SUCCESS;
+}
+
+static yoke_status build_now(yoke_program *program, const yoke_program_options *options) {
+    if ((options->flags & YOKE_PROGRAM_DEFERRED) && !options->devices)
+        return YOKE_SUCCESS;
+    yoke_runtime *runtime = program->owner->runtime;
+    yoke_device *devices[YOKE_MAX_DEVICES];
+    size_t count =
+        options->devices ? 0 : yk_devices_queued(runtime->devices, devices, YK_COUNT(devices));
+    if (count == 0)
+        YK_TRY(yoke_select(runtime, options->devices, devices, YK_COUNT(devices), &count));
+    pthread_mutex_lock(&program->lock);
+    const yoke_status status =
+        build_for_devices(program, devices, YK_MIN(count, YK_COUNT(devices)));
+    pthread_mutex_unlock(&program->lock);
+    return status;
+}
+
+static yoke_status create(yoke_runtime *runtime, const void *source,
+                          const yoke_program_options *options, const char *folder,
+                          yoke_program **program) {
+    yk_message saved;
+    yk_message_save(&saved);
+    yoke_program *made = program_new(runtime->programs);
+    if (!made)
+        return yk_out_of_memory();
+    yoke_status status = yk_source_copy(source, options, folder, &made->source);
+    if (!status)
+        status = build_now(made, options);
+    if (status)
+        yk_program_destroy(made);
+    else
+        *program = made;
+    return yk_message_restore(&saved, status);
+}
+
+static yoke_status begin_create(yoke_runtime *runtime, const yoke_program_options *given,
+                                yoke_program_options *options, yoke_program **program) {
+    if (!program)
+        return yk_null_argument("program");
+    *program = NULL;
+    YK_TRY(yk_runtime_check(runtime));
+    return yk_options_read(given, options, sizeof *options, "yoke_program_options");
+}
+
+yoke_status yoke_program_create(yoke_runtime *runtime, const void *source,
+                                const yoke_program_options *options, yoke_program **program) {
+    yoke_program_options read;
+    YK_TRY(begin_create(runtime, options, &read, program));
+    return source ? create(runtime, source, &read, NULL, program) : yk_null_argument("source");
+}
+
+yoke_status yoke_program_create_from_file(yoke_runtime *runtime, const char *path,
+                                          const yoke_program_options *options,
+                                          yoke_program **program) {
+    yoke_program_options read;
+    YK_TRY(begin_create(runtime, options, &read, program));
+    if (!path)
+        return yk_null_argument("path");
+    char *bytes = NULL;
+    const size_t limit =
+        read.language == YOKE_LANGUAGE_OPENCL_C ? YK_UNIT_MAX_BYTES : YOKE_MAX_BINARY_SIZE;
+    YK_TRY(yk_file_read(path, limit, &bytes, &read.source_size));
+    if (!read.name)
+        read.name = path;
+    char *folder = strdup(path);
+    const yoke_status status =
+        folder ? create(runtime, bytes, &read, dirname(folder), program) : yk_out_of_memory();
+    free(folder);
+    free(bytes);
+    return status;
+}
+
+static yoke_status describe_function(yoke_program *program, const char *name,
+                                     yk_function_image function) {
+    program->source.name = strdup(name);
+    program->source.given = (yk_source){.language = YOKE_LANGUAGE_FUNCTION};
+    program->products = calloc(1, sizeof(yk_product));
+    if (!program->source.name || !program->products)
+        return yk_out_of_memory();
+    yk_image *image = &program->products->image;
+    *image = (yk_image){.language = YOKE_LANGUAGE_FUNCTION,
+                        .bytes = malloc(sizeof function),
+                        .size = sizeof function,
+                        .signatures = calloc(1, sizeof(yk_signature)),
+                        .signature_count = 1};
+    if (!image->bytes || !image->signatures)
+        return yk_out_of_memory();
+    memcpy(image->bytes, &function, sizeof function);
+    image->signatures[0] = (yk_signature){.name = strdup(name), .guarded = true};
+    return image->signatures[0].name ? YOKE_SUCCESS : yk_out_of_memory();
+}
+
+yoke_status yk_program_of_function(yoke_runtime *runtime, const char *name,
+                                   yk_function_image function, yoke_program **program) {
+    *program = program_new(runtime->programs);
+    if (!*program)
+        return yk_out_of_memory();
+    const yoke_status status = describe_function(*program, name, function);
+    if (status) {
+        yk_program_destroy(*program);
+        *program = NULL;
+    }
+    return status;
+}
+
+static yoke_status find_compiler(const yoke_program *program, const yoke_target *target,
+                                 const yk_compiler **compiler) {
+    const char *name = yk_target_string(target, "backend");
+    if (!name)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "the target has no \"backend\" property");
+    const yk_backend *const *backend = program->owner->runtime->backends;
+    while (*backend && strcmp((*backend)->name, name) != 0)
+        backend++;
+    if (!*backend)
+        return yoke_fail(YOKE_ERROR_UNAVAILABLE, "this Yoke was built without the backend %s",
+                         name);
+    *compiler = (*backend)->compiler;
+    const yoke_language language = program->source.given.language;
+    if (!*compiler || !(*compiler)->accepts(target, language))
+        return yoke_fail(YOKE_ERROR_UNSUPPORTED, "%s is %s, which this %s target does not run",
+                         program->source.name, yk_language_name(language), name);
+    return YOKE_SUCCESS;
+}
+
+static void describe_product(const yk_product *product, yoke_build_info *info) {
+    yoke_build_info whole = {.log = "", .compiler = ""};
+    const yk_image *image = product ? &product->image : NULL;
+    if (image && image->compiler_version)
+        whole.compiler = image->compiler_version;
+    if (product && product->status)
+        whole.log = product->message;
+    if (image && image->log && *image->log)
+        whole.log = image->log;
+    if (product && !product->status) {
+        whole.origin = product->origin;
+        whole.code_size = image->size;
+        whole.kernel_count = image->signature_count;
+        whole.kernel_names = product->names;
+        whole.kernel_kinds = product->kinds;
+        whole.kernel_refusals = product->refusals;
+    }
+    yk_info_write(info, &whole, sizeof whole);
+}
+
+yoke_status yoke_program_build(yoke_program *program, const yoke_target *target,
+                               yoke_build_info *info) {
+    YK_TRY(yk_info_check(info, "yoke_build_info"));
+    describe_product(NULL, info);
+    if (!program || !target)
+        return yk_null_argument(program ? "target" : "program");
+    YK_TRY(yk_runtime_check(program->owner->runtime));
+    const yk_compiler *compiler = NULL;
+    YK_TRY(find_compiler(program, target, &compiler));
+    yk_message saved;
+    yk_message_save(&saved);
+    yk_product *product = NULL;
+    pthread_mutex_lock(&program->lock);
+    const yoke_status status = yk_product_obtain(program, compiler, target, NULL, &product);
+    pthread_mutex_unlock(&program->lock);
+    describe_product(product, info);
+    return yk_message_restore(&saved, status);
+}

@@ -1,0 +1,200 @@
+#include "core/program/source.h"
+
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/language/unit.h"
+#include "core/program/includes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OPTIONS = 65536 };
+
+static const struct {
+    const char *name;
+    bool binary;
+} languages[] = {
+    [YOKE_LANGUAGE_OPENCL_C] = {"OpenCL C", false},
+    [YOKE_LANGUAGE_CUDA] = {"CUDA C++", false},
+    [YOKE_LANGUAGE_PTX] = {"PTX", false},
+    [YOKE_LANGUAGE_CUBIN] = {"a cubin", true},
+    [YOKE_LANGUAGE_HIP] = {"HIP C++", false},
+    [YOKE_LANGUAGE_HIP_CODE_OBJECT] = {"a HIP code object", true},
+    [YOKE_LANGUAGE_SPIRV] = {"kernel SPIR-V", true},
+    [YOKE_LANGUAGE_VULKAN_SPIRV] = {"Vulkan SPIR-V", true},
+    [YOKE_LANGUAGE_GLSL] = {"GLSL", false},
+    [YOKE_LANGUAGE_FUNCTION] = {"a C function", true},
+};
+
+const char *yk_language_name(yoke_language language) {
+    return languages[language].name;
+}
+
+bool yk_language_is_binary(yoke_language language) {
+    return languages[language].binary;
+}
+
+static yoke_status check_list(const char *const *list, size_t count, const char *field) {
+    if (count > MOST_OPTIONS)
+        return yoke_fail(YOKE_ERROR_LIMIT, "%zu %s are above the limit of %d", count, field,
+                         MOST_OPTIONS);
+    for (size_t i = 0; i < count; i++) {
+        if (!list || !list[i] || !*list[i])
+            return yoke_fail(YOKE_ERROR_ARGUMENT, "yoke_program_options.%s[%zu] is NULL or empty",
+                             field, i);
+    }
+    return YOKE_SUCCESS;
+}
+
+static yoke_status check_define(const char *define) {
+    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
+    const size_t length = strspn(define, letters);
+    if (length == 0 || strspn(define, "0123456789") > 0 || !strchr("=(", define[length]) ||
+        strpbrk(define, "\r\n"))
+        return yoke_fail(YOKE_ERROR_ARGUMENT,
+                         "the define \"%s\" is not NAME or NAME=VALUE on one line", define);
+    return YOKE_SUCCESS;
+}
+
+static yoke_status check_options(const yoke_program_options *options) {
+    if ((unsigned)options->language > YOKE_LANGUAGE_GLSL)
+        return yoke_fail(YOKE_ERROR_ARGUMENT,
+                         "yoke_program_options.language is %d, which is no language of a source",
+                         (int)options->language);
+    if ((unsigned)options->math > YOKE_MATH_FAST)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "yoke_program_options.math is %d, no yoke_math",
+                         (int)options->math);
+    if (options->flags & ~(uint32_t)YOKE_PROGRAM_DEFERRED)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "yoke_program_options.flags has unknown bits: %#x",
+                         options->flags);
+    if (options->sub_group_size & (options->sub_group_size - 1))
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "the sub-group size %u is no power of two",
+                         options->sub_group_size);
+    YK_TRY(check_list(options->defines, options->define_count, "defines"));
+    for (size_t i = 0; i < options->define_count; i++)
+        YK_TRY(check_define(options->defines[i]));
+    return check_list(options->include_directories, options->include_directory_count,
+                      "include_directories");
+}
+
+/* The copy ends with NULL. */
+static yoke_status copy_list(const char *first, const char *const *list, size_t count, char ***copy,
+                             size_t *copied) {
+    const size_t before = first != NULL;
+    *copy = (char **)calloc(before + count + 1, sizeof(char *));
+    if (!*copy)
+        return yk_out_of_memory();
+    for (*copied = 0; *copied < before + count; ++*copied) {
+        (*copy)[*copied] = strdup(*copied < before ? first : list[*copied - before]);
+        if (!(*copy)[*copied])
+            return yk_out_of_memory();
+    }
+    return YOKE_SUCCESS;
+}
+
+static yoke_status check_text(const char *name, const char **text, size_t *size) {
+    /* A size from sizeof counts the final NUL. */
+    while (*size > 0 && (*text)[*size - 1] == '\0')
+        --*size;
+    const char *nul = memchr(*text, '\0', *size);
+    if (nul)
+        return yoke_fail(YOKE_ERROR_BUILD,
+                         "%s has a NUL at byte %td: save text as UTF-8, not UTF-16, and give the "
+                         "language of a binary",
+                         name, nul - *text);
+    if (*size >= 3) {
+        const char *start = yk_skip_byte_order_mark(*text);
+        *size -= (size_t)(start - *text);
+        *text = start;
+    }
+    return YOKE_SUCCESS;
+}
+
+static yoke_status copy_bytes(const char *bytes, size_t size, yk_program_source *source) {
+    const bool binary = yk_language_is_binary(source->given.language);
+    if (binary && size == 0)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "%s is %s, but its source_size is 0", source->name,
+                         yk_language_name(source->given.language));
+    if (size == 0)
+        size = strnlen(bytes, YOKE_MAX_BINARY_SIZE + 1);
+    if (size > YOKE_MAX_BINARY_SIZE)
+        return yoke_fail(YOKE_ERROR_LIMIT, "%s is larger than the limit of %zu bytes", source->name,
+                         YOKE_MAX_BINARY_SIZE);
+    if (!binary)
+        YK_TRY(check_text(source->name, &bytes, &size));
+    source->bytes = malloc(size + 1);
+    if (!source->bytes)
+        return yk_out_of_memory();
+    memcpy(source->bytes, bytes, size);
+    source->bytes[size] = '\0';
+    source->given.bytes = source->bytes;
+    source->given.size = size;
+    return YOKE_SUCCESS;
+}
+
+/* Names and folders stay out of the key, so that a bundle serves a source wherever it lies. */
+static void make_key(yk_program_source *source) {
+    const yk_source *given = &source->given;
+    yk_key_add_text(&source->key, YK_VERSION);
+    yk_key_add_integer(&source->key, given->language);
+    yk_key_add_integer(&source->key, given->math);
+    yk_key_add_integer(&source->key, given->sub_group_size);
+    yk_key_add_integer(&source->key, given->define_count);
+    for (size_t i = 0; i < given->define_count; i++)
+        yk_key_add_text(&source->key, given->defines[i]);
+    if (source->unit) {
+        uint64_t digest[2];
+        yk_unit_hash(source->unit, digest);
+        yk_key_add(&source->key, digest, sizeof digest);
+    } else {
+        yk_key_add(&source->key, given->bytes, given->size);
+    }
+}
+
+yoke_status yk_source_copy(const void *bytes, const yoke_program_options *options,
+                           const char *folder, yk_program_source *source) {
+    YK_TRY(check_options(options));
+    source->name = strdup(options->name && *options->name ? options->name : "source");
+    if (!source->name)
+        return yk_out_of_memory();
+    yk_source *given = &source->given;
+    *given = (yk_source){.language = options->language,
+                         .math = options->math,
+                         .sub_group_size = options->sub_group_size,
+                         .name = source->name};
+    YK_TRY(copy_bytes(bytes, options->source_size, source));
+    YK_TRY(copy_list(NULL, options->defines, options->define_count, &source->defines,
+                     &given->define_count));
+    YK_TRY(copy_list(folder, options->include_directories, options->include_directory_count,
+                     &source->folders, &given->include_directory_count));
+    given->defines = (const char *const *)source->defines;
+    given->include_directories = (const char *const *)source->folders;
+    if (given->language == YOKE_LANGUAGE_OPENCL_C)
+        YK_TRY(yk_unit_create(given, &source->unit));
+    make_key(source);
+    return YOKE_SUCCESS;
+}
+
+static void free_list(char **list) {
+    for (size_t i = 0; list && list[i]; i++)
+        free(list[i]);
+    free((void *)list);
+}
+
+void yk_source_clear(yk_program_source *source) {
+    if (source->unit)
+        yk_unit_destroy(source->unit);
+    free_list(source->defines);
+    free_list(source->folders);
+    free(source->bytes);
+    free(source->name);
+}
+
+yoke_status yk_source_key(const yk_program_source *source, yk_key *key, bool *complete) {
+    *key = source->key;
+    *complete = true;
+    const yoke_language language = source->given.language;
+    if (source->unit || language == YOKE_LANGUAGE_PTX || yk_language_is_binary(language))
+        return YOKE_SUCCESS;
+    return yk_includes_digest(&source->given, key, complete);
+}

@@ -1,0 +1,31 @@
+/* A program's own copy of its source and options, and their part of the cache key. */
+#ifndef YK_SOURCE_H
+#define YK_SOURCE_H
+
+#include "core/compiler.h"
+#include "core/program/key.h"
+
+typedef struct yk_program_source {
+    yk_source given; /* Points into the fields below. */
+    char *name;
+    char *bytes;
+    char **defines;
+    char **folders;
+    yk_unit *unit;
+    yk_key key; /* Of the text and options, without what a native source includes. */
+} yk_program_source;
+
+/* `folder`, if it is not NULL, is searched for included files first. The caller clears the source,
+ * also after a failure. */
+yoke_status yk_source_copy(const void *bytes, const yoke_program_options *options,
+                           const char *folder, yk_program_source *source);
+void yk_source_clear(yk_program_source *source);
+
+/* The whole key. A native compiler reads included files itself, so they are read again here, and
+ * `*complete` is false if it cannot be known which they are. */
+yoke_status yk_source_key(const yk_program_source *source, yk_key *key, bool *complete);
+
+const char *yk_language_name(yoke_language language);
+bool yk_language_is_binary(yoke_language language);
+
+#endif
