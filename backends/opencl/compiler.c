@@ -1,0 +1,132 @@
+#include "backends/opencl/compiler.h"
+
+#include "core/device/target.h"
+#include "core/language/unit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool accepts(const yoke_target *target, yoke_language language) {
+    const char *intermediate = yk_target_string(target, "il_version");
+    if (language == YOKE_LANGUAGE_SPIRV)
+        return intermediate && strstr(intermediate, "SPIR-V");
+    return language == YOKE_LANGUAGE_OPENCL_C && yk_target_boolean(target, "portable_kernels");
+}
+
+static yoke_status read_log(const yk_opencl_context *context, cl_program program, char **log) {
+    const yk_opencl_query query = {YK_OF_BUILD, program, CL_PROGRAM_BUILD_LOG, context->device.id,
+                                   0};
+    YK_TRY(yk_opencl_ask(query, log, NULL));
+    size_t end = strlen(*log);
+    while (end && strchr(" \r\n", (*log)[end - 1]))
+        (*log)[--end] = '\0';
+    return YOKE_SUCCESS;
+}
+
+yoke_status yk_opencl_build_program(const yk_opencl_context *context, cl_program program,
+                                    const char *options) {
+    const cl_int error = yk_cl.clBuildProgram(program, 1, &context->device.id, options, NULL, NULL);
+    if (!error)
+        return YOKE_SUCCESS;
+    char *log = NULL;
+    const yoke_status reading = read_log(context, program, &log);
+    yoke_status status = yk_opencl_check(error, "clBuildProgram");
+    if (reading == YOKE_ERROR_OUT_OF_MEMORY)
+        status = yk_out_of_memory();
+    else if (!reading && *log && status != YOKE_ERROR_OUT_OF_MEMORY)
+        status = yoke_fail(YOKE_ERROR_BUILD, "%s", log);
+    free(log);
+    return status;
+}
+
+static yoke_status keep_binary(cl_program program, const char *options, yk_image *image) {
+    size_t size = 0;
+    YK_TRY(YK_CL(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+    if (!size)
+        return yoke_fail(YOKE_ERROR_DRIVER, "the driver gives no binary of the built program");
+    image->size = strlen(options) + 1 + size;
+    image->bytes = malloc(image->size);
+    if (!image->bytes)
+        return yk_out_of_memory();
+    char *binary = stpcpy(image->bytes, options) + 1;
+    return YK_CL(clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary,
+                 NULL);
+}
+
+static yoke_status make_image(const yk_opencl_context *context, cl_program program,
+                              const char *text, const char *options, yk_image *image) {
+    YK_TRY(yk_opencl_build_program(context, program, options));
+    YK_TRY(read_log(context, program, &image->log));
+    if (!*image->log) {
+        free(image->log);
+        image->log = NULL;
+    }
+    const yk_opencl_query version = {YK_OF_DEVICE, context->device.id, CL_DRIVER_VERSION, NULL, 0};
+    YK_TRY(yk_opencl_ask(version, &image->compiler_version, NULL));
+    YK_TRY(yk_opencl_read_signatures(context, program, text, options, image));
+    return keep_binary(program, options, image);
+}
+
+static yoke_status build_text(const yk_build *build, const yk_opencl_text *text, yk_image *image) {
+    const yk_opencl_context *context = (yk_opencl_context *)build->context;
+    char *options = NULL;
+    if (asprintf(&options, "%s -cl-kernel-arg-info", text->options) < 0)
+        return yk_out_of_memory();
+    const char *source = text->text;
+    cl_int error = CL_SUCCESS;
+    cl_program program =
+        yk_cl.clCreateProgramWithSource(context->context, 1, &source, &text->size, &error);
+    yoke_status status = yk_opencl_check(error, "clCreateProgramWithSource");
+    if (!status) {
+        status = make_image(context, program, source, options, image);
+        yk_cl.clReleaseProgram(program);
+    }
+    free(options);
+    for (size_t i = 0; i < image->signature_count && !status; i++)
+        status = yk_unit_complete_signature(build->unit, build->target, &image->signatures[i]);
+    return status;
+}
+
+static yoke_status build_opencl_c(const yk_build *build, yk_image *image) {
+    const bool exact_division = yk_target_integer(build->target, "opencl.single_fp_config") &
+                                CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    yk_opencl_text text = {0};
+    yoke_status status = yk_unit_to_opencl(build->unit, build->target, exact_division, &text);
+    if (!status)
+        status = build_text(build, &text, image);
+    yk_opencl_text_clear(&text);
+    return status;
+}
+
+static yoke_status build_spirv(const yk_build *build, yk_image *image) {
+    const yk_opencl_context *context = (yk_opencl_context *)build->context;
+    const yk_source *source = build->source;
+    static const uint32_t magic = 0x07230203;
+    if (source->size < 20 || source->size % 4 || memcmp(source->bytes, &magic, sizeof magic) != 0)
+        return yoke_fail(YOKE_ERROR_BUILD, "%s is not a SPIR-V module", source->name);
+    __typeof__(yk_cl.clCreateProgramWithIL) create = yk_cl.clCreateProgramWithIL;
+    if (context->device.version < 210 || !create) {
+        void *address = yk_cl.clGetExtensionFunctionAddressForPlatform(context->device.platform,
+                                                                       "clCreateProgramWithILKHR");
+        memcpy((void *)&create, (void *)&address, sizeof address);
+    }
+    if (!create)
+        return yoke_fail(YOKE_ERROR_UNSUPPORTED, "the driver cannot load SPIR-V");
+    cl_int error = CL_SUCCESS;
+    cl_program program = create(context->context, source->bytes, source->size, &error);
+    if (error == CL_INVALID_VALUE)
+        return yoke_fail(YOKE_ERROR_BUILD, "the driver rejects the SPIR-V of %s", source->name);
+    YK_TRY(yk_opencl_check(error, "clCreateProgramWithIL"));
+    const yoke_status status = make_image(context, program, NULL, "", image);
+    yk_cl.clReleaseProgram(program);
+    return status;
+}
+
+static yoke_status build_image(const yk_build *build, yk_image *image) {
+    image->language = build->source->language;
+    return build->unit ? build_opencl_c(build, image) : build_spirv(build, image);
+}
+
+const yk_compiler yk_opencl_compiler = {
+    .in_driver = true, .accepts = accepts, .build = build_image};
