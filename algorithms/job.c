@@ -1,0 +1,185 @@
+#include "algorithms/job.h"
+
+#include "core/base/options.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+yk_job yk_job_begin(const char *name, yoke_queue *queue, const yoke_command_options *options) {
+    yk_job job = {.name = name, .queue = queue};
+    job.status = yk_options_read(options, &job.options, sizeof job.options, "yoke_command_options");
+    if (job.status)
+        return job;
+    job.options.size = sizeof job.options;
+    job.event = job.options.event;
+    job.options.event = NULL;
+    if (job.event)
+        *job.event = NULL;
+    yk_job_require(&job, queue != NULL, "the queue is NULL");
+    yk_job_require(&job, !(job.options.flags & YOKE_COMMAND_TIMED),
+                   "YOKE_COMMAND_TIMED cannot time several launches; use yoke_time around a wait");
+    yk_job_require(&job, !(job.options.flags & YOKE_COMMAND_TUNE),
+                   "YOKE_COMMAND_TUNE does not apply, because the group sizes are fixed");
+    job.options.flags |= YOKE_COMMAND_WHOLE;
+    return job;
+}
+
+void yk_job_require(yk_job *job, bool condition, const char *format, ...) {
+    if (job->status || condition)
+        return;
+    char message[256];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    job->status = yoke_fail(YOKE_ERROR_ARGUMENT, "%s: %s", job->name, message);
+}
+
+void yk_job_check_array(yk_job *job, const char *role, yoke_array array) {
+    yk_job_require(job, array.item_size > 0, "`%s` has items of no size", role);
+    yk_job_require(job, !array.buffer || !array.pointer, "`%s` has both a buffer and a pointer",
+                   role);
+    yk_job_require(job, array.buffer || array.pointer || array.count == 0, "`%s` is NULL", role);
+    const size_t type_size = yoke_type_size(array.type);
+    yk_job_require(job, type_size == 0 || type_size == array.item_size,
+                   "`%s` has items of %zu bytes, but a %s has %zu", role, array.item_size,
+                   yoke_type_name(array.type), type_size);
+    yk_job_require(job, type_size == 0 || (uintptr_t)array.pointer % type_size == 0,
+                   "`%s` is not aligned for a %s", role, yoke_type_name(array.type));
+    if (job->status)
+        return;
+    const size_t size =
+        array.buffer ? yoke_buffer_size(array.buffer) : SIZE_MAX - (uintptr_t)array.pointer;
+    const size_t capacity = size / array.item_size;
+    yk_job_require(job, array.first <= capacity && array.count <= capacity - array.first,
+                   "`%s` has %zu items from item %zu, but its %s holds %zu", role, array.count,
+                   array.first, array.buffer ? "buffer" : "address space", capacity);
+}
+
+void yk_job_check_numbers(yk_job *job, const char *role, yoke_array array) {
+    yk_job_require(job, yoke_type_size(array.type) >= 4,
+                   "`%s` must be int, uint, long, ulong, float or double, not %s", role,
+                   yoke_type_name(array.type));
+    yk_job_check_array(job, role, array);
+}
+
+void yk_job_check_counts(yk_job *job, const char *roles, yoke_array first, yoke_array second) {
+    yk_job_require(job, first.count == second.count, "%s have %zu and %zu items", roles,
+                   first.count, second.count);
+}
+
+static size_t offset_of(yoke_array array) {
+    return array.first * array.item_size;
+}
+
+static size_t size_of(yoke_array array) {
+    return array.count * array.item_size;
+}
+
+void yk_job_check_apart(yk_job *job, const char *roles, yoke_array first, yoke_array second) {
+    const uintptr_t a = (uintptr_t)first.pointer + offset_of(first);
+    const uintptr_t b = (uintptr_t)second.pointer + offset_of(second);
+    yk_job_require(job,
+                   first.buffer != second.buffer || first.count == 0 || second.count == 0 ||
+                       a + size_of(first) <= b || b + size_of(second) <= a,
+                   "%s overlap", roles);
+}
+
+void yk_job_check_sortable(yk_job *job, yoke_array array) {
+    if (!job->status && array.count > YOKE_MAX_SORTED_ITEMS)
+        job->status = yoke_fail(YOKE_ERROR_LIMIT, "%s: %zu items are more than the limit of %u",
+                                job->name, array.count, YOKE_MAX_SORTED_ITEMS);
+}
+
+static bool is_able(const yoke_device *device, bool needs_fp64) {
+    const yoke_device_properties *properties = yoke_device_get_properties(device);
+    return properties->portable_kernels && (properties->fp64 || !needs_fp64);
+}
+
+bool yk_job_place(yk_job *job, bool needs_fp64) {
+    if (job->status)
+        return false;
+    yoke_device *device = job->options.device;
+    for (size_t i = 0; !device && i < yoke_queue_device_count(job->queue); i++) {
+        if (is_able(yoke_queue_device(job->queue, i), needs_fp64))
+            device = yoke_queue_device(job->queue, i);
+    }
+    if (!device)
+        device = yoke_queue_device(job->queue, 0);
+    job->options.device = device;
+    if (is_able(device, needs_fp64))
+        job->status = yk_library_plan(yoke_queue_runtime(job->queue), device, &job->plan);
+    else
+        job->status =
+            yoke_fail(YOKE_ERROR_UNSUPPORTED, "%s: %s %s", job->name, yoke_device_id(device),
+                      is_able(device, false) ? "has no fp64" : "does not run portable kernels");
+    return !job->status;
+}
+
+yoke_array yk_job_scratch(yk_job *job, size_t item_size, size_t count) {
+    yoke_buffer *buffer = NULL;
+    if (!job->status)
+        job->status =
+            yoke_buffer_create(yoke_queue_runtime(job->queue), item_size * count, &buffer);
+    if (!job->status)
+        job->scratch[job->scratch_count++] = buffer;
+    return yoke_records_of(buffer, item_size, count);
+}
+
+yoke_array yk_bytes_at(yoke_location location, size_t size) {
+    return (yoke_array){location.buffer, location.pointer, location.offset, size, 1,
+                        YOKE_TYPE_UCHAR};
+}
+
+yoke_argument yk_access(yoke_argument_kind kind, yoke_array array) {
+    if (!array.buffer)
+        return yoke_pointer(array.pointer);
+    return yoke_part(yoke_access(kind, array.buffer), offset_of(array), size_of(array));
+}
+
+void yk_job_mark_last(yk_job *job, bool last) {
+    if (last)
+        job->options.event = job->event;
+}
+
+void yk_job_launch(yk_job *job, const yk_recipe *recipe, const char *kernel_name, yoke_range range,
+                   const yoke_argument *arguments, size_t count) {
+    yoke_kernel *kernel = NULL;
+    if (!job->status)
+        job->status =
+            yk_library_kernel(yoke_queue_runtime(job->queue), recipe, kernel_name, &kernel);
+    if (!job->status)
+        job->status = yoke_launch(job->queue, kernel, range, arguments, count, &job->options);
+    job->submitted = true;
+}
+
+yoke_range yk_groups(const yk_recipe *recipe, size_t count) {
+    return yoke_with_group(yoke_range1(count * recipe->group), recipe->group, 1, 1);
+}
+
+static yoke_location location_of(yoke_array array) {
+    return (yoke_location){array.buffer, array.pointer, offset_of(array), 0, 0};
+}
+
+void yk_job_copy(yk_job *job, yoke_array to, yoke_array from) {
+    if (!job->status)
+        job->status =
+            yoke_copy(job->queue, location_of(to), location_of(from), size_of(from), &job->options);
+}
+
+void yk_job_clear(yk_job *job, yoke_array array) {
+    const uint32_t zero = 0;
+    if (!job->status)
+        job->status = yoke_fill(job->queue, location_of(array), &zero, sizeof zero, size_of(array),
+                                &job->options);
+}
+
+yoke_status yk_job_finish(yk_job *job) {
+    if (!job->submitted) {
+        yk_job_mark_last(job, true);
+        yk_job_clear(job, yk_job_scratch(job, sizeof(uint32_t), 0));
+    }
+    for (size_t i = 0; i < job->scratch_count; i++)
+        yoke_buffer_release(job->scratch[i]);
+    return job->status;
+}

@@ -1,0 +1,267 @@
+/* One pass of a stable radix sort: count each run's digits, scan the counts, move the items. No
+ * group waits for another. Counts are stored by digit, then by run. Also given:
+ *   FLOATING_KEYS   0 or 1
+ *   VALUE_WIDTH     the bits that move with each key: 0, 32 or 64
+ *   TEAM            how many work-items rank together, 32 or 64 */
+#define RADIX 256
+
+#if VALUE_WIDTH == 64
+typedef ulong payload;
+#else
+typedef uint payload;
+#endif
+
+/* `digit` holds the shift in its low byte, the mask in the next, and the bits to flip above. */
+static inline uint digit_of(word key, uint digit) {
+#if FLOATING_KEYS
+    key = is_nan_bits(key) ? ALL_BITS : floating_rank(key == SIGN_BIT ? 0 : key);
+#endif
+    return ((uint)(key >> (digit & (WIDTH - 1))) ^ digit >> 16) & (digit >> 8 & 0xFF);
+}
+
+kernel IN_GROUPS void count_digits(global const word *restrict keys, ulong first, ulong count,
+                                   ulong run_length, uint digit, global uint *restrict counts) {
+    local uint histogram[RADIX];
+    const uint me = member();
+    const uint length = length_of_run(run_length, count);
+    keys += first + run_start(run_length);
+    for (uint d = me; d < RADIX; d += GROUP)
+        histogram[d] = 0;
+    group_barrier();
+#if GROUP == 1
+    for (size_t i = 0; i < length; i++)
+        histogram[digit_of(keys[i], digit)]++;
+#else
+    if (length == TILE) {
+        word mine[ITEMS];
+        keys += me;
+#pragma unroll
+        for (uint k = 0; k < ITEMS; k++)
+            mine[k] = keys[k * GROUP];
+#pragma unroll
+        for (uint k = 0; k < ITEMS; k++)
+            atomic_inc(&histogram[digit_of(mine[k], digit)]);
+    } else {
+        for (uint i = me; i < length; i += GROUP)
+            atomic_inc(&histogram[digit_of(keys[i], digit)]);
+    }
+#endif
+    group_barrier();
+    for (uint d = me; d < RADIX; d += GROUP)
+        counts[d * get_num_groups(0) + get_group_id(0)] = histogram[d];
+}
+
+#if GROUP > 1
+#define TEAMS (GROUP / TEAM)
+#define TEAM_WORDS (TEAM / 32)
+
+/* A run is one tile, of which each team takes a contiguous part. The tile is sorted in local
+ * memory first, so that neighbouring work-items write neighbouring addresses. */
+typedef struct sorter {
+    union {
+        uint matches[TEAMS * RADIX * TEAM_WORDS];
+        uint work[WORK_SIZE];
+        word keys[TILE];
+        payload values[TILE];
+    } stage;
+    ushort tallies[TEAMS][RADIX];
+    uint targets[RADIX]; /* Added to a place in the sorted tile, it gives that in the output. */
+} sorter;
+
+/* A team is a sub-group if the device's have that size. Otherwise it is neighbouring work-items,
+ * and its barrier is the whole group's. */
+typedef struct seat {
+    bool native;
+    uint team;
+    uint lane;
+} seat;
+
+#if defined(cl_khr_subgroups) && defined(cl_khr_subgroup_ballot)
+#define BALLOTS 1
+#else
+#define BALLOTS 0
+#endif
+
+static inline seat take_seat(void) {
+    seat me = {false, member() / TEAM, member() % TEAM};
+#if BALLOTS
+    if (get_max_sub_group_size() == TEAM) {
+        me.native = true;
+        me.team = get_sub_group_id();
+        me.lane = get_sub_group_local_id();
+    }
+#endif
+    return me;
+}
+
+static inline void team_barrier(seat me) {
+#if BALLOTS
+    if (me.native) {
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        return;
+    }
+#endif
+    group_barrier();
+}
+
+/* A bit for each lane of the team that has the same digit. */
+static inline ulong match_digit(local sorter *shared, seat me, uint mine) {
+#if BALLOTS
+    if (me.native) {
+        uint low = ~0U;
+        uint high = TEAM == 64 ? ~0U : 0;
+#pragma unroll
+        for (uint bit = 1; bit < RADIX; bit *= 2) {
+            const bool set = (mine & bit) != 0;
+            const uint4 votes = sub_group_ballot(set);
+            low &= set ? votes.x : ~votes.x;
+            high &= set ? votes.y : ~votes.y;
+        }
+        return (ulong)high << 32 | low;
+    }
+#endif
+    local uint *lanes = &shared->stage.matches[(me.team * RADIX + mine) * TEAM_WORDS];
+    atomic_or(&lanes[me.lane / 32], 1U << me.lane % 32);
+    group_barrier();
+    return (TEAM == 64 ? (ulong)lanes[TEAM_WORDS - 1] << 32 : 0) | lanes[0];
+}
+
+/* How many of the team's earlier items have this digit. */
+static inline uint rank_in_team(local sorter *shared, seat me, uint mine) {
+    const ulong peers = match_digit(shared, me, mine);
+    const ulong earlier = peers & (((ulong)1 << me.lane) - 1);
+    const uint rank = shared->tallies[me.team][mine] + popcount((uint)earlier) +
+                      popcount((uint)(earlier >> 32));
+    team_barrier(me);
+    if (peers >> me.lane == 1) {
+        shared->tallies[me.team][mine] = (ushort)(rank + 1);
+        for (uint k = 0; k < TEAM_WORDS && !me.native; k++)
+            shared->stage.matches[(me.team * RADIX + mine) * TEAM_WORDS + k] = 0;
+    }
+    team_barrier(me);
+    return rank;
+}
+
+/* Turns each tally into the place in the sorted tile where that team's items of the digit start. */
+static inline void place_digits(local sorter *shared, uint target) {
+    const uint d = member();
+    uint sum = 0;
+    for (uint team = 0; team < TEAMS && d < RADIX; team++)
+        sum += shared->tallies[team][d];
+    uint total;
+    uint place = group_scan(sum, shared->stage.work, &total);
+    if (d < RADIX) {
+        shared->targets[d] = target - place;
+        for (uint team = 0; team < TEAMS; team++) {
+            const uint tally = shared->tallies[team][d];
+            shared->tallies[team][d] = (ushort)place;
+            place += tally;
+        }
+    }
+}
+
+/* Items past `length` count as the highest digit. Being last, they stay last, and are dropped. */
+static inline __attribute__((always_inline)) void
+move_tile(local sorter *shared, global word *to_keys, global const word *keys,
+          global payload *to_values, global const payload *values, uint length, uint digit,
+          uint target) {
+    const seat me = take_seat();
+    const uint first = me.team * (TEAM * ITEMS) + me.lane;
+    const bool whole = length == TILE;
+    word mine[ITEMS];
+    uint places[ITEMS];
+    keys += first;
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++)
+        mine[k] = whole || first + k * TEAM < length ? keys[k * TEAM] : 0;
+    for (uint d = me.lane; d < RADIX; d += TEAM)
+        shared->tallies[me.team][d] = 0;
+    for (uint i = me.lane; i < RADIX * TEAM_WORDS && !me.native; i += TEAM)
+        shared->stage.matches[me.team * RADIX * TEAM_WORDS + i] = 0;
+    team_barrier(me);
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        const uint d = whole || first + k * TEAM < length ? digit_of(mine[k], digit) : RADIX - 1;
+        places[k] = rank_in_team(shared, me, d);
+    }
+    group_barrier();
+    place_digits(shared, target);
+    group_barrier();
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        if (whole || first + k * TEAM < length) {
+            places[k] += shared->tallies[me.team][digit_of(mine[k], digit)];
+            shared->stage.keys[places[k]] = mine[k];
+        }
+    }
+#if VALUE_WIDTH
+    payload carried[ITEMS];
+    uint targets[ITEMS];
+    values += first;
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++)
+        carried[k] = whole || first + k * TEAM < length ? values[k * TEAM] : 0;
+#endif
+    group_barrier();
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        const uint place = member() + k * GROUP;
+        if (whole || place < length) {
+            const word key = shared->stage.keys[place];
+            const uint to = shared->targets[digit_of(key, digit)] + place;
+            to_keys[to] = key;
+#if VALUE_WIDTH
+            targets[k] = to;
+#endif
+        }
+    }
+#if VALUE_WIDTH
+    group_barrier();
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        if (whole || first + k * TEAM < length)
+            shared->stage.values[places[k]] = carried[k];
+    }
+    group_barrier();
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        const uint place = member() + k * GROUP;
+        if (whole || place < length)
+            to_values[targets[k]] = shared->stage.values[place];
+    }
+#endif
+}
+#endif
+
+/* Without values, their arguments repeat those of the keys and are not used. */
+kernel IN_GROUPS void move_items(global word *to_keys, ulong to_keys_first, global const word *keys,
+                                 ulong keys_first, global payload *to_values, ulong to_values_first,
+                                 global const payload *values, ulong values_first, ulong count,
+                                 ulong run_length, uint digit, global const uint *starts) {
+    const uint length = length_of_run(run_length, count);
+    to_keys += to_keys_first;
+    to_values += to_values_first;
+    keys += keys_first + run_start(run_length);
+    values += values_first + run_start(run_length);
+    starts += get_group_id(0);
+#if GROUP == 1
+    uint next[RADIX];
+    for (uint d = 0; d < RADIX; d++)
+        next[d] = starts[d * get_num_groups(0)];
+    for (size_t i = 0; i < length; i++) {
+        const word key = keys[i];
+        const uint to = next[digit_of(key, digit)]++;
+        to_keys[to] = key;
+        if (VALUE_WIDTH)
+            to_values[to] = values[i];
+    }
+#else
+    local sorter shared;
+    const uint target = member() < RADIX ? starts[member() * get_num_groups(0)] : 0;
+    /* Written twice, so that the compiler drops the bounds checks for whole tiles. */
+    if (length == TILE)
+        move_tile(&shared, to_keys, keys, to_values, values, TILE, digit, target);
+    else
+        move_tile(&shared, to_keys, keys, to_values, values, length, digit, target);
+#endif
+}

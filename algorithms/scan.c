@@ -1,0 +1,74 @@
+/* Scans: in one pass where groups may wait for each other, else in two. */
+#include "algorithms/reduce.h"
+
+yk_scan yk_scan_create(yk_job *job, yoke_operation operation, yoke_type type, size_t count) {
+    yk_scan scan = {.reduction = yk_reduction_of(&job->plan, operation, type)};
+    const yk_recipe *recipe = &scan.reduction.recipe;
+    const size_t tile = (size_t)recipe->group * recipe->items;
+    scan.one_pass = job->plan.look_back && recipe->combination != YK_FLOATING_SUM && count > tile;
+    if (scan.one_pass) {
+        scan.runs = yk_plan_tiles(count, tile);
+        scan.board = yk_job_scratch(job, sizeof(uint64_t),
+                                    YK_BOARD_HEADER + scan.runs.count * (recipe->width / 32));
+    } else {
+        scan.runs = yk_plan_runs(&job->plan, count, tile);
+        scan.totals = yk_run_totals_create(job, yoke_type_size(type), scan.runs);
+    }
+    return scan;
+}
+
+void yk_scan_run(yk_job *job, const yk_scan *scan, yoke_array to, yoke_array from, bool inclusive,
+                 bool last) {
+    const yk_recipe *recipe = &scan->reduction.recipe;
+    const yoke_range range = yk_groups(recipe, scan->runs.count);
+    if (scan->one_pass) {
+        yk_job_clear(job, scan->board);
+        yk_job_mark_last(job, last);
+        YK_JOB_LAUNCH(job, recipe, "scan_once", range, YK_OVERWRITES(to), YK_READS(from),
+                      yoke_ulong(from.count), yoke_uint(scan->reduction.order),
+                      yoke_uint(inclusive), yoke_updates(scan->board.buffer));
+        return;
+    }
+    /* A lone run has none before it, so it reads no total. */
+    const bool several = scan->runs.count > 1;
+    if (several)
+        yk_reduce_runs(job, &scan->reduction, from, scan->runs, scan->totals);
+    yk_job_mark_last(job, last);
+    YK_JOB_LAUNCH(job, recipe, "scan_runs", range, YK_OVERWRITES(to), YK_READS(from),
+                  yoke_ulong(from.count), yoke_uint(scan->reduction.order), yoke_uint(inclusive),
+                  yoke_ulong(scan->runs.length),
+                  yoke_part(yoke_reads(scan->totals.totals.buffer), 0, several ? YOKE_WHOLE : 0));
+}
+
+static bool is_same(yoke_array a, yoke_array b) {
+    return a.buffer == b.buffer && (uintptr_t)a.pointer + a.first * a.item_size ==
+                                       (uintptr_t)b.pointer + b.first * b.item_size;
+}
+
+static yoke_status scan(yk_job job, yoke_operation operation, yoke_array to, yoke_array from,
+                        bool inclusive) {
+    yk_job_require(&job, (unsigned)operation <= YOKE_MAX,
+                   "the operation must be YOKE_SUM, YOKE_MIN or YOKE_MAX");
+    yk_job_check_numbers(&job, "to", to);
+    yk_job_check_numbers(&job, "from", from);
+    yk_job_require(&job, to.type == from.type, "`to` is %s but `from` is %s",
+                   yoke_type_name(to.type), yoke_type_name(from.type));
+    yk_job_check_counts(&job, "`to` and `from`", to, from);
+    if (!is_same(to, from))
+        yk_job_check_apart(&job, "`to` and `from`", to, from);
+    if (yk_reduction_place(&job, operation, from.type) && from.count > 0) {
+        const yk_scan prepared = yk_scan_create(&job, operation, from.type, from.count);
+        yk_scan_run(&job, &prepared, to, from, inclusive, true);
+    }
+    return yk_job_finish(&job);
+}
+
+yoke_status yoke_scan_inclusive(yoke_queue *queue, yoke_operation operation, yoke_array to,
+                                yoke_array from, const yoke_command_options *options) {
+    return scan(yk_job_begin(__func__, queue, options), operation, to, from, true);
+}
+
+yoke_status yoke_scan_exclusive(yoke_queue *queue, yoke_operation operation, yoke_array to,
+                                yoke_array from, const yoke_command_options *options) {
+    return scan(yk_job_begin(__func__, queue, options), operation, to, from, false);
+}

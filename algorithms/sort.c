@@ -1,0 +1,119 @@
+/* A stable radix sort, from the least significant digit up. */
+#include "algorithms/reduce.h"
+#include "core/base/options.h"
+
+enum { DIGIT_BITS = 8, RADIX = 1 << DIGIT_BITS };
+
+/* Without values, `values` is an empty part of the keys' memory, and its item_size is 0. */
+typedef struct pairs {
+    yoke_array keys;
+    yoke_array values;
+} pairs;
+
+static pairs keys_alone(yoke_array keys) {
+    return (pairs){keys, {.buffer = keys.buffer, .pointer = keys.pointer}};
+}
+
+static yk_recipe recipe_for(const yk_plan *plan, pairs items) {
+    yk_recipe recipe = {.family = YK_FAMILY_SORT,
+                        .combination = YK_COUNT,
+                        .width = 8 * (uint32_t)items.keys.item_size,
+                        .group = 1,
+                        .items = 1,
+                        .floating_keys = yk_order_of(items.keys.type) == YK_ORDER_FLOATING,
+                        .value_width = 8 * (uint32_t)items.values.item_size};
+    if (plan->tiled) {
+        const uint32_t widest =
+            recipe.width > recipe.value_width ? recipe.width : recipe.value_width;
+        recipe.group = plan->sort_group;
+        recipe.items = plan->sort_tile_size / plan->sort_group / (widest / 8);
+        recipe.team = plan->team;
+        recipe.sub_group_size = plan->sub_group_size;
+    }
+    return recipe;
+}
+
+/* The argument from which kernels/sort.cl takes the digit that starts at bit `shift`. */
+static uint32_t digit_at(uint32_t shift, const yoke_sort_options *order, yoke_array keys) {
+    const uint32_t bits = order->end_bit - shift < DIGIT_BITS ? order->end_bit - shift : DIGIT_BITS;
+    const uint64_t sign_bit = (uint64_t)1 << (8 * keys.item_size - 1);
+    const uint64_t flipped = (yk_order_of(keys.type) == YK_ORDER_SIGNED ? sign_bit : 0) ^
+                             (order->descending ? UINT64_MAX : 0);
+    return shift | ((1U << bits) - 1) << 8 | (uint32_t)(flipped >> shift & 0xFF) << 16;
+}
+
+static pairs scratch_like(yk_job *job, pairs items) {
+    pairs spare = keys_alone(yk_job_scratch(job, items.keys.item_size, items.keys.count));
+    if (items.values.item_size)
+        spare.values = yk_job_scratch(job, items.values.item_size, items.values.count);
+    return spare;
+}
+
+static void submit(yk_job *job, pairs items, const yoke_sort_options *order) {
+    const size_t count = items.keys.count;
+    const yk_recipe recipe = recipe_for(&job->plan, items);
+    const yk_runs runs = job->plan.tiled ? yk_plan_tiles(count, (size_t)recipe.group * recipe.items)
+                                         : yk_plan_runs(&job->plan, count, 1);
+    const yoke_range range = yk_groups(&recipe, runs.count);
+    const yoke_array counts = yk_job_scratch(job, sizeof(uint32_t), RADIX * runs.count);
+    const yk_scan scan = yk_scan_create(job, YOKE_SUM, YOKE_TYPE_UINT, counts.count);
+    const pairs sides[2] = {items, scratch_like(job, items)};
+
+    /* Passes go back and forth, and must end in the caller's arrays. */
+    const uint32_t passes = (order->end_bit - order->first_bit + DIGIT_BITS - 1) / DIGIT_BITS;
+    if (passes % 2) {
+        yk_job_copy(job, sides[1].keys, items.keys);
+        if (items.values.item_size)
+            yk_job_copy(job, sides[1].values, items.values);
+    }
+    for (uint32_t pass = 0; pass < passes; pass++) {
+        const pairs from = sides[(passes - pass) % 2];
+        const pairs to = sides[1 - (passes - pass) % 2];
+        const uint32_t digit = digit_at(order->first_bit + pass * DIGIT_BITS, order, items.keys);
+        YK_JOB_LAUNCH(job, &recipe, "count_digits", range, YK_READS(from.keys), yoke_ulong(count),
+                      yoke_ulong(runs.length), yoke_uint(digit), yoke_overwrites(counts.buffer));
+        yk_scan_run(job, &scan, counts, counts, false, false);
+        yk_job_mark_last(job, pass == passes - 1);
+        YK_JOB_LAUNCH(job, &recipe, "move_items", range, YK_OVERWRITES(to.keys),
+                      YK_READS(from.keys), YK_OVERWRITES(to.values), YK_READS(from.values),
+                      yoke_ulong(count), yoke_ulong(runs.length), yoke_uint(digit),
+                      yoke_reads(counts.buffer));
+    }
+}
+
+static yoke_status sort(yk_job *job, pairs items, const yoke_sort_options *given) {
+    yoke_sort_options order = {0};
+    yk_job_check_numbers(job, "keys", items.keys);
+    yk_job_check_sortable(job, items.keys);
+    if (!job->status)
+        job->status = yk_options_read(given, &order, sizeof order, "yoke_sort_options");
+    const uint32_t width = 8 * (uint32_t)items.keys.item_size;
+    if (order.end_bit == 0)
+        order.end_bit = width;
+    yk_job_require(job, order.first_bit <= order.end_bit && order.end_bit <= width,
+                   "bits %u to %u are not a range within a key of %u bits", order.first_bit,
+                   order.end_bit, width);
+    if (yk_job_place(job, false) && items.keys.count > 1 && order.first_bit < order.end_bit)
+        submit(job, items, &order);
+    return yk_job_finish(job);
+}
+
+yoke_status yoke_sort(yoke_queue *queue, yoke_array keys, const yoke_sort_options *order,
+                      const yoke_command_options *options) {
+    yk_job job = yk_job_begin(__func__, queue, options);
+    return sort(&job, keys_alone(keys), order);
+}
+
+yoke_status yoke_sort_pairs(yoke_queue *queue, yoke_array keys, yoke_array values,
+                            const yoke_sort_options *order, const yoke_command_options *options) {
+    yk_job job = yk_job_begin(__func__, queue, options);
+    yk_job_check_array(&job, "values", values);
+    yk_job_require(&job, values.item_size == 4 || values.item_size == 8,
+                   "a value has 4 or 8 bytes, not %zu; sort indices, then use yoke_gather",
+                   values.item_size);
+    yk_job_require(&job, job.status || (uintptr_t)values.pointer % values.item_size == 0,
+                   "`values` is not aligned to %zu bytes", values.item_size);
+    yk_job_check_counts(&job, "`keys` and `values`", keys, values);
+    yk_job_check_apart(&job, "`keys` and `values`", keys, values);
+    return sort(&job, (pairs){keys, values}, order);
+}
