@@ -8,6 +8,9 @@
 #include <string.h>
 
 static yoke_status open_first_file(yk_library *library) {
+    /* Of several versions, the one that the application already uses. */
+    for (const char *const *file = library->files; *file && !library->handle; file++)
+        library->handle = dlopen(*file, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
     for (const char *const *file = library->files; *file && !library->handle; file++) {
         library->handle = dlopen(*file, RTLD_NOW | RTLD_LOCAL);
         if (!library->handle && file == library->files)

@@ -1,2 +1,3 @@
 sources += files('library.c')
 subdir('rtc')
+subdir('gpu')

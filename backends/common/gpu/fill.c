@@ -1,0 +1,73 @@
+/* Fills with patterns longer than the four bytes that the drivers take. A seed is written word by
+ * word and then doubled by copies, so no kernel has to be compiled or loaded. */
+#include "backends/common/gpu/context.h"
+
+#include <string.h>
+
+/* Strided stores are slow, but up to this size they take less time than more calls would. */
+enum { SEED_SIZE = 256 << 10 };
+
+static size_t shortest_period(const char *pattern, size_t size) {
+    while (size > 1 && memcmp(pattern, pattern + size / 2, size / 2) == 0)
+        size /= 2;
+    return size;
+}
+
+static uint32_t word_at(const char *bytes, size_t size) {
+    uint32_t word;
+    uint16_t half;
+    if (size == sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        return word;
+    }
+    if (size == sizeof half) {
+        memcpy(&half, bytes, sizeof half);
+        return half;
+    }
+    return (unsigned char)bytes[0];
+}
+
+static int fill_bytes(const yk_gpu_stream *stream, char *to, size_t size, const char *pattern,
+                      size_t period) {
+    const yk_gpu_driver *driver = stream->context->driver;
+    size_t word_size = YK_MIN(period, sizeof(uint32_t));
+    while ((uintptr_t)to % word_size) /* Memory that the application wrapped may start anywhere. */
+        word_size /= 2;
+    if (word_size == period)
+        return driver->set(stream->handle, to, word_at(pattern, period), period, size / period);
+
+    const bool columns = driver->set_column && word_size == sizeof(uint32_t);
+    size_t filled = columns ? YK_MIN(size, SEED_SIZE) : period;
+    int code = 0;
+    for (size_t at = 0; !code && at < period; at += word_size) {
+        const uint32_t word = word_at(pattern + at, word_size);
+        code = columns ? driver->set_column(stream->handle, to + at, word, period, filled / period)
+                       : driver->set(stream->handle, to + at, word, word_size, 1);
+    }
+    for (; !code && filled < size; filled *= 2)
+        code = driver->copy(stream->handle, to + filled, to, YK_MIN(filled, size - filled));
+    return code;
+}
+
+/* A device that works in the host's memory has no call to fill that. */
+static int fill_on_host(const yk_gpu_stream *stream, char *to, size_t size, const char *pattern,
+                        size_t period) {
+    const int code = stream->context->driver->stream_wait(stream->handle);
+    if (code)
+        return code;
+    memcpy(to, pattern, period);
+    for (size_t filled = period; filled < size; filled *= 2)
+        memcpy(to + filled, to, YK_MIN(filled, size - filled));
+    return 0;
+}
+
+yoke_status yk_gpu_fill(yk_stream *stream, const yk_fill *fill) {
+    const yk_gpu_stream *own = (yk_gpu_stream *)stream;
+    yk_gpu_binding before;
+    int code = yk_gpu_enter(own->context, &before);
+    if (!code && fill->size)
+        code = (fill->to.kind == YK_MEMORY_HOST ? fill_on_host : fill_bytes)(
+            own, fill->to.address + fill->to.offset, fill->size, fill->pattern,
+            shortest_period(fill->pattern, fill->pattern_size));
+    return yk_gpu_finish_series(own, before, code, "a fill");
+}

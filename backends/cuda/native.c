@@ -1,0 +1,62 @@
+#include "backends/cuda/native.h"
+
+#include "backends/common/gpu/native.h"
+#include "backends/cuda/compiler/compiler.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/device/target.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool accepts(const yoke_target *target, yoke_language language) {
+    return language == YOKE_LANGUAGE_CUDA || language == YOKE_LANGUAGE_PTX ||
+           language == YOKE_LANGUAGE_CUBIN || yk_cuda_compiler.accepts(target, language);
+}
+
+static unsigned architecture_of(const yoke_target *target) {
+    const char *name = yk_target_string(target, "device_name");
+    return name && strncmp(name, "sm_", 3) == 0 ? (unsigned)strtoul(name + 3, NULL, 10) : 0;
+}
+
+static yoke_status compile_source(const yk_build *build, yk_image *image) {
+    const yk_rtc *rtc;
+    yk_nvrtc_options options;
+    YK_TRY(yk_nvrtc_load(&rtc));
+    YK_TRY(yk_nvrtc_options_of(build, &options));
+    return yk_gpu_compile_source(rtc, build->source, options.list, options.count, image);
+}
+
+static yoke_status read_kernels(const yk_build *build, yk_image *image) {
+    const yk_source *source = build->source;
+    if (source->language == YOKE_LANGUAGE_PTX) {
+        const char *text = yk_skip_byte_order_mark(source->bytes);
+        YK_TRY(yk_gpu_adopt_bytes(image, text, strlen(text) + 1));
+        YK_TRY(yk_ptx_read(image));
+    } else {
+        if (source->language == YOKE_LANGUAGE_CUBIN)
+            YK_TRY(yk_gpu_adopt_bytes(image, source->bytes, source->size));
+        YK_TRY(yk_cubin_read(image, architecture_of(build->target)));
+    }
+    return yk_gpu_name_kernels(image);
+}
+
+static yoke_status build_any(const yk_build *build, yk_image *image) {
+    const yk_source *source = build->source;
+    if (source->language == YOKE_LANGUAGE_OPENCL_C)
+        return yk_cuda_compiler.build(build, image);
+    if (source->language == YOKE_LANGUAGE_CUDA)
+        YK_TRY(compile_source(build, image));
+    image->language = source->language;
+    return yk_within(read_kernels(build, image), "%s", source->name);
+}
+
+static yoke_status describe(yoke_target *target) {
+    return yk_cuda_compiler.describe(target);
+}
+
+const yk_compiler yk_cuda_all_languages = {
+    .accepts = accepts,
+    .build = build_any,
+    .describe = describe,
+};

@@ -1,0 +1,92 @@
+/* The entry points of AMD's HIP runtime, as ROCm 5, 6 and 7 all have them. */
+#ifndef YK_HIP_API_H
+#define YK_HIP_API_H
+
+#include "backends/common/gpu/driver.h"
+#include "backends/common/library.h"
+
+#include <hip/hip_runtime_api.h>
+
+#define YK_HIP_CALLS(CALL)                                                                         \
+    CALL(hipInit)                                                                                  \
+    CALL(hipRuntimeGetVersion)                                                                     \
+    CALL(hipGetErrorName)                                                                          \
+    CALL(hipGetErrorString)                                                                        \
+    CALL(hipGetLastError)                                                                          \
+    CALL(hipGetDeviceCount)                                                                        \
+    CALL(hipGetDevice)                                                                             \
+    CALL(hipSetDevice)                                                                             \
+    CALL(hipDeviceGetName)                                                                         \
+    CALL(hipDeviceGetUuid)                                                                         \
+    CALL(hipDeviceGetPCIBusId)                                                                     \
+    CALL(hipDeviceGetAttribute)                                                                    \
+    CALL(hipDeviceTotalMem)                                                                        \
+    CALL(hipDeviceCanAccessPeer)                                                                   \
+    CALL(hipDeviceEnablePeerAccess)                                                                \
+    CALL(hipMemGetInfo)                                                                            \
+    CALL(hipMalloc)                                                                                \
+    CALL(hipMallocManaged)                                                                         \
+    CALL(hipHostMalloc)                                                                            \
+    CALL(hipFree)                                                                                  \
+    CALL(hipHostFree)                                                                              \
+    CALL(hipPointerGetAttributes)                                                                  \
+    CALL(hipMemGetAddressRange)                                                                    \
+    CALL(hipModuleLoadData)                                                                        \
+    CALL(hipModuleUnload)                                                                          \
+    CALL(hipModuleGetFunction)                                                                     \
+    CALL(hipFuncGetAttribute)                                                                      \
+    CALL(hipStreamCreateWithFlags)                                                                 \
+    CALL(hipStreamDestroy)                                                                         \
+    CALL(hipStreamSynchronize)                                                                     \
+    CALL(hipGetStreamDeviceId)                                                                     \
+    CALL(hipStreamWaitEvent)                                                                       \
+    CALL(hipModuleLaunchKernel)                                                                    \
+    CALL(hipMemcpyAsync)                                                                           \
+    CALL(hipMemcpy2DAsync)                                                                         \
+    CALL(hipMemsetD8Async)                                                                         \
+    CALL(hipMemsetD16Async)                                                                        \
+    CALL(hipMemsetD32Async)                                                                        \
+    CALL(hipEventCreateWithFlags)                                                                  \
+    CALL(hipEventDestroy)                                                                          \
+    CALL(hipEventRecord)                                                                           \
+    CALL(hipEventQuery)                                                                            \
+    CALL(hipEventSynchronize)                                                                      \
+    CALL(hipEventElapsedTime)                                                                      \
+    CALL(hipGraphCreate)                                                                           \
+    CALL(hipGraphDestroy)                                                                          \
+    CALL(hipGraphAddKernelNode)                                                                    \
+    CALL(hipGraphInstantiate)                                                                      \
+    CALL(hipGraphExecKernelNodeSetParams)                                                          \
+    CALL(hipGraphExecDestroy)                                                                      \
+    CALL(hipGraphLaunch)
+
+/* hipRuntimeGetVersion's number for a release. */
+#define YK_HIP_RELEASE(major, minor) ((major)*10000000 + (minor)*100000)
+
+/* hipDeviceProp_t changed in ROCm 6, and is the only source of the architecture's name. */
+enum {
+    YK_HIP_5_PROPERTIES_SIZE = 792,
+    YK_HIP_5_ARCHITECTURE_OFFSET = 396,
+    YK_HIP_6_PROPERTIES_SIZE = 1472,
+    YK_HIP_6_ARCHITECTURE_OFFSET = 1160,
+    YK_HIP_ARCHITECTURE_SIZE = 256
+};
+
+typedef struct yk_hip_api {
+    YK_HIP_CALLS(YK_CALL_FIELD)
+    hipError_t (*properties_5)(void *properties, int device);
+    hipError_t (*properties_6)(void *properties, int device); /* NULL before ROCm 6. */
+    int version;
+    /* The runtime's own destructors are about to run or have run, and a call might crash. */
+    _Atomic bool exiting;
+} yk_hip_api;
+
+/* Set by yk_hip_load. */
+extern yk_hip_api yk_hip;
+
+extern const yk_gpu_driver yk_hip_driver;
+
+/* Loads and starts the runtime, and counts its devices. */
+yoke_status yk_hip_load(int *device_count);
+
+#endif
