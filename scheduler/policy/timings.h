@@ -35,6 +35,9 @@ void yk_timings_destroy(yk_timings *timings);
 yoke_status yk_timing_open(yk_timings *timings, const yk_variant *variant, yoke_device *device,
                            yk_timing **timing);
 
+/* When the kernel has ended. Thread-safe. An entry that a later kernel could use again is kept. */
+void yk_timing_close(yk_timings *timings, yk_timing *timing);
+
 /* The group for a launch whose caller and kernel fix none. On the path of every launch: a shape
  * seen last time costs a comparison. With `peek` it starts no trial. */
 void yk_timing_choose(yk_timing *timing, const yk_shape *shape, bool peek, yk_group_choice *choice);

@@ -1,0 +1,280 @@
+#include "scheduler/policy/tuning/search.h"
+
+#include "core/base/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Trial 0 warms up. The default's next three launches show work that alternates, and their
+     * later period is a prime, so that it does not keep in step with the application's. */
+    OPENING_TRIALS = 4,
+    REFERENCE_PERIOD = 7,
+    FINALISTS = 3,
+    FINAL_ROUNDS = 2,
+    DUEL_ROUNDS = 12,
+    SHORT_NS = 12000, /* Below it, the launch's own latency is most of what is measured. */
+    SHORT_LAUNCHES = 2,
+};
+
+_Static_assert(YK_SURVEY_TRIALS + FINALISTS * FINAL_ROUNDS + YK_MOST_ENTRANTS * DUEL_ROUNDS <=
+                   YK_MOST_TRIALS,
+               "every stage has room for its trials");
+
+/* Differences of logarithms, and so about fractions of a launch's time. */
+static const double least_gain = 0.005;
+static const double final_margin = 0.03;
+static const double tolerated_noise = 0.10;
+static const double outlier = 1.5;
+
+void yk_search_start(yk_search *search, const yk_group_limits *limits, const yk_shape *shape) {
+    memset(search, 0, offsetof(yk_search, candidates));
+    yk_candidates_list(limits, shape, &search->candidates);
+    search->candidates.items[0].tried = search->candidates.items[0].known = true;
+    search->stage_end = YK_SURVEY_TRIALS;
+    if (search->candidates.count == 1)
+        search->stage = YK_STAGE_SETTLED;
+}
+
+void yk_search_resume(yk_search *search, const size_t group[3], double cost) {
+    const size_t index = yk_candidates_find(&search->candidates, group);
+    if (index == search->candidates.count || search->candidates.items[index].tried)
+        return;
+    yk_candidate *candidate = &search->candidates.items[index];
+    candidate->tried = candidate->known = true;
+    candidate->cost = cost;
+    search->resumed++;
+    search->stage_end = YK_MAX(search->stage_end - 1, OPENING_TRIALS + 1);
+}
+
+/* The default group's trials in the survey that have a time. */
+typedef struct references {
+    size_t count;
+    size_t trial[YK_SURVEY_TRIALS];
+    double cost[YK_SURVEY_TRIALS];
+} references;
+
+static void find_references(const yk_search *search, references *found) {
+    found->count = 0;
+    for (size_t i = 1; i < YK_MIN(search->issued, search->stage_end); i++) {
+        const yk_trial *trial = &search->trials[i];
+        if (trial->candidate == 0 && trial->reported && isfinite(trial->cost)) {
+            found->trial[found->count] = i;
+            found->cost[found->count++] = trial->cost;
+        }
+    }
+}
+
+static double on_line(const references *found, size_t first, size_t second, size_t trial) {
+    const double along = ((double)trial - (double)found->trial[first]) /
+                         ((double)found->trial[second] - (double)found->trial[first]);
+    return found->cost[first] + along * (found->cost[second] - found->cost[first]);
+}
+
+/* What the default group would have cost at this trial. A reference that was slower than both of
+ * its neighbours was disturbed, and would make the candidates around it look fast. */
+static double reference_at(references found, size_t trial) {
+    for (size_t i = 1; i + 1 < found.count; i++)
+        found.cost[i] = fmin(found.cost[i], fmax(found.cost[i - 1], found.cost[i + 1]));
+    size_t after = 0;
+    while (after < found.count && found.trial[after] < trial)
+        after++;
+    if (after == 0 || after == found.count)
+        return found.cost[after ? after - 1 : 0];
+    return on_line(&found, after - 1, after, trial);
+}
+
+static bool is_noisy(const references *found) {
+    for (size_t i = 1; i + 1 < found->count; i++) {
+        if (fabs(found->cost[i] - on_line(found, i - 1, i + 1, found->trial[i])) > tolerated_noise)
+            return true;
+    }
+    return false;
+}
+
+static double handicapped(const yk_search *search, size_t candidate) {
+    return candidate ? search->candidates.items[candidate].cost : -least_gain;
+}
+
+static bool is_entrant(const yk_search *search, size_t candidate) {
+    for (size_t i = 0; i < search->entrant_count; i++) {
+        if (search->entrants[i] == candidate)
+            return true;
+    }
+    return false;
+}
+
+/* Adds the cheapest known candidates until there are `count`, or the next is above `most`. */
+static void enter_cheapest(yk_search *search, size_t count, double most) {
+    while (search->entrant_count < count) {
+        size_t cheapest = SIZE_MAX;
+        for (size_t i = 0; i < search->candidates.count; i++) {
+            if (search->candidates.items[i].known && handicapped(search, i) < most &&
+                !is_entrant(search, i) &&
+                (cheapest == SIZE_MAX || handicapped(search, i) < handicapped(search, cheapest)))
+                cheapest = i;
+        }
+        if (cheapest == SIZE_MAX)
+            return;
+        search->entrants[search->entrant_count++] = cheapest;
+    }
+}
+
+static void begin_stage(yk_search *search, yk_stage stage, size_t rounds) {
+    search->stage = stage;
+    search->stage_start = search->issued;
+    search->stage_end = search->issued + rounds * search->entrant_count;
+}
+
+static void begin_duel(yk_search *search) {
+    search->best = search->entrants[0] = 0;
+    search->entrant_count = 1;
+    enter_cheapest(search, YK_MOST_ENTRANTS, HUGE_VAL);
+    begin_stage(search, YK_STAGE_DUEL, DUEL_ROUNDS);
+}
+
+static void review_survey(yk_search *search) {
+    references found;
+    find_references(search, &found);
+    for (size_t i = 0; found.count && i < search->issued; i++) {
+        const yk_trial *trial = &search->trials[i];
+        if (trial->candidate == 0 || !trial->reported)
+            continue;
+        search->candidates.items[trial->candidate].cost = trial->cost - reference_at(found, i);
+        search->candidates.items[trial->candidate].known = true;
+    }
+    search->entrant_count = 0;
+    enter_cheapest(search, 1, HUGE_VAL);
+    const bool noisy = found.count == 0 || is_noisy(&found);
+    search->best = noisy ? 0 : search->entrants[0];
+    if (search->reported < search->stage_end)
+        return;
+    if (noisy) {
+        begin_duel(search);
+        return;
+    }
+    search->expected = search->candidates.items[search->best].cost + found.cost[found.count - 1];
+    enter_cheapest(search, FINALISTS, handicapped(search, search->best) + final_margin);
+    begin_stage(search, YK_STAGE_FINAL, FINAL_ROUNDS);
+}
+
+static double cheapest_trial(const yk_search *search, size_t candidate) {
+    double least = HUGE_VAL;
+    for (size_t i = search->stage_start; i < search->stage_end; i++) {
+        if (search->trials[i].candidate == candidate)
+            least = fmin(least, search->trials[i].cost);
+    }
+    return least;
+}
+
+static void review_final(yk_search *search) {
+    double least = HUGE_VAL;
+    for (size_t i = 0; i < search->entrant_count; i++) {
+        const size_t entrant = search->entrants[i];
+        const double cost = cheapest_trial(search, entrant) - (entrant ? 0 : least_gain);
+        if (cost < least) {
+            least = cost;
+            search->best = entrant;
+        }
+    }
+    /* The survey's winner may have met a launch with little to do. */
+    if (least > search->expected + tolerated_noise)
+        begin_duel(search);
+    else
+        search->stage = YK_STAGE_SETTLED;
+}
+
+typedef struct statistics {
+    double mean;
+    double variance; /* Of the mean. */
+} statistics;
+
+/* Without its slowest trial, and with none counting as far slower than its fastest. */
+static statistics duel_statistics(const yk_search *search, size_t candidate) {
+    double sum = 0;
+    double squares = 0;
+    double slowest = 0;
+    const double least = cheapest_trial(search, candidate);
+    for (size_t i = search->stage_start; i < search->stage_end; i++) {
+        if (search->trials[i].candidate != candidate)
+            continue;
+        const double above = fmin(search->trials[i].cost - least, 4 * outlier);
+        sum += above;
+        squares += above * above;
+        slowest = fmax(slowest, above);
+    }
+    const double count = DUEL_ROUNDS - 1;
+    const double mean = (sum - slowest) / count;
+    const double spread = (squares - slowest * slowest - count * mean * mean) / (count - 1);
+    return (statistics){least + mean, fmax(spread, 0) / count};
+}
+
+/* The default keeps its place unless another is faster by two standard errors. */
+static void review_duel(yk_search *search) {
+    const statistics holder = duel_statistics(search, 0);
+    double most = least_gain;
+    for (size_t i = 1; i < search->entrant_count; i++) {
+        const statistics challenger = duel_statistics(search, search->entrants[i]);
+        const double gain =
+            holder.mean - challenger.mean - 2 * sqrt(holder.variance + challenger.variance);
+        if (gain > most) {
+            most = gain;
+            search->best = search->entrants[i];
+        }
+    }
+    search->stage = YK_STAGE_SETTLED;
+}
+
+static size_t next_in_survey(yk_search *search) {
+    const size_t trial = search->issued;
+    if (trial < OPENING_TRIALS || trial + 1 == search->stage_end)
+        return 0;
+    const size_t candidate = yk_candidates_next(&search->candidates);
+    if (candidate == 0)
+        search->stage_end = trial + 1;
+    const bool reference_due = (trial - OPENING_TRIALS + 1) % REFERENCE_PERIOD == 0;
+    return reference_due && trial + 3 < search->stage_end ? 0 : candidate;
+}
+
+/* The order turns and reverses from round to round, which cancels drift and alternating work. */
+static size_t next_entrant(const yk_search *search) {
+    const size_t count = search->entrant_count;
+    const size_t round = (search->issued - search->stage_start) / count;
+    const size_t place = (search->issued - search->stage_start) % count;
+    return search->entrants[((round % 2 ? count - 1 - place : place) + round / 2) % count];
+}
+
+size_t yk_search_next(yk_search *search, const yk_group_limits *limits, const yk_shape *shape,
+                      size_t *candidate) {
+    if (search->stage >= YK_STAGE_SETTLED || search->issued == search->stage_end)
+        return 0;
+    *candidate = search->stage == YK_STAGE_SURVEY ? next_in_survey(search) : next_entrant(search);
+    if (!yk_group_allowed(limits, shape, search->candidates.items[*candidate].group))
+        return 0;
+    search->candidates.items[*candidate].tried = true;
+    search->trials[search->issued++] = (yk_trial){.candidate = *candidate};
+    return search->issued;
+}
+
+void yk_search_report(yk_search *search, size_t trial, double items, uint64_t ns) {
+    if (search->stage >= YK_STAGE_SETTLED || trial == 0 || trial > search->issued ||
+        search->trials[trial - 1].reported)
+        return;
+    search->trials[trial - 1].reported = true;
+    search->trials[trial - 1].cost = ns ? log((double)ns / items) : HUGE_VAL;
+    search->reported++;
+    if (trial <= OPENING_TRIALS && ns && ns < SHORT_NS &&
+        ++search->short_launches == SHORT_LAUNCHES) {
+        search->best = 0;
+        search->stage = YK_STAGE_SHORT;
+    } else if (search->stage == YK_STAGE_SURVEY) {
+        review_survey(search);
+    } else if (search->reported == search->stage_end) {
+        (search->stage == YK_STAGE_FINAL ? review_final : review_duel)(search);
+    }
+}
+
+bool yk_search_is_conclusive(const yk_search *search) {
+    return search->stage == YK_STAGE_FINAL || search->stage == YK_STAGE_SETTLED;
+}

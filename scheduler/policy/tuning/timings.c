@@ -1,0 +1,212 @@
+/* The timings of a runtime: each kernel's tuner and cost model, and their life in the cache. */
+#include "core/base/file.h"
+#include "core/base/process.h"
+#include "core/device/device.h"
+#include "core/device/target.h"
+#include "core/program/message.h"
+#include "core/program/store.h"
+#include "scheduler/binding/ranks.h"
+#include "scheduler/policy/tuning/stored.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+enum { LARGEST_DESCRIPTION = 1 << 20 };
+
+/* A model that moved by less is not worth a write to a shared file system. */
+static const double notable_change = 0.1;
+
+struct yk_timing {
+    yk_tuner tuner;
+    yk_model model;
+    LIST_ENTRY(yk_timing) link;
+    const yoke_device *device;
+    uint64_t identity;
+    yk_key key;
+    size_t stored_count; /* The model's points when it was read. */
+    yk_sample stored[YK_MODEL_POINTS];
+};
+
+struct yk_timings {
+    yoke_runtime *runtime;
+    yk_store store;
+    pthread_mutex_t lock; /* Guards the list. */
+    LIST_HEAD(, yk_timing) entries;
+};
+
+yoke_status yk_timings_create(yoke_runtime *runtime, yk_timings **timings) {
+    *timings = calloc(1, sizeof **timings);
+    if (!*timings)
+        return yk_out_of_memory();
+    (*timings)->runtime = runtime;
+    pthread_mutex_init(&(*timings)->lock, NULL);
+    const yoke_status status = yk_store_open(runtime->options.cache_directory, &(*timings)->store);
+    if (status) {
+        yk_timings_destroy(*timings);
+        *timings = NULL;
+    }
+    return status;
+}
+
+static bool is_reproducible(const yk_timings *timings) {
+    return timings->runtime->options.flags & YOKE_RUNTIME_REPRODUCIBLE;
+}
+
+/* A file that is missing, damaged or not trusted leaves everything to be learned again. */
+static void read_stored(const yk_timings *timings, yk_timing *timing, yk_model *model) {
+    char *bytes = NULL;
+    yk_record record;
+    if (!yk_store_read(&timings->store, YK_SECTION_TIMINGS, &yk_timing_kind, timing->key, &bytes,
+                       &record))
+        yk_timing_read(record.payload, model, &timing->tuner);
+    free(bytes);
+}
+
+static bool has_news(const yk_timing *timing) {
+    if (timing->tuner.learned)
+        return true;
+    if (timing->model.launches < 2)
+        return false;
+    if (timing->model.count != timing->stored_count)
+        return true;
+    for (size_t i = 0; i < timing->stored_count; i++) {
+        double seconds = 0;
+        yk_model_predict(&timing->model, timing->stored[i].items, &seconds);
+        if (fabs(seconds / timing->stored[i].seconds - 1) > notable_change)
+            return true;
+    }
+    return false;
+}
+
+static void write_stored(const yk_timings *timings, yk_timing *timing) {
+    /* Another run, or an equal device of this one, may have tuned other sizes meanwhile. */
+    read_stored(timings, timing, NULL);
+    yk_writer writer;
+    if (!yk_timing_write(timing->key, &timing->model, &timing->tuner, &writer))
+        yk_store_write(&timings->store, YK_SECTION_TIMINGS, timing->key, writer.bytes, writer.size);
+    free(writer.bytes);
+}
+
+static bool may_write(const yk_timings *timings) {
+    const yoke_runtime *runtime = timings->runtime;
+    return !is_reproducible(timings) && runtime->options.tuning != YOKE_TUNING_FROZEN &&
+           runtime->fork_count == yk_fork_count() && yk_job_rank(runtime) == 0;
+}
+
+static void timing_free(yk_timing *timing) {
+    yk_tuner_clear(&timing->tuner);
+    free(timing);
+}
+
+void yk_timings_destroy(yk_timings *timings) {
+    if (!timings)
+        return;
+    yk_message saved;
+    yk_message_save(&saved);
+    const bool writes = !LIST_EMPTY(&timings->entries) && may_write(timings);
+    bool grew = false;
+    for (yk_timing *timing = LIST_FIRST(&timings->entries); timing;) {
+        yk_timing *next = LIST_NEXT(timing, link);
+        if (writes && timing->identity && has_news(timing)) {
+            write_stored(timings, timing);
+            grew |= !timing->model.restored;
+        }
+        timing_free(timing);
+        timing = next;
+    }
+    if (grew && timings->store.limit > 0)
+        yk_store_trim(&timings->store);
+    yk_store_close(&timings->store);
+    pthread_mutex_destroy(&timings->lock);
+    free(timings);
+    yk_message_restore(&saved, YOKE_SUCCESS);
+}
+
+/* Equal devices share a key, also across nodes. One on the virtual clock is as fast as its file
+ * says. */
+static yoke_status make_key(const yk_variant *variant, const yoke_device *device, yk_key *key) {
+    static const char *const texts[] = {"backend", "name", "platform", "driver_version"};
+    static const char *const numbers[] = {"max_compute_units", "max_clock_frequency"};
+    yk_key_add_integer(key, variant->identity);
+    for (size_t i = 0; i < YK_COUNT(texts); i++)
+        yk_key_add_text(key, yk_target_string(device->description, texts[i]));
+    for (size_t i = 0; i < YK_COUNT(numbers); i++)
+        yk_key_add_integer(key, yk_target_integer(device->description, numbers[i]));
+    const char *file = device->runtime->setting.sim_file;
+    if (!device->backend->due || !file)
+        return YOKE_SUCCESS;
+    char *description = NULL;
+    size_t size = 0;
+    YK_TRY(yk_file_read(file, LARGEST_DESCRIPTION, &description, &size));
+    yk_key_add(key, description, size);
+    yk_key_add_text(key, device->id);
+    free(description);
+    /* A pipe gives its contents only once. */
+    return size ? YOKE_SUCCESS : YOKE_ERROR_NOT_FOUND;
+}
+
+static yk_timing *timing_make(const yk_timings *timings, const yk_variant *variant,
+                              const yoke_device *device) {
+    yk_timing *timing = calloc(1, sizeof *timing);
+    if (!timing)
+        return NULL;
+    timing->device = device;
+    timing->tuner.limits = yk_group_limits_of(variant, device->description);
+    timing->tuner.chunked = device->traits.host_memory;
+    timing->tuner.mode =
+        is_reproducible(timings) ? YOKE_TUNING_OFF : timings->runtime->options.tuning;
+    yk_message saved;
+    yk_message_save(&saved);
+    if (variant->identity && !is_reproducible(timings) &&
+        !make_key(variant, device, &timing->key)) {
+        timing->identity = variant->identity;
+        read_stored(timings, timing, &timing->model);
+    }
+    yk_message_restore(&saved, YOKE_SUCCESS);
+    timing->stored_count = timing->model.count;
+    for (size_t i = 0; i < timing->stored_count; i++)
+        timing->stored[i] = timing->model.points[i].typical;
+    return timing;
+}
+
+yoke_status yk_timing_open(yk_timings *timings, const yk_variant *variant, yoke_device *device,
+                           yk_timing **timing) {
+    pthread_mutex_lock(&timings->lock);
+    yk_timing *found = variant->identity ? LIST_FIRST(&timings->entries) : NULL;
+    while (found && (found->identity != variant->identity || found->device != device))
+        found = LIST_NEXT(found, link);
+    if (!found) {
+        found = timing_make(timings, variant, device);
+        if (found)
+            LIST_INSERT_HEAD(&timings->entries, found, link);
+    }
+    pthread_mutex_unlock(&timings->lock);
+    *timing = found;
+    return found ? YOKE_SUCCESS : yk_out_of_memory();
+}
+
+void yk_timing_close(yk_timings *timings, yk_timing *timing) {
+    if (!timing || timing->identity)
+        return;
+    pthread_mutex_lock(&timings->lock);
+    LIST_REMOVE(timing, link);
+    pthread_mutex_unlock(&timings->lock);
+    timing_free(timing);
+}
+
+void yk_timing_choose(yk_timing *timing, const yk_shape *shape, bool peek,
+                      yk_group_choice *choice) {
+    yk_tuner_choose(&timing->tuner, shape, peek, choice);
+}
+
+void yk_timing_report(yk_timing *timing, const yk_shape *shape, const yk_group_choice *choice,
+                      uint64_t ns) {
+    const double items = yk_shape_items(shape);
+    if (yk_tuner_report(&timing->tuner, shape, choice, ns) && ns > 0 && items >= 1)
+        yk_model_add(&timing->model, items, (double)ns * 1e-9);
+}
+
+bool yk_timing_predict(const yk_timing *timing, double items, double *seconds) {
+    return yk_model_predict(&timing->model, items, seconds);
+}
