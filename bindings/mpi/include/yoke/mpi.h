@@ -1,0 +1,135 @@
+/* Yoke over MPI: libyoke-mpi, `pkg-config yoke-mpi`.
+ *
+ * MPI is called only on the thread that calls these functions, from inside Yoke's own calls, so
+ * MPI_THREAD_FUNNELED is enough. Operations advance whenever that thread submits or waits. Before
+ * it blocks anywhere else, such as in its own MPI call, it must call yoke_mpi_wait.
+ *
+ * A rank that fails still takes part: it gets its own error, and its peers get YOKE_ERROR_PEER.
+ */
+#ifndef YOKE_MPI_H
+#define YOKE_MPI_H
+
+#include <mpi.h>
+#include <yoke/yoke.h>
+
+YOKE_BEGIN_DECLARATIONS
+
+/* A queue joined to a communicator. Only the thread that created it may use it. */
+typedef struct yoke_mpi yoke_mpi;
+
+/* Collective. Succeeds if `status` is success on every rank. Otherwise a rank that failed keeps its
+ * status and message, and the others get the lowest such rank's message. `runtime` may be NULL; if
+ * not, its operations advance meanwhile. */
+YOKE_API yoke_status yoke_mpi_agree(yoke_runtime *runtime, MPI_Comm communicator,
+                                    yoke_status status);
+
+/* Collective. As yoke_bind, but from the real CPU mask and visible devices of each of the
+ * communicator's ranks on this node. Pass a NULL runtime if yoke_open failed. */
+YOKE_API yoke_status yoke_mpi_bind(yoke_runtime *runtime, MPI_Comm communicator,
+                                   const yoke_bind_options *options, const yoke_binding **binding);
+
+typedef enum yoke_mpi_transfer {
+    YOKE_MPI_TRANSFER_DEFAULT = 0, /* What YOKE_MPI_GPU_AWARE says, else what MPI says. */
+    YOKE_MPI_TRANSFER_STAGED = 1,  /* Through pinned host memory. */
+    YOKE_MPI_TRANSFER_DIRECT = 2   /* MPI is given the buffer's own memory. */
+} yoke_mpi_transfer;
+
+typedef struct yoke_mpi_options {
+    size_t size;
+    yoke_mpi_transfer transfer;
+    /* Submission waits while this many exchanges and reductions are unfinished, which bounds the
+     * staging memory. */
+    size_t depth;
+} yoke_mpi_options;
+
+#define YOKE_MPI_DEFAULT_DEPTH 8
+/* It also waits while this many operations of any kind are. */
+#define YOKE_MPI_MAX_OPERATIONS 1024
+
+/* Collective. Duplicates the communicator, so that its messages never meet the application's. Pass
+ * a NULL queue if creating that failed. Submit nothing once the queue is released. */
+YOKE_API yoke_status yoke_mpi_create(yoke_queue *queue, MPI_Comm communicator,
+                                     const yoke_mpi_options *options, yoke_mpi **mpi);
+
+/* Waits for its operations. yoke_close and MPI_Finalize do the same, and may come in any order. */
+YOKE_API void yoke_mpi_release(yoke_mpi *mpi);
+
+/* Staged or direct, with the reason as static text if `reason` is not NULL. */
+YOKE_API yoke_mpi_transfer yoke_mpi_get_transfer(const yoke_mpi *mpi, const char **reason);
+
+/* Bytes of a buffer, for or from one rank. */
+typedef struct yoke_mpi_message {
+    yoke_buffer *buffer; /* May be NULL if the size is 0. */
+    size_t offset;
+    size_t size; /* The same at both ends; may be 0. */
+    int peer;    /* With MPI_PROC_NULL the message is skipped. No wildcards. */
+    int tag;
+} yoke_mpi_message;
+
+/* The operations below are commands of the queue. They return at once, are ordered with the
+ * commands that use the same bytes, block no stream, and start in submission order. Of the options
+ * they use the events and the priority.
+ *
+ * An operation whose bytes are poisoned, whose awaited event fails, or that is refused for its
+ * buffers or options, tells its peers; the bytes that they were to receive are then poisoned. Only
+ * a wrong peer, tag, type or count, or a host without memory, keeps a rank from taking part. */
+
+YOKE_API yoke_status yoke_mpi_send(yoke_mpi *mpi, yoke_buffer *buffer, size_t offset, size_t size,
+                                   int peer, int tag, const yoke_command_options *options);
+YOKE_API yoke_status yoke_mpi_receive(yoke_mpi *mpi, yoke_buffer *buffer, size_t offset,
+                                      size_t size, int peer, int tag,
+                                      const yoke_command_options *options);
+
+/* Sends and receives together. What is sent is what the buffers held before the exchange. */
+YOKE_API yoke_status yoke_mpi_exchange(yoke_mpi *mpi, const yoke_mpi_message *sends,
+                                       size_t send_count, const yoke_mpi_message *receives,
+                                       size_t receive_count, const yoke_command_options *options);
+
+/* For an exchange whose sizes only the senders know: waits, and sets the size of each of `receives`
+ * to that of the matching send (0 for MPI_PROC_NULL). Buffers and offsets are ignored. */
+YOKE_API yoke_status yoke_mpi_exchange_sizes(yoke_mpi *mpi, const yoke_mpi_message *sends,
+                                             size_t send_count, yoke_mpi_message *receives,
+                                             size_t receive_count);
+
+/* Combines `count` elements over all ranks, element by element. The ends may be the same. The type
+ * has 32 or 64 bits. It is always staged, as MPI libraries do not reduce device memory in the
+ * background. Offsets are bytes. */
+YOKE_API yoke_status yoke_mpi_all_reduce(yoke_mpi *mpi, yoke_buffer *to, size_t to_offset,
+                                         yoke_buffer *from, size_t from_offset, size_t count,
+                                         yoke_type type, yoke_operation operation,
+                                         const yoke_command_options *options);
+
+/* Waits for the operations submitted so far, and returns the first failure among them since the
+ * last wait. yoke_queue_wait waits for them too. */
+YOKE_API yoke_status yoke_mpi_wait(yoke_mpi *mpi);
+
+/* Advances the operations without waiting: for long stretches of work outside Yoke. */
+YOKE_API void yoke_mpi_progress(yoke_mpi *mpi);
+
+typedef struct yoke_mpi_target {
+    int rank;
+    const yoke_target *target;
+} yoke_mpi_target;
+
+/* Collective. Describes the devices of every rank's queue, in rank order. The list is valid until
+ * the next such call or the release. */
+YOKE_API yoke_status yoke_mpi_gather_targets(yoke_mpi *mpi, const yoke_mpi_target **targets,
+                                             size_t *count);
+
+/* Collective. As yoke_program_create, but among ranks whose queues have the same kinds of device
+ * only the lowest compiles, and the others receive its binaries. */
+YOKE_API yoke_status yoke_mpi_program_create(yoke_mpi *mpi, const void *source,
+                                             const yoke_program_options *options,
+                                             yoke_program **program);
+
+/* The same three calls, for a communicator's Fortran handle. */
+YOKE_API yoke_status yoke_mpi_agree_f(yoke_runtime *runtime, int communicator, yoke_status status);
+YOKE_API yoke_status yoke_mpi_bind_f(yoke_runtime *runtime, int communicator,
+                                     const yoke_bind_options *options,
+                                     const yoke_binding **binding);
+YOKE_API yoke_status yoke_mpi_create_f(yoke_queue *queue, int communicator,
+                                       const yoke_mpi_options *options, yoke_mpi **mpi);
+
+YOKE_END_DECLARATIONS
+
+#endif
