@@ -10,6 +10,9 @@
 #include <string.h>
 #include <strings.h>
 
+yoke_status yk_select_unshared(yoke_runtime *runtime, const char *selector, yoke_device **devices,
+                               size_t capacity, size_t *count);
+
 bool yk_same_device(const yoke_device *first, const yoke_device *second) {
     if (first == second)
         return true;
