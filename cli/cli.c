@@ -92,6 +92,33 @@ cli_exit cli_print_json(json_t *document) {
     return failed ? cli_error("cannot write the output") : CLI_SUCCESS;
 }
 
+void cli_json_append(json_t **list, json_t *item) {
+    if (json_array_append_new(*list, item)) {
+        json_decref(*list);
+        *list = NULL;
+    }
+}
+
+void cli_json_put(json_t **object, const char *key, json_t *item) {
+    if (json_object_set_new(*object, key, item)) {
+        json_decref(*object);
+        *object = NULL;
+    }
+}
+
+json_t *cli_json_text(const char *text) {
+    json_t *json = json_string(text);
+    char *plain = json || !text ? NULL : strdup(text);
+    if (!plain)
+        return json;
+    for (char *letter = plain; *letter; letter++)
+        if ((unsigned char)*letter > 127)
+            *letter = '?';
+    json = json_string(plain);
+    free(plain);
+    return json;
+}
+
 void cli_print_text(const char *text, int width) {
     for (; *text; text++) {
         const unsigned char byte = (unsigned char)*text;

@@ -75,6 +75,14 @@ cli_exit cli_report(yoke_status status);
 /* Prints the document and releases it. NULL is the failure to make it. */
 cli_exit cli_print_json(json_t *document);
 
+/* These take over the item. If they fail, or it is NULL, they release the container and leave NULL
+ * in its place, so that a run of them needs no check before cli_print_json. */
+void cli_json_append(json_t **list, json_t *item);
+void cli_json_put(json_t **object, const char *key, json_t *item);
+
+/* A JSON string of text in any encoding; what is not UTF-8 loses its other characters. */
+json_t *cli_json_text(const char *text);
+
 /* Prints text from a driver or a file with its control characters replaced, padded to `width`. */
 void cli_print_text(const char *text, int width);
 

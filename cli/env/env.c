@@ -1,8 +1,6 @@
 /* yoke env: the library's variables, and what they are set to. */
 #include "cli/help.h"
 #include "core/base/environment.h"
-#include "core/base/error.h"
-#include "core/device/properties.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -23,31 +21,20 @@ static void note_unknown_variables(void) {
     }
 }
 
-static yoke_status add_variable(json_t *variables, yk_variable variable) {
-    const yk_variable_description *about = &yk_variables[variable];
-    json_t *value = NULL;
-    if (yk_env(variable))
-        YK_TRY(yk_within(yk_text_to_json(yk_env(variable), &value), "%s", about->name));
-    json_t *entry = json_pack("{ss so? ss ss}", "name", about->name, "value", value, "form",
-                              about->form, "meaning", about->meaning);
-    return json_array_append_new(variables, entry) ? yk_out_of_memory() : YOKE_SUCCESS;
-}
-
-static cli_exit print_json(void) {
+static json_t *variables_to_json(void) {
     json_t *variables = json_array();
-    yoke_status status = YOKE_SUCCESS;
-    for (int i = 0; !status && i < YK_ENV_COUNT; i++)
-        status = add_variable(variables, i);
-    if (!status)
-        return cli_print_json(json_pack("{si so}", "format", 1, "variables", variables));
-    json_decref(variables);
-    return cli_report(status);
+    for (int i = 0; i < YK_ENV_COUNT; i++)
+        cli_json_append(&variables,
+                        json_pack("{ss so? ss ss}", "name", yk_variables[i].name, "value",
+                                  cli_json_text(yk_env(i)), "form", yk_variables[i].form, "meaning",
+                                  yk_variables[i].meaning));
+    return json_pack("{si so}", "format", 1, "variables", variables);
 }
 
 static cli_exit run(const cli_call *call) {
     note_unknown_variables();
     if (cli_flag(call, "json"))
-        return print_json();
+        return cli_print_json(variables_to_json());
     for (int i = 0; i < YK_ENV_COUNT; i++) {
         printf("%s%s", yk_variables[i].name, yk_env(i) ? "=" : "");
         cli_print_text(yk_env(i) ? yk_env(i) : "", 0);

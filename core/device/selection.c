@@ -209,7 +209,8 @@ static yoke_status apply(yk_selection *selection, yk_backend_set backends) {
  * the other drivers to start. */
 static yoke_status apply_lazily(yk_selection *selection) {
     const yk_backend_set backends = backends_needed(&selection->selector);
-    if (selection->selector.term_count == 1 && selection->selector.terms[0].form == YK_TERM_BEST) {
+    if (!(selection->flags & YK_SELECT_THOROUGH) && selection->selector.term_count == 1 &&
+        selection->selector.terms[0].form == YK_TERM_BEST) {
         YK_TRY(apply(selection, backends & YK_NATIVE_BACKENDS));
         if (selection->kept_count && yk_device_unrivalled(selection->kept[0]))
             return YOKE_SUCCESS;

@@ -7,7 +7,8 @@
 
 typedef enum yk_selection_flag {
     YK_SELECT_UNSHARED = 1, /* See yk_select_unshared. */
-    YK_SELECT_ALIASES = 2   /* Wildcards also keep aliases and hidden GPUs. */
+    YK_SELECT_THOROUGH = 2, /* "best" loads even the backends that cannot have it. */
+    YK_SELECT_ALIASES = 4   /* Wildcards also keep aliases and hidden GPUs. */
 } yk_selection_flag;
 
 /* Of two reasons for one device, the later in this list is the one told. */
