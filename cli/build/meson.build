@@ -1,0 +1,2 @@
+cli_sources += files('build.c', 'output.c', 'settings.c')
+cli_commands += 'build'

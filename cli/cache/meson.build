@@ -1,0 +1,2 @@
+cli_sources += files('cache.c', 'list.c')
+cli_commands += 'cache'

@@ -1,4 +1,5 @@
-/* Bundles. A bundle is one or more records, whose fields are the records of cache entries. */
+#include "core/program/bundle.h"
+
 #include "core/base/array.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
@@ -40,31 +41,41 @@ static yoke_status index_bundle(yk_bundle *bundle, size_t size) {
     return YOKE_SUCCESS;
 }
 
-/* Takes the bytes, which are from malloc. */
-static yoke_status adopt(yk_programs *programs, char *bytes, size_t size) {
-    yk_bundle *bundle = calloc(1, sizeof *bundle);
-    if (!bundle) {
+yoke_status yk_bundle_open(char *bytes, size_t size, yk_bundle **bundle) {
+    *bundle = calloc(1, sizeof **bundle);
+    if (!*bundle) {
         free(bytes);
         return yk_out_of_memory();
     }
-    bundle->bytes = bytes;
-    const yoke_status status = index_bundle(bundle, size);
+    (*bundle)->bytes = bytes;
+    const yoke_status status = index_bundle(*bundle, size);
     if (status) {
-        yk_bundle_destroy(bundle);
-        return status;
+        yk_bundle_destroy(*bundle);
+        *bundle = NULL;
     }
+    return status;
+}
+
+yoke_status yk_bundle_open_file(const char *path, yk_bundle **bundle) {
+    char *bytes = NULL;
+    size_t size = 0;
+    YK_TRY(yk_file_read(path, YOKE_MAX_BINARY_SIZE, &bytes, &size));
+    return yk_within(yk_bundle_open(bytes, size, bundle), "%s", path);
+}
+
+static void adopt(yk_programs *programs, yk_bundle *bundle) {
     pthread_mutex_lock(&programs->lock);
     bundle->next = programs->bundles;
     programs->bundles = bundle;
     pthread_mutex_unlock(&programs->lock);
-    return YOKE_SUCCESS;
 }
 
 static yoke_status add_file(yk_programs *programs, const char *path) {
-    char *bytes = NULL;
-    size_t size = 0;
-    YK_TRY(yk_file_read(path, YOKE_MAX_BINARY_SIZE, &bytes, &size));
-    return yk_within(adopt(programs, bytes, size), "%s", path);
+    yk_bundle *bundle = NULL;
+    const yoke_status status = yk_bundle_open_file(path, &bundle);
+    if (bundle)
+        adopt(programs, bundle);
+    return status;
 }
 
 yoke_status yk_bundles_add_listed(yk_programs *programs, const char *paths) {
@@ -107,7 +118,11 @@ yoke_status yoke_bundle_add(yoke_runtime *runtime, const void *bytes, size_t siz
     if (!copy)
         return yk_out_of_memory();
     memcpy(copy, bytes, size);
-    return adopt(runtime->programs, copy, size);
+    yk_bundle *bundle = NULL;
+    const yoke_status status = yk_bundle_open(copy, size, &bundle);
+    if (bundle)
+        adopt(runtime->programs, bundle);
+    return status;
 }
 
 yoke_status yoke_bundle_add_file(yoke_runtime *runtime, const char *path) {

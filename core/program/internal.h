@@ -6,22 +6,15 @@
 #ifndef YK_PROGRAM_INTERNAL_H
 #define YK_PROGRAM_INTERNAL_H
 
+#include "core/program/bundle.h"
 #include "core/program/kernel.h"
 #include "core/program/source.h"
 #include "core/program/store.h"
+#include "core/program/target.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/queue.h>
-
-/* The records of one bundle that was added. Constant. */
-typedef struct yk_bundle {
-    struct yk_bundle *next;
-    char *bytes;
-    yk_record *entries;
-    size_t entry_count;
-    size_t entry_capacity;
-} yk_bundle;
 
 struct yk_programs {
     yoke_runtime *runtime;
@@ -37,7 +30,7 @@ struct yk_programs {
 typedef struct yk_product {
     struct yk_product *next;
     yk_key key;
-    char label[128]; /* The target, for people. */
+    char label[YK_TARGET_LABEL_SIZE];
     yoke_status status;
     char *message; /* Of a failure. */
     yoke_build_origin origin;
@@ -123,8 +116,6 @@ bool yk_program_suits(const yoke_program *program, const yoke_device *device);
 /* `device` may be NULL. A failure that is kept also gives its product. */
 yoke_status yk_product_obtain(yoke_program *program, const yk_compiler *compiler,
                               const yoke_target *target, yoke_device *device, yk_product **product);
-/* The part of a key that comes from the target. */
-yk_key yk_target_key(const yk_compiler *compiler, const yoke_target *target);
 const yk_signature *yk_product_signature(const yk_product *product, const char *name);
 /* Fails with a message that lists the product's kernels. */
 yoke_status yk_product_lacks(const yoke_program *program, const yk_product *product,
@@ -136,7 +127,6 @@ void yk_product_destroy(yk_product *product);
 /* The payload stays valid until the runtime closes. */
 bool yk_bundles_find(yk_programs *programs, yk_key key, yk_reader *payload);
 yoke_status yk_bundles_add_listed(yk_programs *programs, const char *paths);
-void yk_bundle_destroy(yk_bundle *bundle);
 
 /* kernel.c */
 

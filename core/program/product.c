@@ -1,39 +1,11 @@
 /* Finding a program's code for a target: already here, in a bundle, in the cache, or compiled. */
+#include "core/base/error.h"
 #include "core/device/device.h"
-#include "core/device/target.h"
 #include "core/program/entry.h"
 #include "core/program/internal.h"
-#include "core/program/message.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_SUB_GROUP_SIZES = 16 };
-
-yk_key yk_target_key(const yk_compiler *compiler, const yoke_target *target) {
-    static const char *const texts[] = {"backend", "arch", "device_name", "device_features"};
-    static const char *const switches[] = {"fp64", "fp16", "sub_groups"};
-    static const char *const driver_texts[] = {"name", "platform", "driver_version"};
-    yk_key key = {0};
-    for (size_t i = 0; i < YK_COUNT(texts); i++)
-        yk_key_add_text(&key, yk_target_string(target, texts[i]));
-    for (size_t i = 0; i < YK_COUNT(switches); i++)
-        yk_key_add_integer(&key, yk_target_boolean(target, switches[i]));
-    uint64_t sizes[MOST_SUB_GROUP_SIZES] = {0};
-    yk_target_list(target, "sub_group_sizes", sizes, YK_COUNT(sizes));
-    yk_key_add(&key, sizes, sizeof sizes);
-    for (size_t i = 0; compiler->in_driver && i < YK_COUNT(driver_texts); i++)
-        yk_key_add_text(&key, yk_target_string(target, driver_texts[i]));
-    return key;
-}
-
-static void label_target(const yk_compiler *compiler, const yoke_target *target,
-                         yk_product *product) {
-    const char *backend = yk_target_string(target, "backend");
-    const char *name = yk_target_string(target, compiler->in_driver ? "name" : "device_name");
-    snprintf(product->label, sizeof product->label, "%s%s%s", backend ? backend : "",
-             name ? ":" : "", name ? name : "");
-}
 
 void yk_product_destroy(yk_product *product) {
     yk_image_clear(&product->image);
@@ -148,37 +120,13 @@ static yoke_status whole_key(request *asked, yk_key *key) {
     return YOKE_SUCCESS;
 }
 
-/* A compiler in the driver needs a device, and any with the target's key will do. */
-static yoke_status find_device(request *asked, const yk_product *product) {
-    char selector[64];
-    yoke_device *devices[YOKE_MAX_DEVICES];
-    size_t count = 0;
-    snprintf(selector, sizeof selector, "%s:*", yk_target_string(asked->target, "backend"));
-    const yoke_status status =
-        yoke_select(asked->program->owner->runtime, selector, devices, YK_COUNT(devices), &count);
-    if (status == YOKE_ERROR_OUT_OF_MEMORY)
-        return status;
-    for (size_t i = 0; !status && i < YK_MIN(count, YK_COUNT(devices)); i++) {
-        const yoke_target *description = devices[i]->description;
-        if (description == asked->target ||
-            (!asked->device &&
-             yk_key_equal(yk_target_key(asked->compiler, description), asked->target_key)))
-            asked->device = devices[i];
-    }
-    if (asked->device)
-        return YOKE_SUCCESS;
-    return yoke_fail(YOKE_ERROR_UNAVAILABLE,
-                     "%s compiles in its driver, and no device here has that name and driver "
-                     "version; build on a node that has one",
-                     product->label);
-}
-
 static yoke_status compile(request *asked, yk_product *product) {
     const yk_program_source *source = &asked->program->source;
     yk_build build = {&source->given, source->unit, asked->target, NULL};
     if (asked->compiler->in_driver) {
         if (!asked->device)
-            YK_TRY(find_device(asked, product));
+            YK_TRY(yk_target_device(asked->program->owner->runtime, asked->compiler, asked->target,
+                                    &asked->device));
         YK_TRY(yk_device_open(asked->device));
         build.context = asked->device->context;
     }
@@ -216,7 +164,7 @@ static yoke_status add_product(request *asked, yk_key key, yk_product **product)
     if (!made)
         return yk_out_of_memory();
     made->key = key;
-    label_target(asked->compiler, asked->target, made);
+    yk_target_label(asked->compiler, asked->target, made->label);
     yoke_status status = produce(asked, made);
     if (!status) {
         status = list_kernels(made);

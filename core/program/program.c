@@ -190,20 +190,12 @@ yoke_status yk_program_of_function(yoke_runtime *runtime, const char *name,
 
 static yoke_status find_compiler(const yoke_program *program, const yoke_target *target,
                                  const yk_compiler **compiler) {
-    const char *name = yk_target_string(target, "backend");
-    if (!name)
-        return yoke_fail(YOKE_ERROR_ARGUMENT, "the target has no \"backend\" property");
-    const yk_backend *const *backend = program->owner->runtime->backends;
-    while (*backend && strcmp((*backend)->name, name) != 0)
-        backend++;
-    if (!*backend)
-        return yoke_fail(YOKE_ERROR_UNAVAILABLE, "this Yoke was built without the backend %s",
-                         name);
-    *compiler = (*backend)->compiler;
+    YK_TRY(yk_target_compiler(program->owner->runtime, target, compiler));
     const yoke_language language = program->source.given.language;
-    if (!*compiler || !(*compiler)->accepts(target, language))
+    if (!(*compiler)->accepts(target, language))
         return yoke_fail(YOKE_ERROR_UNSUPPORTED, "%s is %s, which this %s target does not run",
-                         program->source.name, yk_language_name(language), name);
+                         program->source.name, yk_language_name(language),
+                         yk_target_string(target, "backend"));
     return YOKE_SUCCESS;
 }
 

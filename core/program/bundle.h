@@ -1,0 +1,21 @@
+/* Reading a bundle: one or more records, whose fields are the records of cache entries. */
+#ifndef YK_BUNDLE_H
+#define YK_BUNDLE_H
+
+#include "core/program/record.h"
+
+/* Constant once it is open. */
+typedef struct yk_bundle {
+    struct yk_bundle *next;
+    char *bytes;
+    yk_record *entries;
+    size_t entry_count;
+    size_t entry_capacity;
+} yk_bundle;
+
+/* Takes the bytes, also on failure. They are from malloc, and may hold anything. */
+yoke_status yk_bundle_open(char *bytes, size_t size, yk_bundle **bundle);
+yoke_status yk_bundle_open_file(const char *path, yk_bundle **bundle);
+void yk_bundle_destroy(yk_bundle *bundle);
+
+#endif
