@@ -1,3 +1,4 @@
 sources += files('library.c')
 subdir('rtc')
 subdir('gpu')
+subdir('spirv')
