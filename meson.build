@@ -25,6 +25,7 @@ subdir('core')
 subdir('backends')
 subdir('scheduler')
 subdir('algorithms')
+subdir('bindings/dlpack')
 
 # With its internal symbols, for the command and the tests.
 internal = static_library('yoke-internal', sources, c_args: strict, dependencies: dependencies,

@@ -11,7 +11,8 @@ foreach folder : [
   'core/base', 'core/device', 'core/language', 'core/program',
   'backends/host', 'backends/opencl', 'backends/sim', 'backends/gpu', 'backends/level_zero',
   'backends/vulkan', 'scheduler/command', 'scheduler/policy', 'scheduler/binding',
-  'conformance', 'algorithms', 'mpi', 'cli', 'install',
+  'conformance', 'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'cli', 'examples',
+  'install',
 ]
   subdir(folder)
 endforeach
