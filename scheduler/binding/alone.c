@@ -43,11 +43,9 @@ static size_t nearest_site(const yk_machine *machine, const yk_rank_plan *rank, 
         if (cost < least)
             count = 0;
         least = cost;
-        size_t place = count++;
-        for (; place > 0 && yk_site_compare(ties[place - 1], site) > 0; place--)
-            ties[place] = ties[place - 1];
-        ties[place] = site;
+        ties[count++] = site;
     }
+    yk_sites_sort(ties, count);
     return count ? ties[turn % count]->index : 0;
 }
 

@@ -10,9 +10,6 @@
 #include <string.h>
 #include <strings.h>
 
-yoke_status yk_select_unshared(yoke_runtime *runtime, const char *selector, yoke_device **devices,
-                               size_t capacity, size_t *count);
-
 bool yk_same_device(const yoke_device *first, const yoke_device *second) {
     if (first == second)
         return true;
@@ -119,7 +116,7 @@ yoke_status yk_policy_is_nearest(yoke_bind_policy policy, bool *nearest) {
     return YOKE_SUCCESS;
 }
 
-bool yk_node_has_private_device(const yk_machine *machine, const yk_candidates *candidates) {
+static bool sees_only_its_own(const yk_machine *machine, const yk_candidates *candidates) {
     if (candidates->site_count != 1)
         return false;
     const yoke_target *device = yoke_device_target(yk_candidates_device(candidates, 0));
@@ -127,9 +124,17 @@ bool yk_node_has_private_device(const yk_machine *machine, const yk_candidates *
     return (variable && secure_getenv(variable)) || yk_machine_count_gpus(machine) > 1;
 }
 
+void yk_node_allow_for_hiding(const yk_machine *machine, const yk_candidates *candidates,
+                              yk_rank_plan *rank) {
+    if (sees_only_its_own(machine, candidates)) {
+        rank->premise = "the only one that it sees";
+        rank->sharers = 0;
+    }
+}
+
 yoke_status yk_node_check_exclusive(const yk_machine *machine, const yk_candidates *candidates,
                                     const yk_lone_rank *rank, const yk_plan *plan) {
-    if (!machine->site_count || yk_node_has_private_device(machine, candidates))
+    if (!machine->site_count || sees_only_its_own(machine, candidates))
         return YOKE_SUCCESS;
     if (!rank->size && rank->rank >= plan->rank_count)
         return yoke_fail(YOKE_ERROR_LIMIT,

@@ -39,8 +39,10 @@ yoke_status yk_policy_is_nearest(yoke_bind_policy policy, bool *nearest);
 yoke_status yk_node_check_exclusive(const yk_machine *machine, const yk_candidates *candidates,
                                     const yk_lone_rank *rank, const yk_plan *plan);
 
-/* Whether the launcher seems to show each rank only its own device. */
-bool yk_node_has_private_device(const yk_machine *machine, const yk_candidates *candidates);
+/* Where the launcher seems to show each rank only its own device, the plan of a rank that is alone
+ * cannot say who shares it. */
+void yk_node_allow_for_hiding(const yk_machine *machine, const yk_candidates *candidates,
+                              yk_rank_plan *rank);
 
 /* The CPUs of this process's threads together. The caller frees the set. */
 yoke_status yk_node_cpus(const yk_machine *machine, hwloc_cpuset_t *cpus);

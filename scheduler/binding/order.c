@@ -23,6 +23,14 @@ int yk_site_compare(const yk_site *first, const yk_site *second) {
     return (first->index > second->index) - (first->index < second->index);
 }
 
+static int compare_sites(const void *first, const void *second) {
+    return yk_site_compare(*(const yk_site *const *)first, *(const yk_site *const *)second);
+}
+
+void yk_sites_sort(const yk_site **sites, size_t count) {
+    qsort(sites, count, sizeof(const yk_site *), compare_sites);
+}
+
 typedef struct sort_key {
     const yk_site *site;
     const yk_site *leaders[YK_REMOTE]; /* The first site with the same CPUs at each distance. */
@@ -71,7 +79,17 @@ static double room_at(const sort_key *keys, size_t sites, const size_t *counts, 
     return hwloc_bitmap_weight(local) / (double)ranks;
 }
 
-/* The ranks that do not divide evenly go where there is most room, and else far apart. */
+static size_t ranks_on_card(const sort_key *keys, size_t sites, const size_t *counts, size_t site) {
+    size_t ranks = 0;
+    for (size_t other = 0; other < sites; other++) {
+        if (strcmp(keys[other].site->pci_address, keys[site].site->pci_address) == 0)
+            ranks += counts[other];
+    }
+    return ranks;
+}
+
+/* The ranks that do not divide evenly go where there is most room; then to the emptiest card; and
+ * else far apart. */
 static void count_ranks(const sort_key *keys, size_t sites, size_t rank_count, size_t *counts) {
     const size_t least = rank_count / sites;
     const size_t extra = rank_count % sites;
@@ -82,8 +100,12 @@ static void count_ranks(const sort_key *keys, size_t sites, size_t rank_count, s
         double most_room = 0;
         for (size_t step = 0; step < sites; step++) {
             const size_t site = (turn * sites / extra + step) % sites;
-            const double room = counts[site] == least ? room_at(keys, sites, counts, site) : 0;
-            if (room > most_room) {
+            if (counts[site] != least)
+                continue;
+            const double room = room_at(keys, sites, counts, site);
+            if (room > most_room ||
+                (room == most_room && ranks_on_card(keys, sites, counts, site) <
+                                          ranks_on_card(keys, sites, counts, best))) {
                 most_room = room;
                 best = site;
             }

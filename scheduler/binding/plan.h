@@ -58,13 +58,14 @@ yoke_status yk_plan_check_exclusive(const yk_machine *machine, const yk_plan *pl
 /* What the planner minimises: the mean over the CPUs of a weight for their distance. */
 int64_t yk_locality_cost(const yk_site *site, hwloc_const_cpuset_t cpus);
 
+/* Orders by PCI address and partition; sites without an address come last. */
+int yk_site_compare(const yk_site *first, const yk_site *second);
+void yk_sites_sort(const yk_site **sites, size_t count);
+
 /* The planner's steps, which only it calls. */
 
 /* Marks in `wanted`, a row for each rank, the sites that unpinned ranks would take in order. */
 void yk_plan_in_order(const yk_machine *machine, size_t rank_count, size_t per_rank, bool *wanted);
-
-/* Orders by PCI address and partition; sites without an address come last. */
-int yk_site_compare(const yk_site *first, const yk_site *second);
 
 /* Gives the unpinned ranks whole cores out of `available`, near their sites. */
 yoke_status yk_plan_cores(const yk_machine *machine, hwloc_const_cpuset_t available, yk_plan *plan);

@@ -104,11 +104,13 @@ yoke_status yk_binding_plan_alone(yk_binding_state *state, const yoke_bind_optio
     if (yk_binding_is_exclusive(state, options))
         YK_TRY(yk_node_check_exclusive(machine, candidates, &lone, *plan));
     yk_rank_plan *rank = &(*plan)->ranks[*own];
-    if (given || (lone.size != 1 && yk_node_has_private_device(machine, candidates))) {
-        rank->premise = given ? "as YOKE_RANK_DEVICES says" : "the only one that it sees";
+    if (given) {
+        rank->premise = "as YOKE_RANK_DEVICES says";
         rank->sharers = 0;
         return YOKE_SUCCESS;
     }
+    if (lone.size != 1)
+        yk_node_allow_for_hiding(machine, candidates, rank);
     const char *advice = lone.nearest ? NULL : yk_plan_advice(machine, rank);
     if (advice && !state->warned_of_distance) {
         state->warned_of_distance = true;

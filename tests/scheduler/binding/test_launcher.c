@@ -1,0 +1,132 @@
+#include "core/base/error.h"
+#include "scheduler/binding/launcher.h"
+#include "tests/support/test.h"
+
+/* `data` is a list of "NAME=value" that ends in NULL. */
+static const char *look_up(const char *name, void *data) {
+    for (const char *const *entry = data; *entry; entry++) {
+        if (strncmp(*entry, name, strlen(name)) == 0 && (*entry)[strlen(name)] == '=')
+            return *entry + strlen(name) + 1;
+    }
+    return NULL;
+}
+
+#define VARIABLES(...) look_up, ((const char *[]){__VA_ARGS__, NULL})
+
+static void assert_launcher(yk_lookup lookup, void *data, const char *source, int rank, int size) {
+    yk_launcher launcher;
+    assert_ok(yk_launcher_read(lookup, data, &launcher));
+    assert_non_null(launcher.source);
+    assert_string_equal(launcher.source, source);
+    assert_int_equal(launcher.rank, rank);
+    assert_int_equal(launcher.size, size);
+}
+
+static void assert_refused(yk_lookup lookup, void *data, const char *words) {
+    yk_launcher launcher;
+    assert_fails(yk_launcher_read(lookup, data, &launcher), YOKE_ERROR_ARGUMENT, words);
+}
+
+static void each_launcher_gives_its_rank_and_names_its_variable(void **state) {
+    (void)state;
+    static const char *const pairs[][2] = {
+        {"YOKE_LOCAL_RANK", "YOKE_LOCAL_SIZE"},
+        {"LOCAL_RANK", "LOCAL_WORLD_SIZE"},
+        {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
+        {"MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE"},
+        {"MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
+        {"JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE"},
+        {"PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"},
+        {"PMI_LOCAL_RANK", "PMI_LOCAL_SIZE"},
+    };
+    /* From the last to the first, so that each must also win over all that follow it. */
+    char texts[2 * YK_COUNT(pairs)][64];
+    const char *entries[2 * YK_COUNT(pairs) + 3] = {"SLURM_LOCALID=0", "FLUX_TASK_LOCAL_ID=9"};
+    assert_launcher(look_up, entries, "FLUX_TASK_LOCAL_ID", 9, 0);
+    for (size_t i = YK_COUNT(pairs), count = 0; i-- > 0; count += 2) {
+        snprintf(texts[count], sizeof texts[0], "%s=%zu", pairs[i][0], i);
+        snprintf(texts[count + 1], sizeof texts[0], "%s=%zu", pairs[i][1], i + 10);
+        entries[count + 2] = texts[count];
+        entries[count + 3] = texts[count + 1];
+        assert_launcher(look_up, entries, pairs[i][0], (int)i, (int)i + 10);
+    }
+}
+
+static void a_batch_script_s_rank_does_not_leak_into_mpirun(void **state) {
+    (void)state;
+    assert_launcher(VARIABLES("SLURM_LOCALID=0", "OMPI_COMM_WORLD_LOCAL_RANK=3", "SLURM_NODEID=0",
+                              "SLURM_STEP_TASKS_PER_NODE=1"),
+                    "OMPI_COMM_WORLD_LOCAL_RANK", 3, 0);
+}
+
+static void slurm_s_size_is_this_node_s_entry(void **state) {
+    (void)state;
+    static const int sizes[] = {2, 2, 2, 1, 8, 8};
+    for (int node = 0; node < (int)YK_COUNT(sizes); node++) {
+        char id[32];
+        snprintf(id, sizeof id, "SLURM_NODEID=%d", node);
+        assert_launcher(VARIABLES("SLURM_LOCALID=0", id, "SLURM_STEP_TASKS_PER_NODE=2(x3),1,8(x2)"),
+                        "SLURM_LOCALID", 0, sizes[node]);
+    }
+    assert_launcher(VARIABLES("SLURM_LOCALID=5"), "SLURM_LOCALID", 5, 0);
+}
+
+static void a_global_rank_alone_is_no_launcher(void **state) {
+    (void)state;
+    yk_launcher launcher;
+    assert_ok(yk_launcher_read(VARIABLES("SLURM_PROCID=7", "LOCAL_RANK="), &launcher));
+    assert_null(launcher.source);
+    assert_int_equal(yk_launcher_job_rank(VARIABLES("RANK=7")), -1);
+    assert_int_equal(yk_launcher_job_rank(VARIABLES("SLURM_LOCALID=0", "SLURM_PROCID=0",
+                                                    "MPI_LOCALRANKID=1", "PMI_RANK=13")),
+                     13);
+}
+
+static void the_user_can_supply_a_missing_size(void **state) {
+    (void)state;
+    assert_launcher(VARIABLES("FLUX_TASK_LOCAL_ID= 2\r", "YOKE_LOCAL_SIZE=4"), "FLUX_TASK_LOCAL_ID",
+                    2, 4);
+}
+
+static void a_malformed_variable_is_named(void **state) {
+    (void)state;
+    assert_refused(VARIABLES("LOCAL_RANK=two"), "LOCAL_RANK is \"two\"");
+    assert_refused(VARIABLES("LOCAL_RANK=-1"), "LOCAL_RANK is \"-1\"");
+    assert_refused(VARIABLES("PMI_LOCAL_RANK=1x"), "PMI_LOCAL_RANK is \"1x\"");
+    assert_refused(VARIABLES("SLURM_LOCALID=99999999999999999999999"), "SLURM_LOCALID");
+    assert_refused(VARIABLES("LOCAL_RANK=0", "LOCAL_WORLD_SIZE=0"), "LOCAL_WORLD_SIZE is \"0\"");
+    assert_refused(VARIABLES("MPI_LOCALRANKID=4", "MPI_LOCALNRANKS=4"),
+                   "MPI_LOCALRANKID is 4, which is not below the 4 ranks of MPI_LOCALNRANKS");
+    assert_refused(VARIABLES("SLURM_LOCALID=0", "SLURM_NODEID=0", "SLURM_STEP_TASKS_PER_NODE=2(x"),
+                   "SLURM_STEP_TASKS_PER_NODE is \"2(x\"");
+    assert_refused(VARIABLES("SLURM_LOCALID=0", "SLURM_NODEID=0", "SLURM_STEP_TASKS_PER_NODE=2,"),
+                   "SLURM_STEP_TASKS_PER_NODE");
+    assert_refused(VARIABLES("SLURM_LOCALID=0", "SLURM_NODEID=2", "SLURM_STEP_TASKS_PER_NODE=2,2"),
+                   "SLURM_NODEID is 2");
+}
+
+static void only_an_explicit_rank_can_disagree(void **state) {
+    (void)state;
+    char message[512];
+    const yk_launcher own = {"YOKE_LOCAL_RANK", 1, 4};
+    const yk_launcher mpirun = {"MPI_LOCALRANKID", 1, 4};
+    assert_true(yk_launcher_disagrees(VARIABLES("YOKE_LOCAL_RANK=1", "LOCAL_RANK=2"), &own, message,
+                                      sizeof message));
+    assert_contains(message, "LOCAL_RANK says 2");
+    assert_false(yk_launcher_disagrees(VARIABLES("LOCAL_RANK=1"), &own, message, sizeof message));
+    assert_false(
+        yk_launcher_disagrees(VARIABLES("SLURM_LOCALID=0"), &mpirun, message, sizeof message));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_launcher_gives_its_rank_and_names_its_variable),
+        cmocka_unit_test(a_batch_script_s_rank_does_not_leak_into_mpirun),
+        cmocka_unit_test(slurm_s_size_is_this_node_s_entry),
+        cmocka_unit_test(a_global_rank_alone_is_no_launcher),
+        cmocka_unit_test(the_user_can_supply_a_missing_size),
+        cmocka_unit_test(a_malformed_variable_is_named),
+        cmocka_unit_test(only_an_explicit_rank_can_disagree),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
