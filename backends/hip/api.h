@@ -65,7 +65,6 @@
 
 /* hipDeviceProp_t changed in ROCm 6, and is the only source of the architecture's name. */
 enum {
-    YK_HIP_5_PROPERTIES_SIZE = 792,
     YK_HIP_5_ARCHITECTURE_OFFSET = 396,
     YK_HIP_6_PROPERTIES_SIZE = 1472,
     YK_HIP_6_ARCHITECTURE_OFFSET = 1160,
