@@ -175,6 +175,8 @@ typedef struct yk_backend {
     /* Fills the handles; `stream` may be NULL. With a stream, it readies this thread to enqueue on
      * it; a backend with no native stream waits until the stream is idle. */
     yoke_status (*native)(yk_context *context, yk_stream *stream, yoke_native *native);
+    /* Follows each `native` that had a stream and succeeded, on the same thread. */
+    void (*native_end)(yk_stream *stream);
     /* What a native task gets for a buffer, where that is not its address. */
     void *(*native_memory)(yk_memory memory);
     /* Makes the application's allocation usable; `unwrap` undoes that and does not free it. Where

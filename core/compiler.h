@@ -27,7 +27,8 @@ typedef enum yk_parameter_kind {
     YK_PARAMETER_VALUE,
     YK_PARAMETER_MEMORY, /* A global or constant pointer. */
     YK_PARAMETER_LOCAL,
-    YK_PARAMETER_OPAQUE /* Only the size is known, as in a cubin: a value, or memory if 8. */
+    YK_PARAMETER_OPAQUE /* Only the size is known, as in a cubin: a value; memory if 8, local if 4.
+                         */
 } yk_parameter_kind;
 
 typedef struct yk_parameter {

@@ -42,8 +42,7 @@ YOKE_API yoke_status yoke_hold_test(yoke_hold *hold, bool *ready);
 /* The address of the buffer's start, or NULL until the hold is ready. */
 YOKE_API void *yoke_hold_pointer(yoke_hold *hold);
 
-/* Ends the hold, after the commands with pointers that were submitted to its queue so far (at once
- * if it was acquired as YOKE_COMMAND_UNORDERED). */
+/* Ends the hold, after the commands that were given its pointer. */
 YOKE_API void yoke_hold_release(yoke_hold *hold);
 
 /* Ends the hold as failed, with this thread's last error: bytes it was to write are poisoned. */
