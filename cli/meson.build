@@ -1,5 +1,6 @@
 # A folder adds its files to `cli_sources`, and its name to `cli_commands`.
 cli_sources = files('cli.c', 'help.c', 'main.c')
+cli_libraries = []
 cli_commands = []
 foreach command : ['info', 'check', 'bench', 'bind', 'build', 'cache', 'env']
   subdir(command)
@@ -12,4 +13,4 @@ endforeach
 configure_file(output: 'commands.h', configuration: {'CLI_COMMANDS(X)': command_list})
 
 yoke_command = executable('yoke', cli_sources, c_args: strict, dependencies: internal_dep,
-                          install: true)
+                          link_with: cli_libraries, install: true)

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/process.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -15,8 +16,9 @@ enum { MOST_PIECES_PER_THREAD = 16 };
 
 enum { PAGE_BYTES = 4096 };
 
-/* [0, size), cut at multiples of `grain` into nearly equal pieces. */
+/* `size` units from `first`, cut at multiples of `grain` into nearly equal pieces. */
 typedef struct division {
+    size_t first;
     size_t size;
     size_t grain;
     uint32_t pieces;
@@ -32,9 +34,10 @@ typedef struct job {
 
 static size_t boundary(const division *cut, size_t piece) {
     if (piece == cut->pieces)
-        return cut->size;
+        return cut->first + cut->size;
     const size_t grains = cut->size / cut->grain;
-    return (grains / cut->pieces * piece + grains % cut->pieces * piece / cut->pieces) * cut->grain;
+    return cut->first +
+           (grains / cut->pieces * piece + grains % cut->pieces * piece / cut->pieces) * cut->grain;
 }
 
 yoke_status yk_crew_init(yk_crew *crew) {
@@ -56,50 +59,67 @@ void yk_crew_destroy(yk_crew *crew) {
     free(crew->workspaces);
 }
 
-static void launch_piece(void *data, size_t piece, unsigned thread) {
-    job *work = data;
+static void run_units(job *work, size_t begin, size_t end, unsigned thread) {
     const uint64_t start = yk_now_ns();
-    if (!yk_host_call_run(work->operation, boundary(&work->division, piece),
-                          boundary(&work->division, piece + 1), &work->workspaces[thread]))
+    if (!yk_host_call_run(work->operation, begin, end, &work->workspaces[thread]))
         work->failed = true;
     work->busy_ns += yk_now_ns() - start;
 }
 
+static void launch_piece(void *data, size_t piece, unsigned thread) {
+    job *work = data;
+    run_units(work, boundary(&work->division, piece), boundary(&work->division, piece + 1), thread);
+}
+
 /* The number of pieces is a multiple of the number of threads where the launch allows, so that a
  * thread's share begins at the same index however many there are. */
-static division divide_launch(const yk_host_call *call, size_t units, double expected_ns,
+static division divide_launch(const yk_host_call *call, size_t first, double expected_ns,
                               size_t threads) {
-    if (expected_ns < ALONE_NS)
-        return (division){units, 1, 1};
+    const size_t units = call->units - first;
     if (units <= threads)
-        return (division){units, 1, (uint32_t)units};
+        return (division){first, units, 1, (uint32_t)units};
     const size_t most = threads * MOST_PIECES_PER_THREAD;
-    const size_t row = call->row;
-    const size_t grain = row > 1 && units / row >= 4 * most ? row : units >= 256 * most ? 64 : 1;
+    size_t grain = units >= 256 * most ? 64 : 1;
+    if (call->row > 1 && units / call->row >= 4 * most)
+        grain = call->row;
     const double worthwhile = expected_ns / PIECE_NS / (double)threads;
     size_t each = worthwhile < MOST_PIECES_PER_THREAD ? (size_t)worthwhile : MOST_PIECES_PER_THREAD;
     each = YK_MIN(YK_MAX(each, 1U), units / threads);
-    return (division){units, grain, (uint32_t)(each * threads)};
+    return (division){first, units, grain, (uint32_t)(each * threads)};
+}
+
+/* Runs one thread's share, and if that was as short as expected, the rest. Returns the units run:
+ * the same kernel can take far longer with other arguments. */
+static size_t try_alone(job *work, const yk_host_call *call, unsigned thread, size_t threads) {
+    const size_t share = (call->units + threads - 1) / threads;
+    run_units(work, 0, share, thread);
+    if (work->busy_ns > PIECE_NS)
+        return share;
+    run_units(work, share, call->units, thread);
+    return call->units;
 }
 
 bool yk_crew_launch(yk_crew *crew, unsigned thread, const yk_host_call *call) {
-    const size_t units = call->units;
     const unsigned threads = yk_pool_size(crew->pool);
-    if (units == 1 || threads == 1)
-        return yk_host_call_run(call, 0, units, &crew->workspaces[thread]);
+    if (call->units == 1 || threads == 1)
+        return yk_host_call_run(call, 0, call->units, &crew->workspaces[thread]);
 
     _Atomic float *unit_ns = &call->function->unit_ns;
     const float known = atomic_load_explicit(unit_ns, memory_order_relaxed);
-    const double expected_ns = known > 0 ? known * (double)units : 1e12;
-    job work = {divide_launch(call, units, expected_ns, threads), call, crew->workspaces, false, 0};
-    if (work.division.pieces == 1)
-        launch_piece(&work, 0, thread);
-    else
+    double expected_ns = known > 0 ? known * (double)call->units : INFINITY;
+    job work = {.operation = call, .workspaces = crew->workspaces};
+    size_t done = 0;
+    if (expected_ns < ALONE_NS) {
+        done = try_alone(&work, call, thread, threads);
+        expected_ns = (double)work.busy_ns * threads;
+    }
+    if (done < call->units) {
+        work.division = divide_launch(call, done, expected_ns, threads);
         yk_pool_share(crew->pool, thread, launch_piece, &work, work.division.pieces);
-
+    }
     /* The estimate rises at once and falls slowly, since running a long launch alone costs more
      * than sharing a short one. */
-    const float measured = (float)work.busy_ns / (float)units;
+    const float measured = (float)work.busy_ns / (float)call->units;
     atomic_store_explicit(unit_ns, YK_MAX(measured, known * 0.875F), memory_order_relaxed);
     return !work.failed;
 }
@@ -107,7 +127,7 @@ bool yk_crew_launch(yk_crew *crew, unsigned thread, const yk_host_call *call) {
 static void share_bytes(yk_crew *crew, unsigned thread, yk_piece_function run,
                         const void *operation, size_t size) {
     const size_t pieces = YK_MIN(size / (YK_CREW_BYTES / 4), (size_t)yk_pool_size(crew->pool));
-    job work = {.division = {size, PAGE_BYTES, (uint32_t)pieces}, .operation = operation};
+    job work = {.division = {0, size, PAGE_BYTES, (uint32_t)pieces}, .operation = operation};
     yk_pool_share(crew->pool, thread, run, &work, work.division.pieces);
 }
 

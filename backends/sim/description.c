@@ -4,6 +4,7 @@
 #include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/device/target_json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -255,12 +256,8 @@ static yoke_status add_entry(listing *list, const json_t *entry) {
 
 static yoke_status add_all(listing *list) {
     reader from = {list->root, YOKE_SUCCESS};
-    const uint64_t format = read_count(&from, "format", 1, 0);
-    if (!format)
-        return yoke_fail(YOKE_ERROR_FORMAT, "it must be an object with \"format\": %d", FORMAT);
-    if (format > FORMAT)
-        return yoke_fail(YOKE_ERROR_FORMAT, "\"format\" is %llu, but this Yoke reads format %d",
-                         (unsigned long long)format, FORMAT);
+    if (!member(&from, "format"))
+        return yoke_fail(YOKE_ERROR_FORMAT, "it lacks \"format\": %d", FORMAT);
     list->defaults.computes = read_flag(&from, "compute", true);
     const json_t *entries = member(&from, "devices");
     if (!json_is_array(entries))
@@ -271,13 +268,7 @@ static yoke_status add_all(listing *list) {
 }
 
 static yoke_status parse(const char *bytes, size_t size, listing *list) {
-    const char *text = yk_skip_byte_order_mark(bytes);
-    json_error_t error;
-    list->root = json_loadb(text, size - (size_t)(text - bytes), JSON_REJECT_DUPLICATES, &error);
-    if (!list->root && json_error_code(&error) == json_error_out_of_memory)
-        return yk_out_of_memory();
-    if (!list->root)
-        return yoke_fail(YOKE_ERROR_FORMAT, "line %d: %s", error.line, error.text);
+    YK_TRY(yk_json_parse(bytes, size, FORMAT, &list->root));
     const yoke_status status = add_all(list);
     json_decref(list->root);
     return status;
