@@ -1,0 +1,7 @@
+mock_node = static_library('mock_node', 'mock_node.c', c_args: strict, dependencies: test_dep)
+
+foreach name : ['selector', 'identity', 'listing', 'target', 'target_json']
+  test('device ' + name,
+       executable(name, name + '.c', c_args: strict, link_with: mock_node, dependencies: test_dep),
+       protocol: 'tap', env: test_environment, timeout: 60)
+endforeach
