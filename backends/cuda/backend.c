@@ -4,6 +4,7 @@
 #include "backends/cuda/api.h"
 #include "backends/cuda/native.h"
 #include "core/base/error.h"
+#include "core/device/pci.h"
 #include "core/device/target.h"
 
 #include <dlfcn.h>
@@ -88,9 +89,9 @@ static int describe_identity(CUdevice device, yoke_target *target) {
     yk_target_set_string(target, "name", name);
     yk_target_set_uuid(target, (const uint8_t *)uuid.bytes);
     describe_visibility(name, target);
-    unsigned pci[4];
-    if (yk_gpu_parse_pci_address(address, pci))
-        yk_target_set_pci_address(target, pci[0], pci[1], pci[2], pci[3]);
+    yk_pci_address pci;
+    if (yk_pci_parse(address, &pci))
+        yk_target_set_pci_address(target, pci.domain, pci.bus, pci.device, pci.function);
     snprintf(name, sizeof name, "%d.%d", version / 1000, version % 1000 / 10);
     yk_target_set_string(target, "api_version", name);
     describe_release(target);

@@ -4,6 +4,7 @@
 #include "backends/hip/api.h"
 #include "backends/hip/compiler.h"
 #include "core/base/error.h"
+#include "core/device/pci.h"
 #include "core/device/target.h"
 
 #include <stdio.h>
@@ -54,9 +55,9 @@ static int describe_architecture(int device, yoke_target *target) {
  * though the bus has only function 0. */
 static int describe_place(int device, int count, yoke_target *target) {
     char address[32] = "";
-    unsigned pci[4];
+    yk_pci_address pci;
     hipError_t code = yk_hip.hipDeviceGetPCIBusId(address, sizeof address - 1, device);
-    if (code || !yk_gpu_parse_pci_address(address, pci))
+    if (code || !yk_pci_parse(address, &pci))
         return code;
     const char *architecture = yk_target_string(target, "device_name");
     const bool divisible = architecture && (strncmp(architecture, "gfx94", 5) == 0 ||
@@ -64,17 +65,18 @@ static int describe_place(int device, int count, yoke_target *target) {
     unsigned siblings = 0;
     unsigned earlier_twins = 0;
     for (int other = 0; divisible && !code && other < count; other++) {
-        unsigned its[4];
+        yk_pci_address its;
         code = yk_hip.hipDeviceGetPCIBusId(address, sizeof address - 1, other);
-        if (other != device && yk_gpu_parse_pci_address(address, its) &&
-            memcmp(pci, its, 3 * sizeof *pci) == 0) {
+        if (other != device && yk_pci_parse(address, &its) && its.domain == pci.domain &&
+            its.bus == pci.bus && its.device == pci.device) {
             siblings++;
-            earlier_twins += other < device && its[3] == pci[3];
+            earlier_twins += other < device && its.function == pci.function;
         }
     }
-    if (siblings || (divisible && pci[3]))
-        yk_target_set_integer(target, "partition", pci[3] + earlier_twins);
-    yk_target_set_pci_address(target, pci[0], pci[1], pci[2], divisible ? 0 : pci[3]);
+    if (siblings || (divisible && pci.function))
+        yk_target_set_integer(target, "partition", pci.function + earlier_twins);
+    yk_target_set_pci_address(target, pci.domain, pci.bus, pci.device,
+                              divisible ? 0 : pci.function);
     return code;
 }
 

@@ -2,8 +2,6 @@
 
 #include "core/device/target.h"
 
-#include <stdlib.h>
-
 static int read_attribute(const yk_gpu_driver *driver, int device,
                           const yk_gpu_attribute *attribute, yoke_target *target) {
     uint64_t values[3] = {0};
@@ -34,18 +32,6 @@ int yk_gpu_read_attributes(const yk_gpu_driver *driver, int device,
             return code;
     }
     return 0;
-}
-
-bool yk_gpu_parse_pci_address(const char *text, unsigned parts[4]) {
-    static const char ends[4] = {':', ':', '.', '\0'};
-    for (size_t i = 0; i < sizeof ends; i++) {
-        char *end;
-        parts[i] = (unsigned)strtoul(text, &end, 16);
-        if (end == text || *end != ends[i])
-            return false;
-        text = end + 1;
-    }
-    return true;
 }
 
 void yk_gpu_describe_common(yoke_target *target, size_t memory_size) {

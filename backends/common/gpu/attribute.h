@@ -23,9 +23,6 @@ typedef struct yk_gpu_attribute {
 int yk_gpu_read_attributes(const yk_gpu_driver *driver, int device,
                            const yk_gpu_attribute *attributes, size_t count, yoke_target *target);
 
-/* Reads domain, bus, device and function from "dddd:bb:dd.f". */
-bool yk_gpu_parse_pci_address(const char *text, unsigned parts[4]);
-
 /* Sets what is true of every CUDA and HIP device, given its sub-group size and memory. */
 void yk_gpu_describe_common(yoke_target *target, size_t memory_size);
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { NATIVE_LOCAL_ALIGNMENT = 16 };
+
 /* A native kernel sees only the driver's own indices, so its range must be one plain grid. */
 static yoke_status native_grid(const yk_gpu_limits *limits, const yk_launch *launch,
                                yk_gpu_packed *packed) {
@@ -53,7 +55,7 @@ static size_t native_parameters(const yk_launch *launch, yk_gpu_packed *packed) 
         } else if (value->kind == YK_VALUE_MEMORY) {
             packed->words[i] = (uintptr_t)value->memory.address + value->memory.offset;
         } else {
-            local_bytes += -local_bytes % YK_LOCAL_ALIGNMENT;
+            local_bytes += -local_bytes % NATIVE_LOCAL_ALIGNMENT;
             const uint32_t offset = (uint32_t)local_bytes;
             memcpy(&packed->words[i], &offset, sizeof offset);
             local_bytes += value->size;
@@ -78,9 +80,8 @@ yoke_status yk_gpu_pack(const yk_gpu_context *context, const yk_launch *launch,
     }
     if (local_bytes > context->limits.local_bytes)
         return yoke_fail(YOKE_ERROR_LIMIT,
-                         "the local arguments take %zu bytes, each aligned to %d, but a group has "
-                         "%zu",
-                         local_bytes, YK_LOCAL_ALIGNMENT, context->limits.local_bytes);
+                         "the local arguments take %zu bytes once aligned, but a group has %zu",
+                         local_bytes, context->limits.local_bytes);
     const uint32_t *groups = packed->pieces.groups;
     packed->grid = (yk_gpu_grid){
         .function = function->handle,

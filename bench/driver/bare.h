@@ -1,0 +1,36 @@
+/* The bare driver API, opened at run time so that a comparison can say that it is missing. */
+#ifndef BENCH_BARE_H
+#define BENCH_BARE_H
+
+#include <cuda.h>
+
+#define BARE_CALLS(CALL)                                                                           \
+    CALL(cuInit)                                                                                   \
+    CALL(cuDevicePrimaryCtxRetain)                                                                 \
+    CALL(cuCtxSetCurrent)                                                                          \
+    CALL(cuModuleLoad)                                                                             \
+    CALL(cuModuleGetFunction)                                                                      \
+    CALL(cuMemAlloc)                                                                               \
+    CALL(cuMemAllocHost)                                                                           \
+    CALL(cuMemcpyHtoD)                                                                             \
+    CALL(cuMemcpyDtoH)                                                                             \
+    CALL(cuStreamCreate)                                                                           \
+    CALL(cuStreamSynchronize)                                                                      \
+    CALL(cuLaunchKernel)
+
+#define BARE_FIELD(name) __typeof__(&(name)) name; /* NOLINT(bugprone-macro-parentheses) */
+typedef struct bare_api {
+    BARE_CALLS(BARE_FIELD)
+} bare_api;
+
+extern bare_api bare;
+
+#define BARE(call) bare_check(bare.call, #call)
+
+/* Exits if the call failed. */
+void bare_check(CUresult result, const char *call);
+
+/* Makes device 0 current and loads the file; exits with BENCH_SKIPPED if there is no GPU. */
+CUmodule bare_start(const char *code_file);
+
+#endif
