@@ -84,8 +84,8 @@ static yoke_status library_of(yoke_runtime *runtime, library **found) {
     return status;
 }
 
-static yoke_status create_program(yoke_runtime *runtime, const yk_recipe *recipe,
-                                  yoke_program **program) {
+yoke_status yk_recipe_program(yoke_runtime *runtime, const yk_recipe *recipe,
+                              yoke_program **program) {
     char *source = NULL;
     if (asprintf(&source,
                  "#define OPERATION %u\n#define WIDTH %u\n#define GROUP %u\n#define ITEMS %u\n"
@@ -121,7 +121,8 @@ static yoke_status find_or_add(library *known, yoke_runtime *runtime, const yk_r
     if (!added)
         return out_of_memory();
     *added = (entry){known->entries, *recipe, name, existing, NULL};
-    yoke_status status = existing ? YOKE_SUCCESS : create_program(runtime, recipe, &added->program);
+    yoke_status status =
+        existing ? YOKE_SUCCESS : yk_recipe_program(runtime, recipe, &added->program);
     if (!status)
         status = yoke_kernel_create(added->program, name, &added->kernel);
     if (status) {

@@ -31,6 +31,10 @@ typedef struct yk_recipe {
     uint32_t sub_group_size;
 } yk_recipe;
 
+/* A new program, which the caller releases. */
+yoke_status yk_recipe_program(yoke_runtime *runtime, const yk_recipe *recipe,
+                              yoke_program **program);
+
 /* The kernel belongs to the runtime, and `name` is static. Nothing is compiled yet. */
 yoke_status yk_library_kernel(yoke_runtime *runtime, const yk_recipe *recipe, const char *name,
                               yoke_kernel **kernel);

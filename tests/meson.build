@@ -7,12 +7,13 @@ test_environment = {
 }
 test_dep = declare_dependency(dependencies: [internal_dep, cmocka])
 
+# The first two define the stand-in drivers and the conformance suite, which others use.
 foreach folder : [
+  'backends/gpu', 'conformance',
   'core/base', 'core/device', 'core/language', 'core/program',
-  'backends/host', 'backends/opencl', 'backends/sim', 'backends/gpu', 'backends/level_zero',
-  'backends/vulkan', 'scheduler/command', 'scheduler/policy', 'scheduler/binding',
-  'conformance', 'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'cli', 'examples',
-  'install',
+  'backends/host', 'backends/opencl', 'backends/sim', 'backends/level_zero', 'backends/vulkan',
+  'scheduler/command', 'scheduler/policy', 'scheduler/binding',
+  'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'cli', 'examples', 'install',
 ]
   subdir(folder)
 endforeach

@@ -20,3 +20,8 @@ foreach name, arguments : {
   test('algorithms-' + name, algorithms_test, args: arguments, env: test_environment, timeout: 900,
        suite: 'extended')
 endforeach
+
+plans_test = executable('plans', 'plans.c', c_args: strict, dependencies: test_dep)
+test('algorithms-plans', plans_test, env: test_environment, timeout: 30)
+test('algorithms-builds', plans_test, args: 'builds', env: test_environment, timeout: 600,
+     suite: 'extended')

@@ -11,11 +11,11 @@ demo_packages=(ocl-icd-libopencl1)
 test_packages=(libcmocka-dev jq git cmake gfortran ocl-icd-opencl-dev pocl-opencl-icd clinfo
     libopenmpi-dev openmpi-bin libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers
     libshaderc-dev spirv-tools libspirv-cross-c-shared-dev libze-dev libamdhip64-dev
-    intel-opencl-icd)
+    rocm-device-libs intel-opencl-icd oclgrind)
 
 bench_packages=(libstarpu-dev)
 lint_packages=(clang-format clang-tidy shellcheck)
-ci_packages=(libmpich-dev mpich clang libclang-rt-14-dev oclgrind ccache xz-utils)
+ci_packages=(libmpich-dev mpich clang libclang-rt-14-dev ccache xz-utils)
 
 # Set once anything was installed, so that build folders look for their dependencies again.
 installed_packages=false

@@ -1,0 +1,141 @@
+/* Sod's shock tube by smoothed-particle hydrodynamics. Against an installed Yoke, in this folder:
+ *   mpicc -I../common *.c ../common/example.c -o sph -lm \
+ *       $(pkg-config --cflags --libs yoke-mpi stb libxxhash) */
+#include "example.h"
+#include "simulation.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#ifndef SPH_KERNELS
+#define SPH_KERNELS "sph.cl"
+#endif
+
+static const char usage[] =
+    "Usage: [mpirun -n RANKS] sph [OPTION...] [SELECTOR]\n"
+    "Runs Sod's shock tube to t = 0.2, and compares it with the exact solution.\n"
+    "  --resolution N     particles along a unit length of the dense gas (256)\n"
+    "  --strips N         the tube's width, in strips of 17 particles (1)\n"
+    "  --steps N          stop after this step\n"
+    "  --checkpoint FILE  save the state at the end\n"
+    "  --restart FILE     go on from that state, with any number of ranks\n"
+    "  --plot FILE.svg    draw the result\n"
+    "  --table FILE.csv   list the particles\n"
+    "  --kernels FILE     where sph.cl is\n";
+
+typedef struct settings {
+    sod_state state;
+    size_t last_step;
+    const char *checkpoint, *restart, *plot, *table, *kernels, *selector;
+} settings;
+
+static settings parse(int count, char **words) {
+    static const struct option options[] = {{"resolution", required_argument, NULL, 'n'},
+                                            {"strips", required_argument, NULL, 'w'},
+                                            {"steps", required_argument, NULL, 's'},
+                                            {"checkpoint", required_argument, NULL, 'c'},
+                                            {"restart", required_argument, NULL, 'r'},
+                                            {"plot", required_argument, NULL, 'p'},
+                                            {"table", required_argument, NULL, 't'},
+                                            {"kernels", required_argument, NULL, 'k'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    settings given = {{.resolution = 256, .strips = 1}, SIZE_MAX, .kernels = SPH_KERNELS};
+    for (int option; (option = getopt_long(count, words, "h", options, NULL)) != -1;) {
+        if (option == 'n') {
+            given.state.resolution = (uint32_t)example_number(
+                "--resolution", optarg, SOD_LEAST_RESOLUTION, SOD_MOST_RESOLUTION);
+        } else if (option == 'w') {
+            given.state.strips = (uint32_t)example_number("--strips", optarg, 1, SOD_MOST_STRIPS);
+        } else if (option == 's') {
+            given.last_step = example_number("--steps", optarg, 0, 1000000000);
+        } else if (option == 'c' || option == 'r') {
+            *(option == 'c' ? &given.checkpoint : &given.restart) = optarg;
+        } else if (option == 'p' || option == 't') {
+            *(option == 'p' ? &given.plot : &given.table) = optarg;
+        } else if (option == 'k') {
+            given.kernels = optarg;
+        } else {
+            fputs(usage, option == 'h' ? stdout : stderr);
+            exit(option == 'h' ? 0 : 2);
+        }
+    }
+    if (count - optind > 1) {
+        fprintf(stderr, "sph takes one selector; join several with ;\n%s", usage);
+        exit(2);
+    }
+    given.selector = words[optind];
+    return given;
+}
+
+static bool prepare(const settings *given, sod_state *state, particle **particles) {
+    if (given->restart)
+        return checkpoint_load(given->restart, state, particles);
+    const size_t count = sod_particles(state, NULL);
+    *particles = malloc(count * sizeof **particles);
+    if (!*particles) {
+        fprintf(stderr, "sph: no memory for %zu particles\n", count);
+        return false;
+    }
+    sod_particles(state, *particles);
+    state->first_energy = sod_energy(*particles, count);
+    return true;
+}
+
+static void run(simulation *sph, size_t last_step) {
+    uint64_t fewest = UINT64_MAX;
+    uint64_t most = 0;
+    while (sph->state.time < SOD_END_TIME && (sph->state.steps < last_step || sph->state.dt == 0)) {
+        simulation_step(sph);
+        fewest = sph->count < fewest ? sph->count : fewest;
+        most = sph->count > most ? sph->count : most;
+        if (sph->rank == 0)
+            example_progress(sph->state.time / SOD_END_TIME);
+    }
+    if (sph->rank == 0)
+        example_progress(1);
+    if (fewest <= most)
+        printf("Rank %d on %s held %llu to %llu particles\n", sph->rank,
+               yoke_device_id(yoke_queue_device(sph->queue, 0)), (unsigned long long)fewest,
+               (unsigned long long)most);
+}
+
+static bool report(const settings *given, const sod_state *state, const particle *particles,
+                   size_t count) {
+    const double drift = fabs(sod_energy(particles, count) / state->first_energy - 1);
+    printf("%zu particles, each exactly once, at t = %.4f after %llu steps\n", count, state->time,
+           (unsigned long long)state->steps);
+    printf("Density error: %.6f\n", sod_density_error(state, particles, count));
+    printf("Energy drift: %.6f%s\n", drift, drift < 0.01 ? "" : ", which is too much");
+    return (!given->checkpoint || checkpoint_save(given->checkpoint, state, particles)) &&
+           (!given->plot || plot_save(given->plot, state->time, particles, count)) &&
+           (!given->table || table_save(given->table, particles, count)) && drift < 0.01;
+}
+
+int main(int count, char **words) {
+    const settings given = parse(count, words);
+    simulation sph = {.state = given.state};
+    particle *particles = NULL;
+    int threading = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
+    MPI_Comm_rank(MPI_COMM_WORLD, &sph.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &sph.ranks);
+    bool good = sph.rank != 0 || prepare(&given, &sph.state, &particles);
+    MPI_Bcast(&good, 1, MPI_C_BOOL, 0, MPI_COMM_WORLD);
+    if (good) {
+        MPI_Bcast(&sph.state, sizeof sph.state, MPI_BYTE, 0, MPI_COMM_WORLD);
+        const size_t total = sod_particles(&sph.state, NULL);
+        simulation_open(&sph, given.selector, given.kernels, particles);
+        run(&sph, given.last_step);
+        const bool complete = simulation_collect(&sph, particles, total);
+        simulation_close(&sph);
+        if (sph.rank == 0 && !complete)
+            fputs("sph: particles were lost or duplicated\n", stderr);
+        good = sph.rank != 0 || (complete && report(&given, &sph.state, particles, total));
+    }
+    free(particles);
+    MPI_Finalize();
+    return !good;
+}

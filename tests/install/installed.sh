@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Installs this build, and uses it as an application does.
+# shellcheck source=tests/install/common.sh
+source "$YOKE_SOURCE_DIR/tests/install/common.sh"
+# shellcheck source=tests/install/ways.sh
+source "$YOKE_SOURCE_DIR/tests/install/ways.sh"
+
+exported_symbols() {
+    nm -D --defined-only "$1" | awk '$2 != "A" { print $3 }' | LC_ALL=C sort
+}
+
+exports_are_the_listed_ones() {
+    exported_symbols "$libraries/libyoke.so" | diff "$YOKE_SOURCE_DIR/tests/install/symbols.txt" - ||
+        {
+            echo "A symbol (<) must never go. Add a new one (>) to tests/install/symbols.txt."
+            return 1
+        }
+    readelf -d "$libraries/libyoke.so" | grep 'SONAME.*\[libyoke\.so\.0\]'
+}
+
+every_declared_function_is_exported() {
+    cc -E -P -I"$prefix/include" "$prefix/include/yoke/yoke.h" | tr '\n' ' ' |
+        grep -oP 'visibility\("default"\)\)\)[^(]*\b\Kyoke_\w+(?= *\()' | LC_ALL=C sort |
+        diff - <(exported_symbols "$libraries/libyoke.so" | cut -d@ -f1 | LC_ALL=C sort)
+}
+
+the_archive_has_the_same_names() {
+    nm -g --defined-only "$libraries/libyoke.a" | awk 'NF == 3 { print $3 }' | LC_ALL=C sort |
+        diff - <(exported_symbols "$libraries/libyoke.so" | cut -d@ -f1 | LC_ALL=C sort)
+}
+
+each_header_stands_alone() {
+    local header
+    for header in "$prefix"/include/yoke/*.h; do
+        ! grep -q '<mpi\.h>' "$header" || continue
+        cc -std=c11 -pedantic -Wall -Werror -fsyntax-only -I"$prefix/include" -x c "$header"
+    done
+}
+
+nothing_points_into_the_checkout() {
+    local file
+    prints "" eval "grep -rlF '$YOKE_SOURCE_DIR' '$libraries/pkgconfig' '$libraries/cmake' || true"
+    for file in "$yoke" "$libraries"/*.so; do
+        prints "" eval "readelf -d '$file' | grep -F '$YOKE_BUILD_DIR' || true"
+    done
+}
+
+# The program that fixes the API's names is kept beside the checkout, not in it.
+the_reference_program_builds_unchanged() {
+    local source=$YOKE_SOURCE_DIR/../shared/first_program.c
+    [[ -f $source ]] || skip "there is no ../shared/first_program.c"
+    with_pkg_config "$source" 'y[1000002] = 2000005'
+}
+
+install_build
+copy_projects
+check "the exported symbols are the listed ones" exports_are_the_listed_ones
+check "every declared function is exported" every_declared_function_is_exported
+check "the static library has the same names" the_archive_has_the_same_names
+check "each header stands alone" each_header_stands_alone
+check "nothing points into the checkout" nothing_points_into_the_checkout
+check_every_way
+check "the reference program builds unchanged" the_reference_program_builds_unchanged
+finish

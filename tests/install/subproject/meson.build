@@ -1,0 +1,3 @@
+project('application', 'c')
+
+executable('first_program', 'first_program.c', dependencies: dependency('yoke'))
