@@ -5,11 +5,13 @@
 #include <math.h>
 #include <string.h>
 
-/* How much slower a group may be expected to be, for each step away from all that were tried. */
-static const float curiosity = 0.06F;
+/* A candidate promises what its measured neighbours cost, less its doubt, plus a bonus for being
+ * far from all that were tried. These are logarithms of times, for each step. */
+static const float curiosity = 0.03F;
+static const float doubt_per_step = 0.04F;
 static const float farthest = 3;
 /* A group that is slower than this tells no more of its neighbours. */
-static const double worst_cost = 0.5;
+static const double worst_cost = 0.6;
 
 size_t yk_candidates_find(const yk_candidates *candidates, const size_t group[3]) {
     size_t index = 0;
@@ -19,9 +21,35 @@ size_t yk_candidates_find(const yk_candidates *candidates, const size_t group[3]
     return index;
 }
 
+static float doubt_of(const yk_group_limits *limits, const yk_candidate *candidate) {
+    const float *place = candidate->place;
+    const float row = log2f((float)limits->multiple);
+    /* The kernel walks through memory along some dimension, most likely the first, and the best
+     * group is long in it. */
+    const float other = fmaxf(place[1], place[2]);
+    const float shortness = fminf(fmaxf(row - place[0], 0), 0.5F + fmaxf(row + 1 - other, 0));
+    const float odd_size = fmaxf(fabsf(place[3] - log2f((float)limits->usual_size)) - 0.5F, 0);
+    const size_t size = candidate->group[0] * candidate->group[1] * candidate->group[2];
+    const size_t idle = limits->items_per_unit % size;
+    const float idle_share = idle ? (float)idle / (float)limits->items_per_unit : 0;
+    return doubt_per_step * (shortness + odd_size + idle_share);
+}
+
+/* Not if half of a side would cover the range, or the group is less than a sub-group. */
+static bool is_worth_trying(const yk_group_limits *limits, const yk_shape *shape,
+                            const size_t group[3]) {
+    for (size_t d = 0; d < 3; d++) {
+        if (group[d] / 2 >= shape->count[d])
+            return false;
+    }
+    return yk_group_allowed(limits, shape, group) &&
+           group[0] * group[1] * group[2] >= YK_MIN(limits->multiple, limits->max_size / 4);
+}
+
 static void add(yk_candidates *candidates, const yk_group_limits *limits, const size_t group[3]) {
-    if (candidates->count == YK_MOST_CANDIDATES ||
-        yk_candidates_find(candidates, group) < candidates->count)
+    const bool listed =
+        candidates->count > 0 && memcmp(candidates->items[0].group, group, sizeof(size_t[3])) == 0;
+    if (listed || candidates->count == YK_MOST_CANDIDATES)
         return;
     yk_candidate *candidate = &candidates->items[candidates->count++];
     *candidate = (yk_candidate){.group = {group[0], group[1], group[2]}};
@@ -29,22 +57,18 @@ static void add(yk_candidates *candidates, const yk_group_limits *limits, const 
         candidate->place[d] = log2f((float)group[d]);
         candidate->place[3] += candidate->place[d];
     }
-    const float multiple = log2f((float)limits->multiple);
-    const float narrow = fmaxf(multiple - 1 - candidate->place[0], 0);
-    const float odd_size = fmaxf(fabsf(candidate->place[3] - 8) - 0.5F, 0);
-    candidate->doubt = 0.02F * narrow + 0.02F * odd_size;
+    candidate->doubt = doubt_of(limits, candidate);
 }
 
-static bool is_worth_trying(const yk_group_limits *limits, const yk_shape *shape,
-                            const size_t group[3]) {
-    for (size_t d = 0; d < 3; d++) {
-        if (group[d] > 1 && group[d] / 2 >= shape->count[d])
-            return false;
-    }
-    /* Narrower rows waste most of every memory transaction. */
-    const size_t narrowest = YK_MIN(shape->count[0], shape->dimensions == 3 ? 4 : 2);
-    return yk_group_allowed(limits, shape, group) && (limits->exact || group[0] >= narrowest) &&
-           group[0] * group[1] * group[2] >= YK_MIN(limits->multiple, limits->max_size / 4);
+static bool is_row_length(const yk_group_limits *limits, const yk_shape *shape, size_t length) {
+    if ((length & (length - 1)) == 0)
+        return true;
+    if (limits->exact)
+        return shape->count[0] % length == 0;
+    /* A line has so few powers of two that there is time for the sizes between them. */
+    if (shape->dimensions == 1)
+        return length % limits->multiple == 0;
+    return length == shape->count[0] && length < 4 * limits->multiple;
 }
 
 void yk_candidates_list(const yk_group_limits *limits, const yk_shape *shape,
@@ -54,11 +78,7 @@ void yk_candidates_list(const yk_group_limits *limits, const yk_shape *shape,
     yk_default_group(limits, shape, group);
     add(candidates, limits, group);
     for (size_t x = limits->max_size; x > 0; x--) {
-        /* A line has few powers of two, so there is time for the sizes halfway between them. */
-        const size_t odd_part = x >> __builtin_ctzll(x);
-        const bool between = odd_part == 3 && shape->dimensions == 1 && x % limits->multiple == 0;
-        const bool divides = limits->exact && shape->count[0] % x == 0;
-        if (odd_part != 1 && !between && !divides)
+        if (!is_row_length(limits, shape, x))
             continue;
         for (size_t y = 1; x * y <= limits->max_size; y *= 2) {
             for (size_t z = 1; x * y * z <= limits->max_size; z *= 2) {
@@ -95,7 +115,7 @@ static double promise(const yk_candidate *candidate, const yk_candidate *const *
     return (double)(curiosity * nearest - candidate->doubt) - (weights > 0 ? sum / weights : 0);
 }
 
-size_t yk_candidates_next(const yk_candidates *candidates) {
+static size_t next_within(const yk_candidates *candidates, size_t centre, float steps) {
     const yk_candidate *tried[YK_MOST_CANDIDATES];
     size_t tried_count = 0;
     double best = 0;
@@ -109,7 +129,8 @@ size_t yk_candidates_next(const yk_candidates *candidates) {
     size_t next = 0;
     double most = -HUGE_VAL;
     for (size_t i = 1; i < candidates->count; i++) {
-        if (candidates->items[i].tried)
+        if (candidates->items[i].tried ||
+            steps_between(&candidates->items[i], &candidates->items[centre]) > steps)
             continue;
         const double value = promise(&candidates->items[i], tried, tried_count, best);
         if (value > most) {
@@ -118,4 +139,12 @@ size_t yk_candidates_next(const yk_candidates *candidates) {
         }
     }
     return next;
+}
+
+size_t yk_candidates_next(const yk_candidates *candidates) {
+    return next_within(candidates, 0, INFINITY);
+}
+
+size_t yk_candidates_next_beside(const yk_candidates *candidates, size_t centre) {
+    return next_within(candidates, centre, 1.01F);
 }

@@ -4,7 +4,7 @@
 
 #include "scheduler/policy/tuning/rule.h"
 
-enum { YK_MOST_CANDIDATES = 192 };
+enum { YK_MOST_CANDIDATES = 320 };
 
 typedef struct yk_candidate {
     size_t group[3];
@@ -27,6 +27,9 @@ void yk_candidates_list(const yk_group_limits *limits, const yk_shape *shape,
 /* The untried one that promises most, given the costs known so far; 0 if all are tried. With no
  * cost known, successive answers cover the usual shapes evenly. */
 size_t yk_candidates_next(const yk_candidates *candidates);
+
+/* The same, among the neighbours of one. */
+size_t yk_candidates_next_beside(const yk_candidates *candidates, size_t centre);
 
 /* The index of the group; the count if it is not there. */
 size_t yk_candidates_find(const yk_candidates *candidates, const size_t group[3]);

@@ -6,11 +6,12 @@
 #include <string.h>
 
 enum {
-    GPU_SIZE = 256,      /* Enough to hide the cost of starting a group in the lightest kernel. */
+    USUAL_SIZE = 256,    /* Enough to hide the cost of starting a group in the lightest kernel. */
     CPU_SIZE = 1024,     /* A group is a loop there, and a long one vectorises best. */
     CPU_SMALLEST = 16,   /* A vector of floats. */
-    GROUPS_PER_UNIT = 4, /* With fewer, the units finish at very different times. */
+    GROUPS_PER_UNIT = 4, /* With fewer, a unit idles while one of them starts or ends. */
     LARGEST_SIZE = 1024, /* Above it no device gains, and searches would grow long. */
+    TILE_ROW = 16,       /* 64 bytes of floats: two whole memory transactions. */
     ASSUMED_MULTIPLE = 32,
     REGISTER_STEP = 8,
     MOST_DIVISORS = 256,
@@ -28,6 +29,9 @@ yk_group_limits yk_group_limits_of(const yk_variant *variant, const yoke_target 
         .cpu = yk_target_boolean(device, "is_cpu"),
         .exact = !variant->signature->guarded,
     };
+    limits.usual_size = yk_target_integer(device, "default_work_group_size");
+    if (!limits.usual_size)
+        limits.usual_size = USUAL_SIZE;
     const size_t device_size = yk_target_integer(device, "max_work_group_size");
     limits.max_size = YK_MIN(device_size ? device_size : LARGEST_SIZE, LARGEST_SIZE);
     if (kernel->max_group_size)
@@ -57,29 +61,28 @@ static size_t power_below(size_t value) {
     return value ? (size_t)1 << (63 - __builtin_clzll(value)) : 1;
 }
 
-/* The work-items that a compute unit holds at once in groups of this size. */
+/* The work-items that a compute unit holds at once in groups of this size; 0 if not known. */
 static size_t resident_items(const yk_group_limits *limits, size_t size) {
-    const size_t registers =
-        (limits->registers + REGISTER_STEP - 1) / REGISTER_STEP * REGISTER_STEP;
-    size_t items = limits->registers_per_unit / registers;
+    const size_t steps = (limits->registers + REGISTER_STEP - 1) / REGISTER_STEP;
+    size_t items = steps ? limits->registers_per_unit / (steps * REGISTER_STEP) : 0;
     if (limits->items_per_unit)
         items = YK_MIN(items, limits->items_per_unit);
     const size_t groups = items / size;
     return size * (limits->groups_per_unit ? YK_MIN(groups, limits->groups_per_unit) : groups);
 }
 
-static bool registers_favour_half(const yk_group_limits *limits, size_t size) {
-    return limits->registers && limits->registers_per_unit &&
-           resident_items(limits, size / 2) * 8 > resident_items(limits, size) * 9;
-}
-
 /* A power of two. */
 static size_t choose_size(const yk_group_limits *limits, const yk_shape *shape,
                           const char **reason) {
     const size_t smallest = limits->cpu ? CPU_SMALLEST : power_below(limits->multiple);
-    size_t size = limits->cpu ? CPU_SIZE : YK_MAX(GPU_SIZE, smallest);
+    size_t size = limits->cpu ? CPU_SIZE : YK_MAX(power_below(limits->usual_size), smallest);
     *reason = limits->cpu ? "long contiguous rows, which a CPU vectorises"
                           : "the usual size for a GPU, in whole sub-groups";
+    if (!limits->cpu && !limits->exact && shape->dimensions == 1 &&
+        resident_items(limits, 2 * size) >= GROUPS_PER_UNIT * 2 * size) {
+        size *= 2;
+        *reason = "large groups, whose items share a cache, since a compute unit holds several";
+    }
     if (size > limits->max_size) {
         size = power_below(limits->max_size);
         *reason = "the largest size that the kernel and the device allow";
@@ -90,7 +93,8 @@ static size_t choose_size(const yk_group_limits *limits, const yk_shape *shape,
         size /= 2;
         *reason = "no more work-items than its local memory has elements";
     }
-    while (size > smallest && registers_favour_half(limits, size)) {
+    while (size > smallest &&
+           resident_items(limits, size / 2) * 8 > resident_items(limits, size) * 9) {
         size /= 2;
         *reason = "smaller groups, so that more of them fit in the registers";
     }
@@ -117,17 +121,22 @@ static void grow(const yk_group_limits *limits, const yk_shape *shape, size_t si
 
 static void shape_group(const yk_group_limits *limits, const yk_shape *shape, size_t size,
                         size_t group[3]) {
-    /* On a GPU, rows of one sub-group keep accesses coalesced, and a compact tile of such rows
-     * shares the most with its neighbours. */
-    const size_t row = limits->cpu || shape->dimensions == 1 ? size : limits->multiple;
+    /* A GPU gets a compact tile, whose rows are long enough for coalesced accesses. It shares the
+     * most between neighbours, and loses the least if the kernel walks along another dimension. */
+    const size_t tile_row =
+        shape->dimensions == 2 ? YK_MAX(TILE_ROW, limits->multiple / 2) : limits->multiple;
+    const size_t row = limits->cpu || shape->dimensions == 1 ? size : tile_row;
     const size_t longest = YK_MIN(size, limits->max_sides[0]);
     group[0] = power_below(YK_MIN(row, longest));
     group[1] = group[2] = 1;
     const bool whole_rows = shape->dimensions > 1 && shape->count[0] <= YK_MIN(2 * row, longest) &&
                             !pads_little(shape->count[0], group[0]);
-    if (whole_rows)
+    if (whole_rows) {
         group[0] = YK_MAX(shape->count[0], 1);
-    grow(limits, shape, size, 1, shape->dimensions == 3 ? 4 : size, group);
+        /* Such groups cannot have the size exactly, so they get the nearest. */
+        size = YK_MIN(size + (limits->exact ? 0 : size / 3), limits->max_size);
+    }
+    grow(limits, shape, size, 1, shape->dimensions == 3 ? 2 : size, group);
     grow(limits, shape, size, 2, size, group);
     grow(limits, shape, size, 1, size, group);
     if (!whole_rows)

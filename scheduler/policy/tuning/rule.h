@@ -4,12 +4,13 @@
 
 #include "scheduler/policy/timings.h"
 
-/* Of one kernel on one device. The first four are at least 1; of the others, 0 is unknown. */
+/* Of one kernel on one device. The first five are at least 1; of the others, 0 is unknown. */
 typedef struct yk_group_limits {
     size_t max_size;
     size_t max_sides[3];
     size_t multiple; /* Work-items that run in step. */
     size_t compute_units;
+    size_t usual_size; /* default_work_group_size. */
     size_t items_per_unit;
     size_t groups_per_unit;
     size_t registers_per_unit;

@@ -11,6 +11,8 @@ enum {
      * later period is a prime, so that it does not keep in step with the application's. */
     OPENING_TRIALS = 4,
     REFERENCE_PERIOD = 7,
+    REFINEMENT_TRIALS = 20,
+    MOST_REFINEMENTS = 3,
     FINALISTS = 3,
     FINAL_ROUNDS = 2,
     DUEL_ROUNDS = 12,
@@ -26,7 +28,8 @@ _Static_assert(YK_SURVEY_TRIALS + FINALISTS * FINAL_ROUNDS + YK_MOST_ENTRANTS * 
 static const double least_gain = 0.005;
 static const double final_margin = 0.03;
 static const double tolerated_noise = 0.10;
-static const double outlier = 1.5;
+static const double steep_gain = 0.25;
+static const double widest_spread = 6;
 
 void yk_search_start(yk_search *search, const yk_group_limits *limits, const yk_shape *shape) {
     memset(search, 0, offsetof(yk_search, candidates));
@@ -44,11 +47,10 @@ void yk_search_resume(yk_search *search, const size_t group[3], double cost) {
     yk_candidate *candidate = &search->candidates.items[index];
     candidate->tried = candidate->known = true;
     candidate->cost = cost;
-    search->resumed++;
     search->stage_end = YK_MAX(search->stage_end - 1, OPENING_TRIALS + 1);
 }
 
-/* The default group's trials in the survey that have a time. */
+/* The reference's trials in the survey that have a time. */
 typedef struct references {
     size_t count;
     size_t trial[YK_SURVEY_TRIALS];
@@ -59,7 +61,7 @@ static void find_references(const yk_search *search, references *found) {
     found->count = 0;
     for (size_t i = 1; i < YK_MIN(search->issued, search->stage_end); i++) {
         const yk_trial *trial = &search->trials[i];
-        if (trial->candidate == 0 && trial->reported && isfinite(trial->cost)) {
+        if (trial->candidate == search->reference && trial->reported && isfinite(trial->cost)) {
             found->trial[found->count] = i;
             found->cost[found->count++] = trial->cost;
         }
@@ -72,7 +74,7 @@ static double on_line(const references *found, size_t first, size_t second, size
     return found->cost[first] + along * (found->cost[second] - found->cost[first]);
 }
 
-/* What the default group would have cost at this trial. A reference that was slower than both of
+/* What the reference would have cost at this trial. A reference that was slower than both of
  * its neighbours was disturbed, and would make the candidates around it look fast. */
 static double reference_at(references found, size_t trial) {
     for (size_t i = 1; i + 1 < found.count; i++)
@@ -134,29 +136,48 @@ static void begin_duel(yk_search *search) {
     begin_stage(search, YK_STAGE_DUEL, DUEL_ROUNDS);
 }
 
+static void end_survey(yk_search *search, double reference_cost) {
+    const yk_candidate *items = search->candidates.items;
+    const double gain = items[search->reference].cost - items[search->best].cost;
+    search->expected = reference_cost - gain;
+    if (gain > (search->refinements ? final_margin : steep_gain) &&
+        search->refinements < MOST_REFINEMENTS && search->blind &&
+        yk_candidates_next_beside(&search->candidates, search->best)) {
+        search->refinements++;
+        search->reference = search->best;
+        search->issued = search->reported = 0;
+        search->stage_end = REFINEMENT_TRIALS;
+        return;
+    }
+    enter_cheapest(search, FINALISTS, handicapped(search, search->best) + final_margin);
+    begin_stage(search, YK_STAGE_FINAL, FINAL_ROUNDS);
+}
+
 static void review_survey(yk_search *search) {
+    yk_candidate *items = search->candidates.items;
     references found;
     find_references(search, &found);
     for (size_t i = 0; found.count && i < search->issued; i++) {
         const yk_trial *trial = &search->trials[i];
-        if (trial->candidate == 0 || !trial->reported)
+        if (trial->candidate == search->reference || !trial->reported)
             continue;
-        search->candidates.items[trial->candidate].cost = trial->cost - reference_at(found, i);
-        search->candidates.items[trial->candidate].known = true;
+        items[trial->candidate].cost =
+            items[search->reference].cost + trial->cost - reference_at(found, i);
+        items[trial->candidate].known = true;
     }
     search->entrant_count = 0;
     enter_cheapest(search, 1, HUGE_VAL);
-    const bool noisy = found.count == 0 || is_noisy(&found);
-    search->best = noisy ? 0 : search->entrants[0];
+    /* A winner that does not repeat its time met a launch with little to do. */
+    const bool doubtful =
+        found.count == 0 || is_noisy(&found) ||
+        (search->refinements && found.cost[0] > search->expected + tolerated_noise);
+    search->best = doubtful ? search->reference : search->entrants[0];
     if (search->reported < search->stage_end)
         return;
-    if (noisy) {
+    if (doubtful)
         begin_duel(search);
-        return;
-    }
-    search->expected = search->candidates.items[search->best].cost + found.cost[found.count - 1];
-    enter_cheapest(search, FINALISTS, handicapped(search, search->best) + final_margin);
-    begin_stage(search, YK_STAGE_FINAL, FINAL_ROUNDS);
+    else
+        end_survey(search, found.cost[found.count - 1]);
 }
 
 static double cheapest_trial(const yk_search *search, size_t candidate) {
@@ -199,7 +220,7 @@ static statistics duel_statistics(const yk_search *search, size_t candidate) {
     for (size_t i = search->stage_start; i < search->stage_end; i++) {
         if (search->trials[i].candidate != candidate)
             continue;
-        const double above = fmin(search->trials[i].cost - least, 4 * outlier);
+        const double above = fmin(search->trials[i].cost - least, widest_spread);
         sum += above;
         squares += above * above;
         slowest = fmax(slowest, above);
@@ -228,13 +249,17 @@ static void review_duel(yk_search *search) {
 
 static size_t next_in_survey(yk_search *search) {
     const size_t trial = search->issued;
+    search->blind |= trial - search->reported > REFERENCE_PERIOD;
     if (trial < OPENING_TRIALS || trial + 1 == search->stage_end)
-        return 0;
-    const size_t candidate = yk_candidates_next(&search->candidates);
+        return search->reference;
+    const size_t candidate = search->refinements
+                                 ? yk_candidates_next_beside(&search->candidates, search->reference)
+                                 : yk_candidates_next(&search->candidates);
     if (candidate == 0)
         search->stage_end = trial + 1;
-    const bool reference_due = (trial - OPENING_TRIALS + 1) % REFERENCE_PERIOD == 0;
-    return reference_due && trial + 3 < search->stage_end ? 0 : candidate;
+    const bool reference_due =
+        (trial - OPENING_TRIALS + 1) % REFERENCE_PERIOD == 0 && trial + 3 < search->stage_end;
+    return candidate == 0 || reference_due ? search->reference : candidate;
 }
 
 /* The order turns and reverses from round to round, which cancels drift and alternating work. */
@@ -264,7 +289,7 @@ void yk_search_report(yk_search *search, size_t trial, double items, uint64_t ns
     search->trials[trial - 1].reported = true;
     search->trials[trial - 1].cost = ns ? log((double)ns / items) : HUGE_VAL;
     search->reported++;
-    if (trial <= OPENING_TRIALS && ns && ns < SHORT_NS &&
+    if (trial <= OPENING_TRIALS && search->refinements == 0 && ns && ns < SHORT_NS &&
         ++search->short_launches == SHORT_LAUNCHES) {
         search->best = 0;
         search->stage = YK_STAGE_SHORT;
@@ -276,5 +301,6 @@ void yk_search_report(yk_search *search, size_t trial, double items, uint64_t ns
 }
 
 bool yk_search_is_conclusive(const yk_search *search) {
-    return search->stage == YK_STAGE_FINAL || search->stage == YK_STAGE_SETTLED;
+    return search->stage == YK_STAGE_FINAL || search->stage == YK_STAGE_SETTLED ||
+           (search->stage == YK_STAGE_SURVEY && search->refinements > 0);
 }

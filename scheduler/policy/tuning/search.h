@@ -3,7 +3,8 @@
  * It surveys candidates, one launch each, between launches of the default group, against which they
  * are measured so that drift cancels. It never waits for a report to go on. The best then run
  * again in a final. If launches differ too much for single times to be believed, the best meet the
- * default in a longer duel instead. */
+ * default in a longer duel instead. A survey whose reports came too late to guide it may end on a
+ * slope, and is then followed by a shorter one around its winner. */
 #ifndef YK_SEARCH_H
 #define YK_SEARCH_H
 
@@ -27,12 +28,14 @@ typedef struct yk_trial {
 
 typedef struct yk_search {
     yk_stage stage;
-    size_t best;     /* The candidate to use outside trials. */
-    size_t resumed;  /* Candidates that earlier runs measured. */
-    size_t issued;   /* Trials. */
-    size_t reported; /* Trials. */
+    size_t best;        /* The candidate to use outside trials. */
+    size_t reference;   /* The candidate against which this survey measures. */
+    size_t refinements; /* Surveys after the first. */
+    size_t issued;      /* Trials. */
+    size_t reported;    /* Trials. */
     size_t stage_start, stage_end;
     size_t short_launches;
+    bool blind;      /* Many trials were started before the earlier ones were reported. */
     double expected; /* What the best should cost in the final. */
     size_t entrants[YK_MOST_ENTRANTS];
     size_t entrant_count;
