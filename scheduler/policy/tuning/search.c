@@ -199,8 +199,12 @@ static void review_final(yk_search *search) {
             search->best = entrant;
         }
     }
-    /* The survey's winner may have met a launch with little to do. */
-    if (least > search->expected + tolerated_noise)
+    /* The winner may have met launches with little to do, so each of its times must bear it out. */
+    bool borne_out = true;
+    for (size_t i = search->stage_start; i < search->stage_end; i++)
+        borne_out &= search->trials[i].candidate != search->best ||
+                     search->trials[i].cost < search->expected + tolerated_noise;
+    if (!borne_out)
         begin_duel(search);
     else
         search->stage = YK_STAGE_SETTLED;

@@ -1,5 +1,5 @@
-foreach name : ['model', 'rule', 'tuner']
+foreach name : ['model', 'rule', 'timings', 'tuner']
   test('policy-' + name, executable('test-policy-' + name, name + '.c', c_args: strict,
-                                    dependencies: test_dep),
+                                    dependencies: program_fixture),
        env: test_environment, timeout: 120)
 endforeach
