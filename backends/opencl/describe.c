@@ -262,7 +262,19 @@ static bool locate_by_nvidia(const survey *of) {
     return true;
 }
 
+/* Older PoCL gives Intel's id for every x86 processor. */
+static void correct_vendor(const survey *of) {
+    const char *name = yk_target_string(of->target, "vendor_name");
+    if (!name || strcmp(name, "AuthenticAMD") != 0 ||
+        yk_target_integer(of->target, "vendor_id") != 0x8086)
+        return;
+    yk_target_set_integer(of->target, "vendor_id", 0x1022);
+    yk_target_warn(of->target, "vendor_corrected",
+                   "the driver gives Intel's vendor id for an AMD processor");
+}
+
 static void describe_identity(survey *of) {
+    correct_vendor(of);
     uint8_t uuid[CL_UUID_SIZE_KHR];
     if (has_extension(of, "cl_khr_device_uuid") &&
         ask_exactly(of, CL_DEVICE_UUID_KHR, uuid, sizeof uuid))

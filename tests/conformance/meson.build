@@ -4,3 +4,5 @@ with_sim = test_environment + {'YOKE_SIM': meson.current_source_dir() / 'sim.jso
 test('conformance', conformance_test, env: with_sim, timeout: 600, priority: 10)
 test('conformance-long', conformance_test, args: '--long', env: with_sim, timeout: 900,
      suite: 'extended')
+test('exits', executable('exits', 'exits.c', c_args: strict, link_with: conformance,
+                         dependencies: test_dep), env: with_sim, timeout: 120)

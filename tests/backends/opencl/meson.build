@@ -1,0 +1,27 @@
+if 'opencl' not in backends
+  subdir_done()
+endif
+
+module = []
+spirv_as = find_program('spirv-as', required: false)
+if spirv_as.found()
+  module = custom_target(input: 'store.spvasm', output: 'store.spv',
+                         command: [spirv_as, '--target-env', 'spv1.0', '@INPUT@', '-o', '@OUTPUT@'])
+endif
+module_path = '-DSTORE_SPIRV="@0@"'.format(spirv_as.found() ? module.full_path() : '')
+
+with_driver = find_program('with_driver.sh')
+foreach name : ['listing', 'clinfo', 'driver']
+  program = executable(name, name + '.c', c_args: [strict, module_path], link_with: conformance,
+                       dependencies: test_dep)
+  test('opencl-' + name, program, env: test_environment, depends: module, timeout: 300)
+  if name != 'listing'
+    test('opencl-' + name + '-pocl-7', with_driver, args: ['pocl', program], env: test_environment,
+         depends: module, timeout: 300, suite: 'extended')
+  endif
+endforeach
+foreach driver : ['pocl', 'oclgrind']
+  test('conformance-' + (driver == 'pocl' ? 'pocl-7' : driver), with_driver,
+       args: [driver, conformance_test, 'opencl:*'], env: test_environment, timeout: 900,
+       suite: 'extended')
+endforeach
