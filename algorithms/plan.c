@@ -3,6 +3,7 @@
 enum {
     LEAST_LOCAL_MEMORY = 32 * 1024,
     AMPLE_LOCAL_MEMORY = 48 * 1024,
+    LARGE_GROUP = 512,
     MOST_TILED_RUNS = 4096,
     MOST_SERIAL_RUNS = 1024,
     SERIAL_TILE = 16384, /* Enough work to be worth a thread. */
@@ -47,8 +48,9 @@ yk_plan yk_plan_for(const yoke_target *target) {
     plan.look_back = boolean(target, "group_progress");
     choose_team(target, &plan);
     const bool ample = local_memory >= AMPLE_LOCAL_MEMORY;
-    plan.sort_group = YK_TILED_GROUP;
-    plan.sort_tile_size = ample ? 24 * 1024 : 16 * 1024;
+    /* Long tiles give each digit whole cache lines to write. */
+    plan.sort_group = ample && largest_group >= LARGE_GROUP ? LARGE_GROUP : YK_TILED_GROUP;
+    plan.sort_tile_size = ample ? 32 * 1024 : 16 * 1024;
     return plan;
 }
 

@@ -49,9 +49,26 @@ static pairs scratch_like(yk_job *job, pairs items) {
     return spare;
 }
 
+/* A kernel's own limit can be below its device's. */
+static yk_recipe fitting_recipe(yk_job *job, pairs items) {
+    const yk_recipe recipe = recipe_for(&job->plan, items);
+    yoke_kernel *kernel = NULL;
+    yoke_kernel_info info = {.size = sizeof info};
+    if (recipe.group <= YK_TILED_GROUP)
+        return recipe;
+    job->status = yk_library_kernel(yoke_queue_runtime(job->queue), &recipe, "move_items", &kernel);
+    if (!job->status)
+        job->status = yoke_kernel_query(kernel, job->options.device, &info);
+    if (job->status != YOKE_ERROR_LIMIT && (job->status || info.max_group_size >= recipe.group))
+        return recipe;
+    job->status = YOKE_SUCCESS;
+    job->plan.sort_group = YK_TILED_GROUP;
+    return recipe_for(&job->plan, items);
+}
+
 static void submit(yk_job *job, pairs items, const yoke_sort_options *order) {
     const size_t count = items.keys.count;
-    const yk_recipe recipe = recipe_for(&job->plan, items);
+    const yk_recipe recipe = fitting_recipe(job, items);
     const yk_runs runs = job->plan.tiled ? yk_plan_tiles(count, (size_t)recipe.group * recipe.items)
                                          : yk_plan_runs(&job->plan, count, 1);
     const yoke_range range = yk_groups(&recipe, runs.count);

@@ -111,11 +111,12 @@ static inline ulong match_digit(local sorter *shared, seat me, uint mine) {
         uint low = ~0U;
         uint high = TEAM == 64 ? ~0U : 0;
 #pragma unroll
-        for (uint bit = 1; bit < RADIX; bit *= 2) {
-            const bool set = (mine & bit) != 0;
-            const uint4 votes = sub_group_ballot(set);
-            low &= set ? votes.x : ~votes.x;
-            high &= set ? votes.y : ~votes.y;
+        for (uint bit = 0; bit < 8; bit++) {
+            /* All ones if the bit is set. A condition here compiles to twice the instructions. */
+            const int spread = (int)(mine << (31 - bit)) >> 31;
+            const uint4 votes = sub_group_ballot(spread < 0);
+            low &= ~(votes.x ^ (uint)spread);
+            high &= ~(votes.y ^ (uint)spread);
         }
         return (ulong)high << 32 | low;
     }
@@ -133,7 +134,7 @@ static inline uint rank_in_team(local sorter *shared, seat me, uint mine) {
     const uint rank = shared->tallies[me.team][mine] + popcount((uint)earlier) +
                       popcount((uint)(earlier >> 32));
     team_barrier(me);
-    if (peers >> me.lane == 1) {
+    if ((TEAM == 32 ? (uint)peers >> me.lane : peers >> me.lane) == 1) {
         shared->tallies[me.team][mine] = (ushort)(rank + 1);
         for (uint k = 0; k < TEAM_WORDS && !me.native; k++)
             shared->stage.matches[(me.team * RADIX + mine) * TEAM_WORDS + k] = 0;
