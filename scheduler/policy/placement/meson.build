@@ -1,0 +1,1 @@
+sources += files('offers.c', 'shares.c')

@@ -1,0 +1,43 @@
+#include "scheduler/policy/placement/offers.h"
+
+#include <math.h>
+
+/* A transfer that a busy device could hide still occupies its link, which other commands need. */
+static const double link_share = 0.5;
+
+/* Smaller gains per launch are within the cost of handing work between devices. */
+static const double least_gain = 20e-6;
+
+double yk_offer_finish(const yk_offer *offer) {
+    return fmax(offer->wait, offer->inputs + offer->transfer) + offer->compute;
+}
+
+static double score(const yk_offer *offer) {
+    return yk_offer_finish(offer) + link_share * offer->transfer;
+}
+
+/* One launch never pays for moving its data to a faster device, but a long run of them does. */
+static bool pays_in_time(const yk_offer *faster, const yk_offer *present, unsigned streak) {
+    const double gain = present->compute - faster->compute;
+    return faster->idle && gain > least_gain && gain > 0.1 * present->compute &&
+           gain * streak > score(faster) - score(present);
+}
+
+yk_verdict yk_offers_judge(const yk_offer *offers, size_t count, unsigned streak) {
+    yk_verdict verdict = {.clear = true, .reason = "the earliest predicted finish"};
+    for (size_t i = 1; i < count; i++) {
+        if (score(&offers[i]) < score(&offers[verdict.best]))
+            verdict.best = i;
+    }
+    const yk_offer *earliest = &offers[verdict.best];
+    for (size_t i = 0; i < count; i++) {
+        if (offers[i].compute < offers[verdict.best].compute &&
+            pays_in_time(&offers[i], earliest, streak)) {
+            verdict.best = i;
+            verdict.reason = "faster over the launches that are likely to follow";
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        verdict.clear &= i == verdict.best || score(&offers[i]) > 2 * score(&offers[verdict.best]);
+    return verdict;
+}
