@@ -1,1 +1,1 @@
-sources += files('array.c', 'environment.c', 'error.c', 'file.c', 'options.c', 'process.c', 'types.c')
+sources += files('array.c', 'attachments.c', 'environment.c', 'error.c', 'file.c', 'options.c', 'process.c', 'types.c')

@@ -1,0 +1,12 @@
+/* Holds: commands that the application ends. */
+#ifndef YK_HOLD_H
+#define YK_HOLD_H
+
+#include "scheduler/scheduler.h"
+
+/* Refuses a command that would wait for a hold that this thread has acquired and not released. */
+yoke_status yk_holds_check(const yk_command *command);
+
+void yk_holds_release_all(yk_scheduler *scheduler);
+
+#endif

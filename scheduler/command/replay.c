@@ -1,0 +1,59 @@
+/* Submitting a recording's steps. */
+#include "scheduler/command/graph.h"
+#include "scheduler/command/launch.h"
+#include "scheduler/command/progress.h"
+#include "scheduler/command/recording.h"
+
+/* So that a replay which is refused has submitted nothing. */
+static yoke_status check_steps(yoke_recording *recording) {
+    yk_lock(recording->scheduler);
+    const uint64_t layout = recording->scheduler->layout;
+    yk_unlock(recording->scheduler);
+    for (size_t i = 0; i < recording->count && layout != recording->checked_layout; i++) {
+        const yk_recorded *recorded = &recording->steps[i];
+        YK_TRY(yk_within(yk_recorded_check(recording, &recorded->step, &recorded->options),
+                         "step %zu", i));
+    }
+    recording->checked_layout = layout;
+    return YOKE_SUCCESS;
+}
+
+static yoke_status submit_steps(yoke_recording *recording, const yoke_command_options *given) {
+    for (size_t i = 0, submitted = 0; i < recording->count; i += YK_MAX(submitted, 1)) {
+        const yk_recorded *recorded = &recording->steps[i];
+        yoke_command_options options = recorded->options;
+        options.wait = given->wait;
+        options.wait_count = given->wait_count;
+        options.priority = given->priority ? given->priority : options.priority;
+        submitted = 0;
+        yoke_status status = YOKE_SUCCESS;
+        if (recorded->run)
+            status = yk_run_submit(recorded->run, &options, &submitted);
+        if (!status && !submitted && recorded->step.kernel)
+            status = yk_launch_submit(recording->queue, &recorded->step, &options);
+        else if (!status && !submitted)
+            status = yk_step_submit(recording->queue, &recorded->step, &options);
+        YK_TRY(yk_within(status, "step %zu", i));
+    }
+    return YOKE_SUCCESS;
+}
+
+yoke_status yoke_replay(yoke_recording *recording, const yoke_command_options *given) {
+    if (!recording)
+        return yk_null_argument("recording");
+    yoke_command_options options;
+    YK_TRY(yk_command_options_read(recording->queue, given, &options));
+    YK_TRY(yk_runtime_check(recording->scheduler->runtime));
+    YK_TRY(yk_may_wait());
+    if (options.flags || options.device)
+        return yoke_fail(YOKE_ERROR_ARGUMENT,
+                         "a replay takes no flags and no device; give them to its steps");
+    if (options.event)
+        YK_TRY(yk_refuse_while_recording(recording->queue, "a command with events"));
+    pthread_mutex_lock(&recording->lock);
+    yoke_status status = check_steps(recording);
+    if (!status)
+        status = submit_steps(recording, &options);
+    pthread_mutex_unlock(&recording->lock);
+    return status || !options.event ? status : yoke_queue_mark(recording->queue, options.event);
+}

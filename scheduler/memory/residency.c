@@ -1,0 +1,169 @@
+#include "scheduler/memory/residency.h"
+
+#include "scheduler/memory/coherence.h"
+
+#include <inttypes.h>
+
+static bool uses(const yk_command *command, uint32_t access_count, const yoke_buffer *buffer) {
+    for (uint32_t i = 0; i < access_count; i++) {
+        if (command->accesses[i].buffer == buffer)
+            return true;
+    }
+    return false;
+}
+
+/* Lower goes first: stale, then not awaited by any submitted command, then the rest. */
+static unsigned usefulness(const yk_replica *replica) {
+    if (!yk_ranges_any_set(&replica->ranges, 0, SIZE_MAX))
+        return 0;
+    return replica->buffer->unplaced ? 2 : 1;
+}
+
+static yk_replica *find_victim(yk_space *space, const yk_command *consumer) {
+    const unsigned most = yk_has_flag(consumer->scheduler, YOKE_RUNTIME_NO_EVICTION) ? 0 : 2;
+    yk_replica *victim = NULL;
+    unsigned victim_use = 0;
+    yk_replica *replica = NULL;
+    LIST_FOREACH (replica, &space->replicas, space_link) {
+        const unsigned use = usefulness(replica);
+        if (use > most || replica->block->foreign || replica->buffer->holds ||
+            uses(consumer, consumer->access_count, replica->buffer))
+            continue;
+        if (!victim || use < victim_use ||
+            (use == victim_use && replica->last_use < victim->last_use)) {
+            victim = replica;
+            victim_use = use;
+        }
+    }
+    return victim;
+}
+
+static yoke_status evict(yk_replica *victim, const yk_command *consumer) {
+    yoke_buffer *buffer = victim->buffer;
+    for (size_t begin = 0, end = 0; begin < SIZE_MAX; begin = end) {
+        end = yk_ranges_run_end(&victim->ranges, begin, SIZE_MAX);
+        if (!yk_ranges_at(&victim->ranges, begin)->set ||
+            yk_coherence_source(buffer, victim, NULL, begin, &end))
+            continue;
+        yk_replica *host = NULL;
+        YK_TRY(yk_reside_on_host(buffer, end, consumer, &host));
+        yk_coherence_move(host, victim, begin, end, consumer);
+    }
+    victim->space->worker->counters[YOKE_COUNTER_EVICTIONS] += usefulness(victim) > 0;
+    yk_replica_destroy(victim);
+    return YOKE_SUCCESS;
+}
+
+yoke_status yk_make_room(yk_space *space, yk_memory_kind kind, size_t size, yk_stage stage,
+                         const yk_command *consumer, yk_block **block, bool *starved) {
+    for (;;) {
+        const yoke_status status = yk_pool_take(&space->pool, kind, size, stage, block);
+        if (status != YOKE_ERROR_OUT_OF_MEMORY || consumer->scheduler->broken)
+            return status;
+        *starved = yk_pool_will_have_room(&space->pool, size);
+        if (*starved)
+            return YOKE_SUCCESS;
+        yk_replica *victim = space->worker ? find_victim(space, consumer) : NULL;
+        if (!victim && yk_has_flag(consumer->scheduler, YOKE_RUNTIME_NO_EVICTION))
+            return yk_within(status, "eviction is switched off");
+        if (!victim)
+            return status;
+        YK_TRY(evict(victim, consumer));
+    }
+}
+
+/* Puts a replica in the block, with the valid bytes of the one that it replaces. */
+static yoke_status settle(yoke_buffer *buffer, yk_space *space, yk_block *block,
+                          const yk_command *consumer, yk_replica **replica) {
+    yk_replica *old = yk_replica_find(buffer, space);
+    YK_TRY(yk_replica_create(buffer, space, block, replica));
+    if (!old)
+        return YOKE_SUCCESS;
+    for (size_t begin = 0, end = 0; begin < SIZE_MAX; begin = end) {
+        end = yk_ranges_run_end(&old->ranges, begin, SIZE_MAX);
+        if (yk_ranges_at(&old->ranges, begin)->set)
+            yk_coherence_move(*replica, old, begin, end, consumer);
+    }
+    yk_replica_destroy(old);
+    return YOKE_SUCCESS;
+}
+
+/* A buffer that has grown once tends to grow again. */
+static size_t capacity_for(const yk_replica *old, const yk_pool *pool, size_t size) {
+    if (!old || size <= old->block->size)
+        return old ? old->block->size : size;
+    const size_t generous = YK_MAX(size, old->block->size + old->block->size / 4);
+    const bool ample = pool->used + generous < pool->limit / 2;
+    return ample && !yk_pool_check_size(pool, generous) ? generous : size;
+}
+
+yoke_status yk_reside_on_host(yoke_buffer *buffer, size_t end, const yk_command *consumer,
+                              yk_replica **replica) {
+    yk_space *host = &buffer->scheduler->host;
+    *replica = yk_replica_find(buffer, host);
+    if (*replica && (*replica)->block->size >= end)
+        return YOKE_SUCCESS;
+    /* Other accesses of the consumer keep their replicas, which are large enough already. */
+    yk_block *block = NULL;
+    YK_TRY(yk_pool_take(&host->pool, YK_MEMORY_BUFFER,
+                        capacity_for(*replica, &host->pool, YK_MAX(end, buffer->size)), YK_ISSUED,
+                        &block));
+    return settle(buffer, host, block, consumer, replica);
+}
+
+static yoke_status make_replica(yk_command *command, yk_access *access, bool *starved) {
+    yk_space *space = command->space;
+    yk_replica *old = access->replica;
+    if (old && old->block->foreign)
+        return yoke_fail(YOKE_ERROR_UNSUPPORTED, "the wrapped memory has no address");
+    const yk_memory_kind kind =
+        command->needs_address && space->worker && old && !old->block->memory.address
+            ? YK_MEMORY_DEVICE
+            : YK_MEMORY_BUFFER;
+    const size_t size = capacity_for(old, &space->pool, access->buffer_size);
+    yk_block *block = NULL;
+    const yoke_status status = yk_make_room(space, kind, size, YK_ISSUED, command, &block, starved);
+    if (status == YOKE_ERROR_OUT_OF_MEMORY && old && space->worker && kind == YK_MEMORY_BUFFER &&
+        !access->buffer->holds && !yk_has_flag(command->scheduler, YOKE_RUNTIME_NO_EVICTION)) {
+        access->replica = NULL; /* Old and new do not fit together: it grows by way of the host. */
+        return evict(old, command);
+    }
+    if (status || *starved)
+        return status;
+    return settle(access->buffer, space, block, command, &access->replica);
+}
+
+static bool serves(const yk_replica *replica, const yk_access *access, bool needs_address) {
+    return replica && replica->block->size >= access->buffer_size &&
+           (!needs_address || replica->block->memory.address);
+}
+
+yoke_status yk_reside(yk_command *command, bool *starved) {
+    for (uint32_t i = 0; i < command->access_count; i++) {
+        yk_access *access = &command->accesses[i];
+        access->replica = yk_replica_find(access->buffer, command->space);
+        while (!serves(access->replica, access, command->needs_address)) {
+            YK_TRY(make_replica(command, access, starved));
+            if (*starved)
+                return YOKE_SUCCESS;
+        }
+        access->replica->last_use = command->id;
+    }
+    return YOKE_SUCCESS;
+}
+
+yoke_status yk_check_fit(const yk_command *command, const yk_space *space) {
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < command->access_count; i++) {
+        const yk_access *access = &command->accesses[i];
+        if (access->buffer->home == space || uses(command, i, access->buffer))
+            continue;
+        YK_TRY(yk_pool_check_size(&space->pool, access->buffer_size));
+        total += yk_pool_rounded(access->buffer_size);
+    }
+    if (total > space->pool.limit)
+        return yoke_fail(YOKE_ERROR_LIMIT,
+                         "the command's buffers take %" PRIu64 " bytes, and %s has %" PRIu64, total,
+                         space->worker->device->id, space->pool.limit);
+    return YOKE_SUCCESS;
+}
