@@ -1,20 +1,11 @@
 /* Writing the bundle. */
 #include "cli/build/build.h"
 #include "core/base/error.h"
-#include "core/base/file.h"
+#include "core/program/bundle.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { BYTES_PER_LINE = 20 };
-
-/* Publishing by rename would replace a pipe or a device with a file. */
-static yoke_status write_file(const char *path, const void *bytes, size_t size) {
-    struct stat about;
-    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
-        return yoke_fail(YOKE_ERROR_FILE, "cannot write %s: it is not a regular file", path);
-    return yk_file_publish(path, bytes, size);
-}
 
 static yoke_status write_c_source(const char *path, const char *name, const unsigned char *bytes,
                                   size_t size) {
@@ -34,7 +25,7 @@ static yoke_status write_c_source(const char *path, const char *name, const unsi
     fputs("\n};\n", stream);
     const bool failed = ferror(stream);
     const yoke_status status =
-        fclose(stream) != 0 || failed ? yk_out_of_memory() : write_file(path, text, length);
+        fclose(stream) != 0 || failed ? yk_out_of_memory() : yk_bundle_publish(path, text, length);
     free(text);
     return status;
 }
@@ -46,7 +37,8 @@ cli_exit build_write_output(const cli_call *call, yoke_program *const *programs,
     size_t size = 0;
     yoke_status status = yoke_bundle_export(programs, count, &bytes, &size);
     if (!status)
-        status = name ? write_c_source(path, name, bytes, size) : write_file(path, bytes, size);
+        status =
+            name ? write_c_source(path, name, bytes, size) : yk_bundle_publish(path, bytes, size);
     free(bytes);
     return cli_report(status);
 }

@@ -1,9 +1,12 @@
 /* yoke cache: shows, trims and clears the stored kernels and timings. */
 #include "cli/cache/list.h"
 #include "core/base/error.h"
+#include "core/program/bundle.h"
+#include "core/program/entry.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -32,7 +35,7 @@ static void print_size(uint64_t bytes) {
 }
 
 static void print_tally(const char *title, tally sum) {
-    printf("%s%zu file%s, ", title, sum.files, sum.files == 1 ? "" : "s");
+    printf("%-8s %zu file%s, ", title, sum.files, sum.files == 1 ? "" : "s");
     print_size(sum.bytes);
 }
 
@@ -55,18 +58,17 @@ static cli_exit show(const yk_store *store, const yk_survey *survey, bool json) 
     cli_print_text(store->directory, 0);
     fputs("\nLimit    ", stdout);
     print_size(store->limit);
-    print_tally("Kernels  ", kernels);
-    print_tally("Timings  ", timings);
+    print_tally("Kernels", kernels);
+    print_tally("Timings", timings);
     if (!usable)
         cli_note("%s", yoke_last_error());
     return CLI_SUCCESS;
 }
 
-static cli_exit print_removed(tally removed, bool json) {
+static cli_exit print_done(const char *verb, tally sum, bool json) {
     if (json)
-        return cli_print_json(
-            json_pack("{si so}", "format", 1, "removed", describe_tally(removed)));
-    print_tally("Removed ", removed);
+        return cli_print_json(json_pack("{si so}", "format", 1, verb, describe_tally(sum)));
+    print_tally(verb, sum);
     return CLI_SUCCESS;
 }
 
@@ -82,7 +84,7 @@ static cli_exit clear(const yk_survey *survey, const char *which, bool json) {
         if ((!which || file->section == section) && unlink(file->path) != 0 && errno != ENOENT)
             return cli_error("cannot remove %s: %s", file->path, strerror(errno));
     }
-    return print_removed(count_files(survey, section), json);
+    return print_done("removed", count_files(survey, section), json);
 }
 
 static cli_exit trim(const yk_store *store, const yk_survey *survey, bool json) {
@@ -96,7 +98,42 @@ static cli_exit trim(const yk_store *store, const yk_survey *survey, bool json) 
             removed.bytes += survey->files[i].size;
         }
     }
-    return print_removed(removed, json);
+    return print_done("removed", removed, json);
+}
+
+static yoke_status gather_entries(const yk_store *store, const yk_survey *survey, yk_writer *bundle,
+                                  tally *gathered) {
+    for (const yk_stored_file *file = survey->files; file < survey->files + survey->count; file++) {
+        if (file->partial || file->section != YK_SECTION_KERNELS)
+            continue;
+        char *bytes = NULL;
+        yk_record record;
+        const yoke_status status =
+            yk_store_read(store, file->section, &yk_entry_kind, file->key, &bytes, &record);
+        if (!status)
+            yk_write_bytes(bundle, bytes, record.size);
+        free(bytes);
+        YK_TRY(yk_within(status, "%s", file->path));
+        gathered->files++;
+    }
+    gathered->bytes = bundle->size;
+    if (gathered->files == 0)
+        return yoke_fail(YOKE_ERROR_NOT_FOUND, "%s holds no kernels", store->directory);
+    return yk_bundle_end(bundle);
+}
+
+static cli_exit export_kernels(const yk_store *store, const yk_survey *survey, const char *path,
+                               bool json) {
+    if (!path)
+        return cli_usage_error("name the bundle to write");
+    yk_writer bundle;
+    tally gathered = {0};
+    yk_record_begin(&bundle, &yk_bundle_kind, (yk_key){0});
+    yoke_status status = gather_entries(store, survey, &bundle, &gathered);
+    if (!status)
+        status = yk_bundle_publish(path, bundle.bytes, bundle.size);
+    free(bundle.bytes);
+    return status ? cli_report(status) : print_done("exported", gathered, json);
 }
 
 static cli_exit act(const cli_call *call, yk_store *store, yk_survey *survey) {
@@ -118,9 +155,11 @@ static cli_exit act(const cli_call *call, yk_store *store, yk_survey *survey) {
         return clear(survey, object, json);
     if (strcmp(verb, "list") == 0)
         return cache_list_files(survey, json);
+    if (strcmp(verb, "export") == 0)
+        return export_kernels(store, survey, object, json);
     const bool shows = strcmp(verb, "show") == 0;
     if (!shows && strcmp(verb, "trim") != 0)
-        return cli_usage_error("\"%s\" is not one of show, list, trim and clear", verb);
+        return cli_usage_error("\"%s\" is not one of show, list, export, trim and clear", verb);
     if (object)
         return cli_usage_error("%s takes no operand, but \"%s\" follows it", verb, object);
     return shows ? show(store, survey, json) : trim(store, survey, json);
@@ -147,6 +186,7 @@ static const cli_option options[] = {
 static const cli_example examples[] = {
     {"yoke cache", "Show where the cache is, and how full."},
     {"yoke cache list app.bundle", "List what a bundle holds."},
+    {"yoke cache export app.bundle", "Bundle all that a trial run of an application built."},
     {"yoke cache trim --limit 100MiB", "Keep only the most recently used 100 MiB."},
     {"yoke cache clear timings", "Forget tuned group sizes and measured speeds."},
     {0},
@@ -155,8 +195,8 @@ static const cli_example examples[] = {
 const cli_command cli_cache_command = {
     .name = "cache",
     .summary = "Show, trim or clear the stored kernels and timings.",
-    .usage =
-        "[show] [--json]\nlist [BUNDLE] [--json]\ntrim [--limit SIZE]\nclear [kernels|timings]",
+    .usage = "[show] [--json]\nlist [BUNDLE] [--json]\nexport BUNDLE\ntrim [--limit SIZE]\nclear "
+             "[kernels|timings]",
     .description = "The cache holds built kernels, tuned group sizes and measured speeds. It trims "
                    "itself to YOKE_CACHE_LIMIT, least recently used first, whenever it grows. "
                    "Clearing it is safe while jobs run, unless they set YOKE_REQUIRE_CACHED, and "

@@ -8,8 +8,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-static const yk_record_kind bundle_kind = {"YOKEBNDL", 1, "bundle"};
+const yk_record_kind yk_bundle_kind = {"YOKEBNDL", 1, "bundle"};
 
 void yk_bundle_destroy(yk_bundle *bundle) {
     free(bundle->entries);
@@ -33,7 +34,7 @@ static yoke_status index_bundle(yk_bundle *bundle, size_t size) {
     do {
         yk_record part;
         const yoke_status status =
-            yk_record_open(&bundle_kind, bundle->bytes + offset, size - offset, &part);
+            yk_record_open(&yk_bundle_kind, bundle->bytes + offset, size - offset, &part);
         YK_TRY(offset ? yk_within(status, "from byte %zu", offset) : status);
         YK_TRY(index_part(bundle, part.payload));
         offset += part.size;
@@ -130,6 +131,20 @@ yoke_status yoke_bundle_add_file(yoke_runtime *runtime, const char *path) {
     return path ? add_file(runtime->programs, path) : yk_null_argument("path");
 }
 
+yoke_status yk_bundle_end(yk_writer *bundle) {
+    if (bundle->size > YOKE_MAX_BINARY_SIZE)
+        return yoke_fail(YOKE_ERROR_LIMIT, "a bundle of %zu bytes is above the limit of %zu",
+                         bundle->size, YOKE_MAX_BINARY_SIZE);
+    return yk_record_end(bundle);
+}
+
+yoke_status yk_bundle_publish(const char *path, const void *bytes, size_t size) {
+    struct stat about;
+    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
+        return yoke_fail(YOKE_ERROR_FILE, "cannot write %s: it is not a regular file", path);
+    return yk_file_publish(path, bytes, size);
+}
+
 static yoke_status write_products(const yoke_program *program, yk_writer *bundle) {
     yk_key key;
     bool storable = false;
@@ -158,7 +173,7 @@ static yoke_status write_products(const yoke_program *program, yk_writer *bundle
 }
 
 static yoke_status write_bundle(yoke_program *const *programs, size_t count, yk_writer *bundle) {
-    yk_record_begin(bundle, &bundle_kind, (yk_key){0});
+    yk_record_begin(bundle, &yk_bundle_kind, (yk_key){0});
     for (size_t i = 0; i < count; i++) {
         if (!programs || !programs[i])
             return yoke_fail(YOKE_ERROR_ARGUMENT, "programs[%zu] is NULL", i);
@@ -168,10 +183,7 @@ static yoke_status write_bundle(yoke_program *const *programs, size_t count, yk_
         pthread_mutex_unlock(&programs[i]->lock);
         YK_TRY(status);
     }
-    if (bundle->size > YOKE_MAX_BINARY_SIZE)
-        return yoke_fail(YOKE_ERROR_LIMIT, "a bundle of %zu bytes is above the limit of %zu",
-                         bundle->size, YOKE_MAX_BINARY_SIZE);
-    return yk_record_end(bundle);
+    return yk_bundle_end(bundle);
 }
 
 yoke_status yoke_bundle_export(yoke_program *const *programs, size_t count, void **bytes,
@@ -193,7 +205,7 @@ yoke_status yoke_bundle_export_file(yoke_program *const *programs, size_t count,
     void *bytes = NULL;
     size_t size = 0;
     YK_TRY(yoke_bundle_export(programs, count, &bytes, &size));
-    const yoke_status status = yk_file_publish(path, bytes, size);
+    const yoke_status status = yk_bundle_publish(path, bytes, size);
     free(bytes);
     return status;
 }

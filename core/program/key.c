@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -22,4 +23,14 @@ void yk_key_add_text(yk_key *key, const char *text) {
 
 void yk_key_print(yk_key key, char text[YK_KEY_TEXT_SIZE]) {
     snprintf(text, YK_KEY_TEXT_SIZE, "%016" PRIx64 "%016" PRIx64, key.high, key.low);
+}
+
+static uint64_t parse_half(const char *text) {
+    char digits[YK_KEY_TEXT_SIZE / 2 + 1] = {0};
+    memcpy(digits, text, sizeof digits - 1);
+    return strtoull(digits, NULL, 16);
+}
+
+yk_key yk_key_parse(const char *text) {
+    return (yk_key){parse_half(text), parse_half(text + YK_KEY_TEXT_SIZE / 2)};
 }

@@ -18,6 +18,9 @@ void yk_key_add_text(yk_key *key, const char *text);
 
 void yk_key_print(yk_key key, char text[YK_KEY_TEXT_SIZE]);
 
+/* Reads the digits with which the text starts. */
+yk_key yk_key_parse(const char *text);
+
 static inline bool yk_key_equal(yk_key first, yk_key second) {
     return first.high == second.high && first.low == second.low;
 }

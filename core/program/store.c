@@ -230,8 +230,9 @@ static yoke_status survey_folder(DIR *list, const char *path, yk_section section
         char *file = join(path, item->d_name);
         if (!file)
             return yk_out_of_memory();
-        survey->files[survey->count++] =
-            (yk_stored_file){file, section, partial, (uint64_t)about.st_size, about.st_mtim};
+        survey->files[survey->count++] = (yk_stored_file){
+            file,         section, yk_key_parse(item->d_name), partial, (uint64_t)about.st_size,
+            about.st_mtim};
     }
     return YOKE_SUCCESS;
 }

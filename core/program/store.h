@@ -39,6 +39,7 @@ yoke_status yk_store_write(const yk_store *store, yk_section section, yk_key key
 typedef struct yk_stored_file {
     char *path;
     yk_section section;
+    yk_key key;
     bool partial; /* Still being written, or left by a writer that was killed. */
     uint64_t size;
     struct timespec used;
