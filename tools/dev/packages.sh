@@ -10,7 +10,8 @@ demo_packages=(ocl-icd-libopencl1)
 
 test_packages=(libcmocka-dev jq git cmake gfortran ocl-icd-opencl-dev pocl-opencl-icd clinfo
     libopenmpi-dev openmpi-bin libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers
-    libshaderc-dev spirv-tools libspirv-cross-c-shared-dev libze-dev libamdhip64-dev
+    libshaderc-dev glslang-dev spirv-headers spirv-tools
+    libze-dev libamdhip64-dev
     rocm-device-libs intel-opencl-icd oclgrind)
 
 bench_packages=(libstarpu-dev)
