@@ -85,7 +85,7 @@ void yk_scheduler_destroy(yk_scheduler *scheduler) {
     yk_pollers_destroy(scheduler);
     for (unsigned i = 0; i < scheduler->worker_count; i++)
         yk_worker_destroy(scheduler->workers[i]);
-    yk_pool_destroy(&scheduler->host.pool);
+    yk_pool_empty(&scheduler->host.pool);
     if (scheduler->timings)
         yk_timings_destroy(scheduler->timings);
     yk_failure_release(scheduler->broken);

@@ -89,8 +89,8 @@ yoke_status yk_worker_open(yoke_device *device, yk_worker **worker) {
 
 void yk_worker_destroy(yk_worker *worker) {
     yk_stagers_destroy(worker);
-    yk_pool_destroy(&worker->own.pool);
-    yk_pool_destroy(&worker->pinned);
+    yk_pool_empty(&worker->own.pool);
+    yk_pool_empty(&worker->pinned);
     yk_failure_release(worker->lost);
     free(worker);
 }

@@ -99,7 +99,7 @@ void yk_pool_trim(yk_pool *pool) {
     pool->peak_used = pool->used;
 }
 
-void yk_pool_destroy(yk_pool *pool) {
+void yk_pool_empty(yk_pool *pool) {
     for (unsigned bin = 0; bin < YK_POOL_BINS; bin++) {
         for (yk_block *block = TAILQ_FIRST(&pool->bins[bin]), *next = NULL; block; block = next) {
             next = TAILQ_NEXT(block, link);

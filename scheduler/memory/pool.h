@@ -27,7 +27,7 @@ typedef struct yk_pool {
 } yk_pool;
 
 void yk_pool_init(yk_pool *pool, yk_scheduler *scheduler, yk_worker *worker);
-void yk_pool_destroy(yk_pool *pool);
+void yk_pool_empty(yk_pool *pool);
 
 /* 0 means all that the device has. */
 void yk_pool_set_limit(yk_pool *pool, uint64_t limit);
