@@ -1,4 +1,5 @@
 spirv_plugin = []
+spirv_plugin_missing = true
 vulkan_wanted = get_option('vulkan').require(spirv_found,
                                              error_message: 'the SPIR-V headers are missing')
 if not cc.has_header_symbol('vulkan/vulkan_core.h', 'VK_API_VERSION_1_3', required: vulkan_wanted)
@@ -12,6 +13,7 @@ sources += files('backend.c', 'compiler.c', 'context.c', 'device.c', 'driver.c',
 shaderc = dependency('shaderc_combined', 'shaderc', required: false)
 spirv_tools = dependency('SPIRV-Tools', required: false)
 if shaderc.found() and spirv_tools.found()
+  spirv_plugin_missing = false
   spirv_plugin = shared_library(
     'yoke-spirv-' + meson.project_version(), spirv_plugin_source,
     c_args: [strict, '-DYK_SHADERC_VERSION="shaderc @0@"'.format(shaderc.version())],

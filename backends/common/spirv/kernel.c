@@ -30,20 +30,17 @@ static const char *next_item(const char *list) {
     return comma ? comma + 1 : "";
 }
 
-static yoke_type with_sign(yoke_type type, const char *spelling) {
-    static const yoke_type pairs[][2] = {{YOKE_TYPE_CHAR, YOKE_TYPE_UCHAR},
-                                         {YOKE_TYPE_SHORT, YOKE_TYPE_USHORT},
-                                         {YOKE_TYPE_INT, YOKE_TYPE_UINT},
-                                         {YOKE_TYPE_LONG, YOKE_TYPE_ULONG}};
-    for (size_t i = 0; i < YK_COUNT(pairs); i++)
-        if (type == pairs[i][0] && after(after(spelling, yoke_type_name(pairs[i][1])), ","))
-            return pairs[i][1];
-    return type;
+static bool is_unsigned(const char *spelling) {
+    static const char *const names[] = {"uchar,", "ushort,", "uint,", "ulong,"};
+    for (size_t i = 0; i < YK_COUNT(names); i++)
+        if (after(spelling, names[i]))
+            return true;
+    return false;
 }
 
 /* False for what Yoke cannot pass: an image, a sampler, a pipe. */
 static bool read_parameter(const yk_spirv *module, const yk_measure *table,
-                           yk_instruction declaration, yk_parameter *parameter) {
+                           yk_instruction declaration, bool is_signed, yk_parameter *parameter) {
     const uint32_t id = yk_word(declaration, 2);
     yk_instruction type = yk_spirv_definition(module, yk_word(declaration, 1));
     if (type.opcode == SpvOpTypePointer) {
@@ -56,7 +53,8 @@ static bool read_parameter(const yk_spirv *module, const yk_measure *table,
         }
         type = yk_spirv_definition(module, yk_word(type, 3));
     }
-    *parameter = yk_spirv_value_parameter(type, yk_measure_of(module, table, yk_word(type, 1)));
+    *parameter =
+        yk_spirv_value_parameter(type, yk_measure_of(module, table, yk_word(type, 1)), is_signed);
     yk_spirv_decoration(module, id, YK_SPIRV_WHOLE, SpvDecorationAlignment, &parameter->alignment);
     return parameter->size;
 }
@@ -82,8 +80,7 @@ static yoke_status read_parameters(const yk_spirv *module, const yk_measure *tab
     bool passable = true;
     for (size_t i = 0; i < count; i++) {
         yk_parameter *parameter = &signature->parameters[i];
-        passable &= read_parameter(module, table, declarations[i], parameter);
-        parameter->type = with_sign(parameter->type, types);
+        passable &= read_parameter(module, table, declarations[i], !is_unsigned(types), parameter);
         parameter->read_only |= parameter->kind == YK_PARAMETER_MEMORY &&
                                 memmem(qualifiers, strcspn(qualifiers, ","), "const", 5);
         const char *name = yk_spirv_name(module, yk_word(declarations[i], 2), YK_SPIRV_WHOLE);

@@ -138,25 +138,28 @@ yoke_status yk_spirv_measure(const yk_spirv *module, const yk_specialization *gi
     return YOKE_SUCCESS;
 }
 
-static yoke_type scalar_type(yk_instruction type) {
+static yoke_type scalar_type(yk_instruction type, bool is_signed) {
     static const struct {
         SpvOp opcode;
         uint32_t bits;
-        yoke_type type;
+        yoke_type types[2];
     } scalars[] = {
-        {SpvOpTypeInt, 8, YOKE_TYPE_CHAR},     {SpvOpTypeInt, 16, YOKE_TYPE_SHORT},
-        {SpvOpTypeInt, 32, YOKE_TYPE_INT},     {SpvOpTypeInt, 64, YOKE_TYPE_LONG},
-        {SpvOpTypeFloat, 32, YOKE_TYPE_FLOAT}, {SpvOpTypeFloat, 64, YOKE_TYPE_DOUBLE},
+        {SpvOpTypeInt, 8, {YOKE_TYPE_UCHAR, YOKE_TYPE_CHAR}},
+        {SpvOpTypeInt, 16, {YOKE_TYPE_USHORT, YOKE_TYPE_SHORT}},
+        {SpvOpTypeInt, 32, {YOKE_TYPE_UINT, YOKE_TYPE_INT}},
+        {SpvOpTypeInt, 64, {YOKE_TYPE_ULONG, YOKE_TYPE_LONG}},
+        {SpvOpTypeFloat, 32, {YOKE_TYPE_FLOAT, YOKE_TYPE_FLOAT}},
+        {SpvOpTypeFloat, 64, {YOKE_TYPE_DOUBLE, YOKE_TYPE_DOUBLE}},
     };
     for (size_t i = 0; i < YK_COUNT(scalars); i++)
         if (scalars[i].opcode == type.opcode && scalars[i].bits == yk_word(type, 2))
-            return scalars[i].type;
+            return scalars[i].types[is_signed];
     return YOKE_TYPE_OTHER;
 }
 
-yk_parameter yk_spirv_value_parameter(yk_instruction type, yk_measure measure) {
+yk_parameter yk_spirv_value_parameter(yk_instruction type, yk_measure measure, bool is_signed) {
     return (yk_parameter){.kind = YK_PARAMETER_VALUE,
-                          .type = scalar_type(type),
+                          .type = scalar_type(type, is_signed),
                           .size = measure.size,
                           .alignment = measure.alignment};
 }

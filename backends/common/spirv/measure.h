@@ -31,6 +31,6 @@ yk_measure yk_measure_member(const yk_spirv *module, const yk_measure *table,
                              yk_instruction structure, uint32_t member);
 
 /* An unnamed parameter that takes a value of this type. */
-yk_parameter yk_spirv_value_parameter(yk_instruction type, yk_measure measure);
+yk_parameter yk_spirv_value_parameter(yk_instruction type, yk_measure measure, bool is_signed);
 
 #endif

@@ -26,7 +26,17 @@ bool yoke_spirv_validate(const uint32_t *words, size_t count, bool vulkan, char 
     return valid;
 }
 
+/* For a version that has no compute shaders, glslang prints all its built-ins to stdout. */
+static bool has_compute_version(const char *text) {
+    const char *directive = strstr(text, "#version");
+    const long version = directive ? strtol(directive + strlen("#version"), NULL, 10) : 0;
+    return version == 310 || version == 320 ||
+           (version >= 420 && version <= 460 && version % 10 == 0);
+}
+
 static void set_options(shaderc_compile_options_t options, const yk_source *source) {
+    if (!has_compute_version(source->bytes))
+        shaderc_compile_options_set_forced_version_profile(options, 450, shaderc_profile_core);
     /* No optimization: drivers do that, and it would drop unused arguments and their names. */
     shaderc_compile_options_set_target_env(options, shaderc_target_env_vulkan,
                                            shaderc_env_version_vulkan_1_2);

@@ -145,7 +145,7 @@ static yoke_status read_push_constants(yk_shader *shader, const yk_measure *tabl
         yk_shader_argument *argument = &shader->arguments[index];
         *argument = (yk_shader_argument){YK_SHADER_VALUE, offset, measure.extent,
                                          yk_spirv_name(module, yk_word(block, 1), member),
-                                         yk_spirv_value_parameter(type, measure)};
+                                         yk_spirv_value_parameter(type, measure, yk_word(type, 3))};
         if (type.opcode == SpvOpTypePointer) {
             const bool read_only = is_read_only(module, pointee_of(module, yk_word(type, 1)));
             argument->passing = YK_SHADER_REFERENCE;
