@@ -8,7 +8,9 @@
 
 static yoke_status load(const char *name, yk_machine **machine) {
     char path[4096];
-    snprintf(path, sizeof path, "%s/../../../../shared/topologies/%s.xml", TEST_FOLDER, name);
+    const char *folder = getenv("YOKE_TEST_TOPOLOGIES");
+    snprintf(path, sizeof path, "%s/%s.xml",
+             folder ? folder : TEST_FOLDER "/../../../../shared/topologies", name);
     if (access(path, R_OK) != 0)
         skip_because("%s is missing", path);
     YK_TRY(yk_machine_load(path, machine));

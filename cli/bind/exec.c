@@ -1,0 +1,76 @@
+/* Starting a program that knows nothing of Yoke on a rank's devices. */
+#include "cli/bind/bind.h"
+
+#include "core/base/error.h"
+#include "core/device/target.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Joins words with commas, into a variable. */
+typedef struct word_list {
+    const char *words[YOKE_MAX_BOUND_DEVICES];
+    size_t count;
+} word_list;
+
+static cli_exit export_list(const char *variable, const word_list *list) {
+    char *value = NULL;
+    size_t size = 0;
+    FILE *text = open_memstream(&value, &size);
+    for (size_t i = 0; text && i < list->count; i++)
+        fprintf(text, "%s%s", i ? "," : "", list->words[i]);
+    const bool failed = !text || fclose(text) || !value || setenv(variable, value, 1);
+    free(value);
+    return failed ? cli_report(yk_out_of_memory()) : CLI_SUCCESS;
+}
+
+static const char *property(const bind_job *job, size_t site, const char *name) {
+    return yk_target_string(yoke_device_target(yk_candidates_device(&job->candidates, site)), name);
+}
+
+/* Adds the driver's names for the sites under this variable that are the rank's, or are not. */
+static void add_names(const bind_job *job, const char *variable, bool own, word_list *names) {
+    const yk_rank_plan *rank = bind_rank(job, (size_t)job->launcher.rank);
+    for (size_t site = 0; site < job->candidates.site_count; site++) {
+        const char *its_variable = property(job, site, "visibility_variable");
+        const char *name = property(job, site, "visibility_name");
+        if (name && its_variable && strcmp(its_variable, variable) == 0 &&
+            (hwloc_bitmap_isset(rank->sites, (unsigned)site) != 0) == own)
+            names->words[names->count++] = name;
+    }
+}
+
+cli_exit bind_set_variables(const bind_job *job, bool hide) {
+    const yk_rank_plan *rank = bind_rank(job, (size_t)job->launcher.rank);
+    word_list own = {0};
+    YK_EACH_BIT(site, rank->sites) {
+        const yoke_device *device = yk_candidates_device(&job->candidates, (size_t)site);
+        const char *variable = property(job, (size_t)site, "visibility_variable");
+        const char *address = job->machine->sites[site].pci_address;
+        const bool movable = variable && property(job, (size_t)site, "visibility_name");
+        /* Its id changes if its driver's list does. */
+        own.words[own.count++] = movable && *address ? address : yoke_device_id(device);
+        if (!movable) {
+            if (job->candidates.site_count > 1)
+                cli_note("warning: no variable of its driver selects %s, so only a program that "
+                         "uses Yoke will keep to it",
+                         yoke_device_id(device));
+            continue;
+        }
+        word_list names = {0};
+        add_names(job, variable, true, &names);
+        if (!hide)
+            add_names(job, variable, false, &names);
+        if (export_list(variable, &names))
+            return CLI_FAILED;
+    }
+    return export_list("YOKE_RANK_DEVICES", &own);
+}
+
+cli_exit bind_exec(char *const *program) {
+    execvp(program[0], program);
+    return cli_error("cannot run %s: %s", program[0], strerror(errno));
+}
