@@ -26,9 +26,10 @@ CUmodule bare_start(const char *code_file) {
         exit(BENCH_SKIPPED);
     }
     CUcontext context;
-    CUmodule module;
+    CUmodule module = NULL;
     BARE(cuDevicePrimaryCtxRetain(&context, 0));
     BARE(cuCtxSetCurrent(context));
-    BARE(cuModuleLoad(&module, code_file));
+    if (code_file)
+        BARE(cuModuleLoad(&module, code_file));
     return module;
 }

@@ -14,6 +14,8 @@
     CALL(cuMemAllocHost)                                                                           \
     CALL(cuMemcpyHtoD)                                                                             \
     CALL(cuMemcpyDtoH)                                                                             \
+    CALL(cuMemcpyHtoDAsync)                                                                        \
+    CALL(cuMemcpyDtoHAsync)                                                                        \
     CALL(cuStreamCreate)                                                                           \
     CALL(cuStreamSynchronize)                                                                      \
     CALL(cuLaunchKernel)
@@ -30,7 +32,8 @@ extern bare_api bare;
 /* Exits if the call failed. */
 void bare_check(CUresult result, const char *call);
 
-/* Makes device 0 current and loads the file; exits with BENCH_SKIPPED if there is no GPU. */
+/* Makes device 0 current and loads the file, if any; exits with BENCH_SKIPPED if there is no GPU.
+ */
 CUmodule bare_start(const char *code_file);
 
 #endif

@@ -1,0 +1,40 @@
+if not yoke_mpi_dep.found() or not mpirun.found()
+  subdir_done()
+endif
+
+# MPI libraries share no ABI, so libyoke-mpi is built a second time for the other one.
+mpi_flavours = [{'name': mpi_is_open_mpi ? 'open_mpi' : 'mpich', 'dependency': yoke_mpi_dep,
+                 'mpirun': mpirun, 'suite': []}]
+other_mpi = dependency(mpi_is_open_mpi ? 'mpich' : 'ompi-c', required: false)
+other_mpirun = find_program(mpi_is_open_mpi ? 'mpirun.mpich' : 'mpirun.openmpi', required: false)
+if other_mpi.found() and other_mpirun.found()
+  other_library = static_library('yoke-other-mpi', yoke_mpi_sources, c_args: strict,
+                                 include_directories: [includes, yoke_mpi_includes],
+                                 dependencies: yoke_mpi_needs + [other_mpi.as_system()])
+  mpi_flavours += {
+    'name': mpi_is_open_mpi ? 'mpich' : 'open_mpi',
+    'dependency': declare_dependency(link_with: other_library, include_directories: yoke_mpi_includes,
+                                     dependencies: [yoke_dep, other_mpi.as_system()]),
+    'mpirun': other_mpirun,
+    'suite': ['extended'],
+  }
+endif
+
+foreach flavour : mpi_flavours
+  foreach name : ['operations', 'collectives']
+    program = executable('test_@0@_@1@'.format(flavour['name'], name), 'test_' + name + '.c',
+                         c_args: strict + ['-DTEST_FOLDER="@0@"'.format(meson.current_source_dir())],
+                         include_directories: includes,
+                         dependencies: [flavour['dependency'], cmocka, threads, math])
+    test(flavour['name'] + '_' + name, flavour['mpirun'], args: ['-n', '4', program],
+         env: test_environment + mpirun_environment, suite: flavour['suite'], timeout: 180)
+  endforeach
+  if is_variable('heat_mpi_sources') and 'cuda' in standins
+    solver = executable('heat_' + flavour['name'], heat_mpi_sources, c_args: strict,
+                        dependencies: [heat_dep, flavour['dependency']])
+    test(flavour['name'] + '_heat', find_program('heat.sh'),
+         args: [flavour['mpirun'].full_path(), solver, yoke_command],
+         env: standins['cuda']['environment'] + mpirun_environment,
+         depends: standins['cuda']['libraries'], suite: flavour['suite'], timeout: 300)
+  endif
+endforeach
