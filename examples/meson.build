@@ -1,5 +1,6 @@
 executable('first_program', 'first_program/first_program.c', c_args: strict, dependencies: yoke_dep)
 subdir('cholesky')
+subdir('fortran')
 
 stb = dependency('stb', required: false)
 if not stb.found()

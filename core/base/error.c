@@ -21,6 +21,10 @@ yoke_status yoke_fail(yoke_status status, const char *format, ...) {
     return status;
 }
 
+yoke_status yoke_fail_text(yoke_status status, const char *text) {
+    return yoke_fail(status, "%s", text ? text : "");
+}
+
 yoke_status yk_within(yoke_status status, const char *format, ...) {
     if (!status)
         return status;

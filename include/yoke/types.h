@@ -95,6 +95,9 @@ YOKE_API const char *yoke_last_error(void);
 YOKE_API yoke_status yoke_fail(yoke_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* The same with plain text, for languages that cannot call a function with variable arguments. */
+YOKE_API yoke_status yoke_fail_text(yoke_status status, const char *text);
+
 /* A few words for a status, such as "out of memory". Never NULL. */
 YOKE_API const char *yoke_status_name(yoke_status status);
 
