@@ -1,5 +1,6 @@
 #include "backends/opencl/compiler.h"
 
+#include "backends/opencl/log.h"
 #include "core/device/target.h"
 #include "core/language/unit.h"
 
@@ -14,23 +15,24 @@ static bool accepts(const yoke_target *target, yoke_language language) {
     return language == YOKE_LANGUAGE_OPENCL_C && yk_target_boolean(target, "portable_kernels");
 }
 
-static yoke_status read_log(const yk_opencl_context *context, cl_program program, char **log) {
+static yoke_status read_log(const yk_opencl_context *context, cl_program program, const char *text,
+                            char **log) {
     const yk_opencl_query query = {YK_OF_BUILD, program, CL_PROGRAM_BUILD_LOG, context->device.id,
                                    0};
     YK_TRY(yk_opencl_ask(query, log, NULL));
     size_t end = strlen(*log);
     while (end && strchr(" \r\n", (*log)[end - 1]))
         (*log)[--end] = '\0';
-    return YOKE_SUCCESS;
+    return text ? yk_opencl_relocate_log(text, log) : YOKE_SUCCESS;
 }
 
 yoke_status yk_opencl_build_program(const yk_opencl_context *context, cl_program program,
-                                    const char *options) {
+                                    const char *text, const char *options) {
     const cl_int error = yk_cl.clBuildProgram(program, 1, &context->device.id, options, NULL, NULL);
     if (!error)
         return YOKE_SUCCESS;
     char *log = NULL;
-    const yoke_status reading = read_log(context, program, &log);
+    const yoke_status reading = read_log(context, program, text, &log);
     yoke_status status = yk_opencl_check(error, "clBuildProgram");
     if (reading == YOKE_ERROR_OUT_OF_MEMORY)
         status = yk_out_of_memory();
@@ -56,8 +58,8 @@ static yoke_status keep_binary(cl_program program, const char *options, yk_image
 
 static yoke_status make_image(const yk_opencl_context *context, cl_program program,
                               const char *text, const char *options, yk_image *image) {
-    YK_TRY(yk_opencl_build_program(context, program, options));
-    YK_TRY(read_log(context, program, &image->log));
+    YK_TRY(yk_opencl_build_program(context, program, text, options));
+    YK_TRY(read_log(context, program, text, &image->log));
     if (!*image->log) {
         free(image->log);
         image->log = NULL;

@@ -6,9 +6,9 @@
 
 extern const yk_compiler yk_opencl_compiler;
 
-/* A failed build's message is its log. */
+/* A failed build's message is its log. `text` is the program's source, or NULL. */
 yoke_status yk_opencl_build_program(const yk_opencl_context *context, cl_program program,
-                                    const char *options);
+                                    const char *text, const char *options);
 
 /* Reads the built program's kernels into the image's signatures. `text` is its source, or NULL. */
 yoke_status yk_opencl_read_signatures(const yk_opencl_context *context, cl_program program,

@@ -46,7 +46,7 @@ static yoke_status load_program(opencl_module *module, const yk_image *image) {
     module->program = yk_cl.clCreateProgramWithBinary(context->context, 1, &context->device.id,
                                                       &size, &binary, NULL, &error);
     YK_TRY(yk_opencl_check(error, "clCreateProgramWithBinary"));
-    return yk_opencl_build_program(context, module->program, options);
+    return yk_opencl_build_program(context, module->program, NULL, options);
 }
 
 yoke_status yk_opencl_load(yk_context *context, const yk_image *image, yk_module **module) {
@@ -114,6 +114,12 @@ yoke_status yk_opencl_function(yk_module *module, const yk_signature *signature,
                  &made->parameter_count, NULL));
     made->parameter_count -= made->guarded;
     YK_TRY(read_limits(&opencl->context->device, made->kernel, limits));
+    /* NVIDIA's driver says 256 of every kernel, but has compiled this one for the size it requires.
+     */
+    const size_t *required = signature->required_group;
+    if (opencl->context->device.nvidia)
+        limits->max_group_size =
+            YK_MAX(limits->max_group_size, required[0] * required[1] * required[2]);
     *function = (yk_function *)made;
     return YOKE_SUCCESS;
 }
@@ -168,8 +174,14 @@ yoke_status yk_opencl_launch(yk_stream *stream, const yk_launch *launch) {
     const yk_opencl_stream *opencl = (yk_opencl_stream *)stream;
     opencl_function *function = (opencl_function *)launch->function;
     size_t padded[3];
-    for (int d = 0; d < 3; d++)
+    for (int d = 0; d < 3; d++) {
         padded[d] = (launch->count[d] + launch->group[d] - 1) / launch->group[d] * launch->group[d];
+        if (launch->first[d] > INT32_MAX && opencl->context->device.nvidia)
+            return yoke_fail(YOKE_ERROR_UNSUPPORTED,
+                             "the range starts at index %zu, but NVIDIA's OpenCL driver cuts "
+                             "offsets to 31 bits; use the cuda backend",
+                             launch->first[d]);
+    }
     views made;
     made.count = 0;
     pthread_mutex_lock(&function->lock);

@@ -167,7 +167,7 @@ static yoke_status run_probe(const reading *read, cl_kernel kernel, cl_mem resul
 }
 
 static yoke_status measure_with(const reading *read, cl_program program, const char *options) {
-    const yoke_status built = yk_opencl_build_program(read->context, program, options);
+    const yoke_status built = yk_opencl_build_program(read->context, program, NULL, options);
     /* A type that cannot be named outside its kernel keeps an unknown size. */
     if (built)
         return built == YOKE_ERROR_BUILD ? YOKE_SUCCESS : built;

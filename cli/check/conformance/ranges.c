@@ -57,23 +57,43 @@ static void ranges_pass_the_limit_of_a_grid_dimension(trial *t) {
     visit(t, yoke_with_group(yoke_range3(2, 1, 70001), 2, 1, 1));
 }
 
-static void indices_pass_2_to_the_32(trial *t) {
+static void offsets_pass_2_to_the_32(trial *t) {
+    const yoke_range range = yoke_with_offset(yoke_range1(10007), ((size_t)5 << 32) + 3, 0, 0);
+    size_t size = 0;
+    const uint32_t *expected = expected_visits(t, range, &size);
+    yoke_buffer *cells = trial_buffer(t, size, NULL);
+    yoke_status status =
+        YOKE_LAUNCH(t->queue, trial_kernel(t, SOURCE_RANGES, "visit"), range, yoke_updates(cells));
+    if (!status)
+        status = yoke_queue_wait(t->queue);
+    if (status == YOKE_ERROR_UNSUPPORTED)
+        trial_skip(t, yoke_last_error());
+    OK(status);
+    CONTAINS(cells, expected);
     visit(t, yoke_with_offset(yoke_range1(10007), ((size_t)1 << 32) - 5000, 0, 0));
-    visit(t, yoke_with_offset(yoke_range1(10007), ((size_t)5 << 32) + 3, 0, 0));
 }
 
-static void a_range_has_more_than_2_to_the_32_indices(trial *t) {
+static void sample_a_huge_range(trial *t, yoke_kernel *kernel, size_t short_by) {
     enum { SAMPLES = 4096 + 3 };
-    const uint64_t items = ((uint64_t)SAMPLES << 20) - 1001;
+    const uint64_t items = ((uint64_t)SAMPLES << 20) - short_by;
     uint32_t *once = trial_memory(t, (SAMPLES + 1) * sizeof *once);
     for (size_t i = 0; i < SAMPLES; i++)
         once[i] = 1;
     yoke_buffer *counts = trial_buffer(t, (SAMPLES + 1) * sizeof *once, NULL);
     yoke_buffer *size = trial_buffer(t, sizeof items, NULL);
-    OK(YOKE_LAUNCH(t->queue, trial_kernel(t, SOURCE_RANGES, "sample"), yoke_range1(items),
-                   yoke_updates(counts), yoke_updates(size)));
+    OK(YOKE_LAUNCH(t->queue, kernel, yoke_range1(items), yoke_updates(counts), yoke_updates(size)));
     CONTAINS(counts, once);
     CONTAINS(size, &items);
+}
+
+static void a_range_has_more_than_2_to_the_32_indices(trial *t) {
+    sample_a_huge_range(t, trial_kernel(t, SOURCE_RANGES, "sample"), 1001);
+}
+
+static void an_nd_range_has_more_than_2_to_the_32_indices(trial *t) {
+    if (t->properties->type != YOKE_DEVICE_GPU || t->properties->backend == YOKE_BACKEND_SIM)
+        trial_skip(t, "it takes too long on a CPU");
+    sample_a_huge_range(t, trial_kernel(t, SOURCE_GROUPS, "sample_groups"), 0);
 }
 
 static void an_empty_range_does_nothing(trial *t) {
@@ -135,8 +155,9 @@ const conformance_case range_cases[] = {
     CASE(a_prime_range_gets_full_groups, NEEDS_KERNELS),
     CASE(a_range_kernel_takes_a_group_that_does_not_divide_it, NEEDS_KERNELS),
     CASE(ranges_pass_the_limit_of_a_grid_dimension, NEEDS_KERNELS),
-    CASE(indices_pass_2_to_the_32, NEEDS_KERNELS),
+    CASE(offsets_pass_2_to_the_32, NEEDS_KERNELS),
     CASE(a_range_has_more_than_2_to_the_32_indices, NEEDS_KERNELS | NEEDS_TIME),
+    CASE(an_nd_range_has_more_than_2_to_the_32_indices, NEEDS_KERNELS | NEEDS_TIME),
     CASE(an_empty_range_does_nothing, NEEDS_KERNELS),
     CASE(scalars_of_every_type_and_null_arrive, NEEDS_KERNELS),
     CASE(a_c_function_runs_as_a_range_kernel, NEEDS_NOTHING),

@@ -1,5 +1,8 @@
 /* Listing OpenCL devices, on platforms that this test makes up. */
+#include "backends/opencl/log.h"
 #include "tests/backends/opencl/rig.h"
+
+#include <stdlib.h>
 
 typedef struct answer {
     cl_device_info query;
@@ -227,8 +230,18 @@ static void a_wrong_vendor_id_is_corrected_with_a_warning(void **state) {
     assert_true(warns(properties, "vendor_corrected"));
 }
 
+static void a_log_that_ignores_line_directives_is_relocated(void **state) {
+    (void)state;
+    char *log = strdup("<kernel>:1:2: a\n<kernel>:4:1: b\n<kernel>:6:9: c <kernel>:8:1");
+    assert_ok(yk_opencl_relocate_log("x\n#line 1 \"my file.cl\"\n\n\n#line 7 \"b.h\"\n\n#line 30\n",
+                                     &log));
+    assert_string_equal(log, "<kernel>:1:2: a\nmy file.cl:2:1: b\nb.h:7:9: c b.h:30:1");
+    free(log);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_log_that_ignores_line_directives_is_relocated),
         RIG_TEST(no_platform_is_an_empty_list),
         RIG_TEST(no_device_is_an_empty_list),
         RIG_TEST(a_broken_platform_hides_no_other),

@@ -40,6 +40,15 @@ kernel void reduce(global uint *out, global const uint *in, local uint *sums, lo
     }
 }
 
+/* As `sample` in ranges.cl, with the index made from the group's. */
+kernel void sample_groups(global uint *counts, global ulong *size) {
+    const ulong i = get_group_id(0) * get_local_size(0) + get_local_id(0);
+    if ((i & 0xFFFFF) == 5 && i == get_global_id(0))
+        atomic_inc(&counts[i >> 20]);
+    if (i == 0)
+        *size = get_global_size(0);
+}
+
 /* It keeps so many values alive that a GPU has registers only for a smaller group. */
 kernel void hungry(global uint *values, uint rounds) {
     uint state[96];
