@@ -14,3 +14,4 @@ configure_file(output: 'commands.h', configuration: {'CLI_COMMANDS(X)': command_
 
 yoke_command = executable('yoke', cli_sources, c_args: strict, dependencies: internal_dep,
                           link_with: cli_libraries, install: true)
+install_man('yoke.1')
