@@ -46,7 +46,7 @@ yoke_status yk_place_prepare(yk_command *command, bool *later) {
         return YOKE_SUCCESS;
     YK_TRY(yk_reside(command, later));
     if (*later)
-        yk_commands_insert(&command->scheduler->starved, command);
+        TAILQ_INSERT_TAIL(&command->scheduler->starved, command, link);
     return YOKE_SUCCESS;
 }
 

@@ -12,27 +12,44 @@ static bool uses(const yk_command *command, uint32_t access_count, const yoke_bu
     return false;
 }
 
-/* Lower goes first: stale, then not awaited by any submitted command, then the rest. */
-static unsigned usefulness(const yk_replica *replica) {
-    if (!yk_ranges_any_set(&replica->ranges, 0, SIZE_MAX))
-        return 0;
-    return replica->buffer->unplaced ? 2 : 1;
+/* Whether a placed command that uses it has yet to start, and so may be waiting for anything. */
+static bool is_awaited(const yk_replica *replica) {
+    for (size_t i = 0; i < replica->ranges.count; i++) {
+        const yk_segment *segment = &replica->ranges.segments[i];
+        const yk_command *writer = yk_live(segment->writer);
+        if ((writer && writer->stage < YK_ISSUED) || !yk_refs_reached(&segment->readers, YK_ISSUED))
+            return true;
+    }
+    return false;
+}
+
+typedef enum use { USE_STALE, USE_NONE_KNOWN, USE_SUBMITTED, USE_PLACED } use;
+static bool has_data(const yk_replica *replica) {
+    return yk_ranges_any_set(&replica->ranges, 0, SIZE_MAX);
+}
+
+static use usefulness(const yk_replica *replica) {
+    if (is_awaited(replica))
+        return USE_PLACED;
+    if (!has_data(replica))
+        return USE_STALE;
+    return replica->buffer->unplaced ? USE_SUBMITTED : USE_NONE_KNOWN;
 }
 
 static yk_replica *find_victim(yk_space *space, const yk_command *consumer) {
-    const unsigned most = yk_has_flag(consumer->scheduler, YOKE_RUNTIME_NO_EVICTION) ? 0 : 2;
+    const bool only_stale = yk_has_flag(consumer->scheduler, YOKE_RUNTIME_NO_EVICTION);
     yk_replica *victim = NULL;
-    unsigned victim_use = 0;
+    use victim_use = USE_STALE;
     yk_replica *replica = NULL;
     LIST_FOREACH (replica, &space->replicas, space_link) {
-        const unsigned use = usefulness(replica);
-        if (use > most || replica->block->foreign || replica->buffer->holds ||
-            uses(consumer, consumer->access_count, replica->buffer))
+        if ((only_stale && has_data(replica)) || replica->block->foreign ||
+            replica->buffer->holds || uses(consumer, consumer->access_count, replica->buffer))
             continue;
-        if (!victim || use < victim_use ||
-            (use == victim_use && replica->last_use < victim->last_use)) {
+        const use own = usefulness(replica);
+        if (!victim || own < victim_use ||
+            (own == victim_use && replica->last_use < victim->last_use)) {
             victim = replica;
-            victim_use = use;
+            victim_use = own;
         }
     }
     return victim;
@@ -49,7 +66,7 @@ static yoke_status evict(yk_replica *victim, const yk_command *consumer) {
         YK_TRY(yk_reside_on_host(buffer, end, consumer, &host));
         yk_coherence_move(host, victim, begin, end, consumer);
     }
-    victim->space->worker->counters[YOKE_COUNTER_EVICTIONS] += usefulness(victim) > 0;
+    victim->space->worker->counters[YOKE_COUNTER_EVICTIONS] += has_data(victim);
     yk_replica_destroy(victim);
     return YOKE_SUCCESS;
 }
@@ -138,12 +155,24 @@ static bool serves(const yk_replica *replica, const yk_access *access, bool need
            (!needs_address || replica->block->memory.address);
 }
 
+/* Commands that want room take turns, or each would evict what the other had gathered. */
+static bool must_queue(const yk_command *command) {
+    const yk_command *other = NULL;
+    TAILQ_FOREACH (other, &command->scheduler->starved, link) {
+        if (other->space == command->space)
+            return true;
+    }
+    return false;
+}
+
 yoke_status yk_reside(yk_command *command, bool *starved) {
     for (uint32_t i = 0; i < command->access_count; i++) {
         yk_access *access = &command->accesses[i];
         access->replica = yk_replica_find(access->buffer, command->space);
         while (!serves(access->replica, access, command->needs_address)) {
-            YK_TRY(make_replica(command, access, starved));
+            *starved = must_queue(command);
+            if (!*starved)
+                YK_TRY(make_replica(command, access, starved));
             if (*starved)
                 return YOKE_SUCCESS;
         }

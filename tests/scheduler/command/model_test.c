@@ -1,0 +1,193 @@
+/* model_test [SELECTOR [MEMORY_LIMIT]]: with no selector, on simulated nodes. MODEL_SEEDS
+ * multiplies the number of programs. */
+#include "model.h"
+#include "node.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { THREADS = 4, STEPS = 400 };
+
+static const char portable_source[] = {
+#include "mix.cl.inc"
+};
+
+static const char glsl_source[] = {
+#include "mix.comp.inc"
+};
+
+static const char *selector;
+static size_t memory_limit;
+
+/* Slow enough that splitting a few thousand indices pays. */
+#define SLOW "\"item_ns\": 400"
+static const char unequal_node[] = "{\"count\": 2, " SLOW ", \"peer\": {}}, {\"item_ns\": 900},"
+                                   "{\"item_ns\": 1500, \"host_memory\": true}";
+
+static uint64_t seed_count(uint64_t usual) {
+    const char *factor = getenv("MODEL_SEEDS");
+    return usual * (factor ? strtoull(factor, NULL, 10) : 1);
+}
+
+typedef struct runner {
+    const model_world *world;
+    uint64_t seed;
+    model_outcome outcome;
+} runner;
+
+static void *run_program(void *data) {
+    runner *own = data;
+    model_run(own->world, own->seed, STEPS, &own->outcome);
+    return NULL;
+}
+
+/* Returns how many calls failed. */
+static size_t run_programs(const model_world *world, uint64_t seed, size_t threads) {
+    runner runners[THREADS];
+    pthread_t started[THREADS];
+    for (size_t i = 0; i < threads; i++) {
+        runners[i] = (runner){.world = world, .seed = seed * THREADS + i};
+        assert_int_equal(pthread_create(&started[i], NULL, run_program, &runners[i]), 0);
+    }
+    for (size_t i = 0; i < threads; i++)
+        pthread_join(started[i], NULL);
+    size_t failed = 0;
+    for (size_t i = 0; i < threads; i++) {
+        assert_string_equal(runners[i].outcome.mismatch, "");
+        assert_true(runners[i].outcome.compared > 0);
+        failed += runners[i].outcome.failed;
+    }
+    return failed;
+}
+
+typedef struct scenario {
+    const char *devices;
+    yoke_options options;
+    size_t threads;
+    bool faulty;
+    yoke_counter exercised; /* It must have counted something. */
+} scenario;
+
+static void run_scenario(scenario given) {
+    uint64_t counted = 0;
+    size_t failed = 0;
+    for (uint64_t seed = 1; seed <= seed_count(given.threads > 1 ? 4 : 12); seed++) {
+        char devices[512];
+        snprintf(devices, sizeof devices, "%s", given.devices);
+        if (given.faulty)
+            snprintf(devices, sizeof devices,
+                     "%s, {" SLOW ", \"faults\": {\"lost_at_launch\": %u, \"at_once\": %s}},"
+                     "{" SLOW ", \"peer\": {}, \"faults\": {\"lost_at_copy\": %u}}",
+                     given.devices, (unsigned)(3 + seed * 7 % 40), seed % 2 ? "true" : "false",
+                     (unsigned)(5 + seed * 13 % 90));
+        node sim;
+        node_open(&sim, devices, &given.options);
+        model_world world = {.runtime = sim.runtime, .most_words = 4096, .faulty = given.faulty};
+        assert_ok(yoke_kernel_create_function(sim.runtime, "mix", model_mix, NULL, &world.mix));
+        assert_ok(model_add_queues(&world, sim.queue));
+        failed += run_programs(&world, seed, given.threads);
+        counted += node_counter(&sim, -1, given.exercised);
+        const yoke_status closed = node_close(&sim);
+        assert_true(!closed || given.faulty);
+    }
+    assert_true(counted > 0);
+    assert_int_equal(failed > 0, given.faulty);
+}
+
+static void programs_equal_the_model_on_separate_memories(void **state) {
+    (void)state;
+    run_scenario((scenario){"{\"count\": 3}", .threads = 1, .exercised = YOKE_COUNTER_BYTES_OUT});
+}
+
+static void programs_equal_the_model_when_split(void **state) {
+    (void)state;
+    run_scenario((scenario){unequal_node, .threads = 1, .exercised = YOKE_COUNTER_SPLIT_PARTS});
+}
+
+static void programs_equal_the_model_under_eviction(void **state) {
+    (void)state;
+    run_scenario((scenario){"{\"count\": 3, \"memory\": 45056, " SLOW ", \"peer\": {}}",
+                            .threads = 1, .exercised = YOKE_COUNTER_EVICTIONS});
+}
+
+static void programs_equal_the_model_when_reproducible(void **state) {
+    (void)state;
+    run_scenario((scenario){unequal_node, {.flags = YOKE_RUNTIME_REPRODUCIBLE}, .threads = 1});
+}
+
+static void programs_equal_the_model_when_checked(void **state) {
+    (void)state;
+    run_scenario((scenario){"{\"count\": 3}", {.flags = YOKE_RUNTIME_CHECK}, .threads = 1});
+}
+
+static void threads_equal_their_models(void **state) {
+    (void)state;
+    run_scenario((scenario){"{\"count\": 2, \"memory\": \"128KiB\", " SLOW ", \"peer\": {}},"
+                            "{" SLOW "}, {" SLOW ", \"host_memory\": true}",
+                            .threads = THREADS, .exercised = YOKE_COUNTER_EVICTIONS});
+}
+
+static void lost_devices_never_give_wrong_bytes(void **state) {
+    (void)state;
+    const char *survivors = "{" SLOW ", \"memory\": \"64KiB\", \"peer\": {}}, {" SLOW "}";
+    run_scenario((scenario){survivors, .threads = 1, .faulty = true,
+                            .exercised = YOKE_COUNTER_FAILED_COMMANDS});
+    run_scenario((scenario){survivors, .threads = THREADS, .faulty = true,
+                            .exercised = YOKE_COUNTER_FAILED_COMMANDS});
+}
+
+static yoke_kernel *build_mix(yoke_runtime *runtime, const char *source, yoke_language language,
+                              const char *name) {
+    const yoke_program_options options = {sizeof options, language, .flags = YOKE_PROGRAM_DEFERRED};
+    yoke_program *program = NULL;
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_program_create(runtime, source, &options, &program));
+    assert_ok(yoke_kernel_create(program, name, &kernel));
+    return kernel;
+}
+
+static void programs_equal_the_model_on_the_selected_devices(void **state) {
+    (void)state;
+    /* Large enough for copies through pinned staging. */
+    model_world world = {.most_words = 100000};
+    yoke_queue *all = NULL;
+    assert_ok(yoke_open(NULL, &world.runtime));
+    if (yoke_queue_create(world.runtime, selector, NULL, &all) == YOKE_ERROR_NOT_FOUND) {
+        yoke_close(world.runtime);
+        skip_because("%s", yoke_last_error());
+    }
+    assert_non_null(all);
+    for (size_t i = 0; i < yoke_queue_device_count(all); i++) {
+        yoke_device *device = yoke_queue_device(all, i);
+        printf("# %s\n", yoke_device_id(device));
+        if (yoke_device_get_properties(device)->backend != YOKE_BACKEND_HOST)
+            assert_ok(yoke_device_set_memory_limit(device, memory_limit));
+    }
+    world.mix = build_mix(world.runtime, portable_source, YOKE_LANGUAGE_OPENCL_C, "mix_words");
+    assert_ok(yoke_kernel_attach(
+        world.mix, build_mix(world.runtime, glsl_source, YOKE_LANGUAGE_GLSL, "main")));
+    assert_ok(model_add_queues(&world, all));
+    for (uint64_t seed = 1; seed <= seed_count(1); seed++) {
+        run_programs(&world, 2 * seed, 1);
+        run_programs(&world, 2 * seed + 1, 2);
+    }
+    assert_ok(yoke_close(world.runtime));
+}
+
+int main(int count, char **words) {
+    const struct CMUnitTest simulated[] = {
+        cmocka_unit_test(programs_equal_the_model_on_separate_memories),
+        cmocka_unit_test(programs_equal_the_model_when_split),
+        cmocka_unit_test(programs_equal_the_model_under_eviction),
+        cmocka_unit_test(programs_equal_the_model_when_reproducible),
+        cmocka_unit_test(programs_equal_the_model_when_checked),
+        cmocka_unit_test(threads_equal_their_models),
+        cmocka_unit_test(lost_devices_never_give_wrong_bytes)};
+    const struct CMUnitTest selected[] = {
+        cmocka_unit_test(programs_equal_the_model_on_the_selected_devices)};
+    if (count < 2)
+        return cmocka_run_group_tests(simulated, NULL, NULL);
+    selector = words[1];
+    memory_limit = count > 2 ? strtoull(words[2], NULL, 10) : 0;
+    return cmocka_run_group_tests(selected, NULL, NULL);
+}
