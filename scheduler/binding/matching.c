@@ -13,6 +13,7 @@ typedef struct paths {
     size_t rank[MOST];     /* The rank that takes the device... */
     size_t previous[MOST]; /* ...and the device that it leaves, or START. */
     bool changed[MOST];
+    int64_t last_cost[MOST]; /* From the search before. */
 } paths;
 
 static void offer(const yk_matching *matching, paths *found, size_t rank, size_t leaves,
@@ -37,22 +38,33 @@ static void clear(const yk_matching *matching, paths *found) {
     }
 }
 
-/* Bellman-Ford. No cycle is negative, because the matching so far is the cheapest of its size. */
-static void settle(const yk_matching *matching, paths *found) {
-    for (bool again = true; again;) {
-        again = false;
-        for (size_t device = 0; device < matching->device_count; device++) {
-            if (!found->changed[device])
-                continue;
-            found->changed[device] = false;
-            again = true;
-            for (size_t rank = 0; rank < matching->rank_count; rank++) {
-                const size_t cell = rank * matching->device_count + device;
-                if (matching->holds[cell])
-                    offer(matching, found, rank, device,
-                          found->cost[device] - matching->cost[cell]);
-            }
+/* Measured against the last search, no step is negative, so that taking the least first visits each
+ * device once. Any other order would only be slower. */
+static size_t next_to_visit(const yk_matching *matching, const paths *found) {
+    size_t next = START;
+    int64_t least = INT64_MAX;
+    for (size_t device = 0; device < matching->device_count; device++) {
+        if (found->changed[device] && found->cost[device] - found->last_cost[device] < least) {
+            least = found->cost[device] - found->last_cost[device];
+            next = device;
         }
+    }
+    return next;
+}
+
+/* No cycle is negative, because the matching so far is the cheapest of its size. */
+static void settle(const yk_matching *matching, paths *found) {
+    for (size_t device = 0; (device = next_to_visit(matching, found)) != START;) {
+        found->changed[device] = false;
+        for (size_t rank = 0; rank < matching->rank_count; rank++) {
+            const size_t cell = rank * matching->device_count + device;
+            if (matching->holds[cell])
+                offer(matching, found, rank, device, found->cost[device] - matching->cost[cell]);
+        }
+    }
+    for (size_t device = 0; device < matching->device_count; device++) {
+        if (found->cost[device] != YK_HIDDEN)
+            found->last_cost[device] = found->cost[device];
     }
 }
 
@@ -91,7 +103,7 @@ static bool give_an_idle_device(const yk_matching *matching, paths *found, size_
 }
 
 void yk_match(const yk_matching *matching, size_t per_rank) {
-    paths found;
+    paths found = {0};
     size_t loads[MOST] = {0};
     for (size_t turn = 0; turn < (per_rank ? per_rank : 1); turn++) {
         for (size_t rank = 0; rank < matching->rank_count; rank++) {

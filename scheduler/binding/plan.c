@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* A cost is locality, shifted above a preference that only breaks ties. */
-enum { LOCALITY_SHIFT = 30, LOCALITY_STEPS = 120 };
+/* A cost is locality, in units larger than a preference that only breaks ties. */
+enum { LOCALITY_UNIT = 1 << 30, LOCALITY_STEPS = 120 };
 
 static const int64_t weights[YK_DISTANCE_COUNT] = {0, 1, 4, 8};
 
@@ -99,9 +99,9 @@ static int64_t cost_of(const yk_site *site, const yk_rank_state *state, const yk
     if (state->visible && !hwloc_bitmap_isset(state->visible, (unsigned)site->index))
         return YK_HIDDEN;
     if (rank->pinned)
-        return (yk_locality_cost(site, rank->cpus) << LOCALITY_SHIFT) + gap * gap;
+        return yk_locality_cost(site, rank->cpus) * LOCALITY_UNIT + gap * gap;
     const int64_t nearest = weights[yk_site_least_distance(site, rank->cpus)] * LOCALITY_STEPS;
-    return (nearest << LOCALITY_SHIFT) + !wanted;
+    return nearest * LOCALITY_UNIT + !wanted;
 }
 
 static yoke_status price(const yk_machine *machine, const yk_rank_state *ranks, size_t per_rank,

@@ -41,7 +41,7 @@ typedef struct yk_lone_rank {
 } yk_lone_rank;
 
 /* Plans for such a rank. Its part is (*plan)->ranks[*own]; the others are guesses. */
-yoke_status yk_plan_alone(const yk_machine *machine, const yk_lone_rank *rank, yk_plan **plan,
+yoke_status yk_plan_alone(const yk_machine *machine, const yk_lone_rank *lone, yk_plan **plan,
                           size_t *own);
 
 void yk_plan_destroy(yk_plan *plan);
@@ -76,6 +76,6 @@ yoke_status yk_plan_networks(const yk_machine *machine, yk_plan *plan);
 void yk_plan_measure(const yk_machine *machine, yk_rank_plan *rank);
 
 #define YK_EACH_BIT(bit, bitmap)                                                                   \
-    for (int bit = hwloc_bitmap_first(bitmap); (bit) >= 0; (bit) = hwloc_bitmap_next(bitmap, bit))
+    for (int(bit) = hwloc_bitmap_first(bitmap); (bit) >= 0; (bit) = hwloc_bitmap_next(bitmap, bit))
 
 #endif
