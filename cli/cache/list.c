@@ -9,7 +9,9 @@
 #include <string.h>
 
 json_t *cache_json_text(const char *text) {
-    json_t *value = text ? json_string(text) : json_null();
+    if (!text)
+        return json_null();
+    json_t *value = json_string(text);
     char *copy = value ? NULL : strdup(text);
     for (char *letter = copy; letter && *letter; letter++) {
         if (*letter & 0x80)

@@ -160,10 +160,11 @@ static yoke_status variant_for_query(yoke_kernel *kernel, yoke_device *device,
     if (!kernel || !device)
         return yk_null_argument(kernel ? "device" : "kernel");
     YK_TRY(yk_runtime_check(kernel->owner->runtime));
-    if (device->runtime != kernel->owner->runtime)
-        return yoke_fail(YOKE_ERROR_ARGUMENT, "kernel %s and %s belong to different runtimes",
-                         kernel->own.name, device->id);
-    return yk_kernel_variant(kernel, device, variant);
+    if (device->runtime == kernel->owner->runtime)
+        return yk_kernel_variant(kernel, device, variant);
+    yoke_fail(YOKE_ERROR_ARGUMENT, "kernel %s and %s belong to different runtimes",
+              kernel->own.name, device->id);
+    return YOKE_ERROR_ARGUMENT;
 }
 
 yoke_status yoke_kernel_query(yoke_kernel *kernel, yoke_device *device, yoke_kernel_info *info) {

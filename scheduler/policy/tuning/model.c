@@ -88,14 +88,14 @@ static void add_sample(yk_model_point *point, yk_sample sample) {
     memmove(&point->recent[1], &point->recent[0], (YK_MODEL_SAMPLES - 1) * sizeof sample);
     point->recent[0] = sample;
     point->count = YK_MIN(point->count + 1, YK_MODEL_SAMPLES);
-    const yk_sample *sorted[YK_MODEL_SAMPLES];
-    for (size_t i = 0; i < point->count; i++) {
+    yk_sample sorted[YK_MODEL_SAMPLES] = {sample};
+    for (size_t i = 1; i < point->count; i++) {
         size_t place = i;
-        for (; place > 0 && is_faster(&point->recent[i], sorted[place - 1]); place--)
+        for (; place > 0 && is_faster(&point->recent[i], &sorted[place - 1]); place--)
             sorted[place] = sorted[place - 1];
-        sorted[place] = &point->recent[i];
+        sorted[place] = point->recent[i];
     }
-    point->typical = *sorted[(point->count - 1) / 2];
+    point->typical = sorted[(point->count - 1) / 2];
 }
 
 /* A device that changed speed at one size has done so at the sizes that were not run meanwhile. */

@@ -149,12 +149,21 @@ static void shape_group(const yk_group_limits *limits, const yk_shape *shape, si
     }
 }
 
+/* From the prime factors, since a range that drifts pays for this on every launch. */
 static size_t list_divisors(size_t count, size_t most, size_t divisors[MOST_DIVISORS]) {
     size_t found = 0;
     divisors[found++] = 1;
-    for (size_t divisor = 2; divisor <= YK_MIN(most, count) && found < MOST_DIVISORS; divisor++) {
-        if (count % divisor == 0)
-            divisors[found++] = divisor;
+    for (size_t prime = 2; prime <= most && count > 1; prime += 1 + prime % 2) {
+        if (prime * prime > count)
+            prime = count;
+        const size_t known = found;
+        for (size_t power = prime; count % prime == 0; count /= prime) {
+            for (size_t i = 0; i < known && found < MOST_DIVISORS; i++) {
+                if (divisors[i] * power <= most)
+                    divisors[found++] = divisors[i] * power;
+            }
+            power = YK_MIN(power * prime, most + 1);
+        }
     }
     return found;
 }
@@ -184,7 +193,7 @@ static void divide_range(const yk_group_limits *limits, const yk_shape *shape, s
             for (size_t x = 0; x < counts[0]; x++) {
                 const size_t sides[3] = {divisors[0][x], divisors[1][y], divisors[2][z]};
                 if (sides[0] * sides[1] * sides[2] > most)
-                    break;
+                    continue;
                 const double value = merit(limits, wanted, sides);
                 if (value > best) {
                     best = value;

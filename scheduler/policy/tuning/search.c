@@ -36,8 +36,6 @@ void yk_search_start(yk_search *search, const yk_group_limits *limits, const yk_
     yk_candidates_list(limits, shape, &search->candidates);
     search->candidates.items[0].tried = search->candidates.items[0].known = true;
     search->stage_end = YK_SURVEY_TRIALS;
-    if (search->candidates.count == 1)
-        search->stage = YK_STAGE_SETTLED;
 }
 
 void yk_search_resume(yk_search *search, const size_t group[3], double cost) {

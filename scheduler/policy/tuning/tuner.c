@@ -45,6 +45,12 @@ yk_size_class *yk_tuner_class(yk_tuner *tuner, const yk_shape *shape) {
     return sizes;
 }
 
+static void end_search(yk_size_class *sizes, yk_class_state state) {
+    free(sizes->search);
+    sizes->search = NULL;
+    sizes->state = state;
+}
+
 void yk_class_begin(yk_size_class *sizes, const yk_group_limits *limits) {
     sizes->search = malloc(sizeof *sizes->search);
     if (!sizes->search)
@@ -52,14 +58,8 @@ void yk_class_begin(yk_size_class *sizes, const yk_group_limits *limits) {
     yk_search_start(sizes->search, limits, &sizes->anchor);
     sizes->state = YK_CLASS_SEARCHING;
     sizes->generation = (sizes->generation + 1) & GENERATION_MASK;
-    if (sizes->search->stage == YK_STAGE_SETTLED)
-        yk_class_settle(sizes, sizes->search->candidates.items[0].group);
-}
-
-static void end_search(yk_size_class *sizes, yk_class_state state) {
-    free(sizes->search);
-    sizes->search = NULL;
-    sizes->state = state;
+    if (sizes->search->candidates.count == 1)
+        end_search(sizes, YK_CLASS_SHORT);
 }
 
 void yk_class_settle(yk_size_class *sizes, const size_t group[3]) {

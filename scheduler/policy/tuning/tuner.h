@@ -10,7 +10,7 @@ enum { YK_MOST_CLASSES = 32, YK_RECENT_SHAPES = 4 };
 typedef enum yk_class_state {
     YK_CLASS_NEW,
     YK_CLASS_SEARCHING,
-    YK_CLASS_SHORT,
+    YK_CLASS_SHORT, /* There is nothing to gain: too little time, or only one group. */
     YK_CLASS_TUNED
 } yk_class_state;
 

@@ -127,7 +127,7 @@ static void any_launches_give_a_finite_prediction_that_is_not_negative(void **st
     uint64_t seed = 5;
     yk_model model = {0};
     for (size_t i = 0; i < 100000; i++) {
-        yk_model_add(&model, floor(exp2(20 * uniform(&seed) * (double)(1 + i / 50000))),
+        yk_model_add(&model, floor(exp2(20 * uniform(&seed) * (i < 50000 ? 1 : 2))),
                      exp2(-30 * uniform(&seed)));
         double seconds = 0;
         assert_true(yk_model_predict(&model, exp2(45 * uniform(&seed) - 1), &seconds));
