@@ -1,0 +1,1 @@
+sources += files('compiler.c', 'cpu.c', 'workshop.c')
