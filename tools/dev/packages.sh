@@ -51,7 +51,7 @@ install_packages() {
     ((${#available[@]} > 0)) || return 0
     installed_packages=true
     as_root DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-        -o Dpkg::Use-Pty=0 "${available[@]}" >/dev/null
+        -o Dpkg::Use-Pty=0 -o DPkg::Lock::Timeout=300 "${available[@]}" >/dev/null
 }
 
 # Goes on without what cannot be installed: Meson then says whether it was required.
