@@ -19,7 +19,7 @@ xxhash = dependency('libxxhash')
 embed = generator(find_program('tools/embed.sh'), output: '@PLAINNAME@.inc',
                   arguments: ['@INPUT@', '@OUTPUT@'])
 
-sources = []
+sources = files('runtime.c')
 dependencies = [math, threads, hwloc, jansson, xxhash, cc.find_library('dl', required: false)]
 subdir('core')
 subdir('backends')

@@ -1,5 +1,4 @@
 executable('first_program', 'first_program/first_program.c', c_args: strict, dependencies: yoke_dep)
-subdir('cholesky')
 subdir('fortran')
 
 stb = dependency('stb', required: false)
@@ -12,3 +11,5 @@ example_dep = declare_dependency(link_with: example_common, dependencies: [stb, 
                                  include_directories: include_directories('common'))
 subdir('heat')
 subdir('heat_mpi')
+subdir('cholesky')
+subdir('sph')
