@@ -22,7 +22,7 @@ echo 'kernel void one(global double *x) { x[get_global_id(0)] = 1; }' >one.cl
 
 need_target() {
     local output
-    output=$("$yoke" build one.cl --target "$1" 2>&1) ||
+    output=$("$yoke" build one.cl --target "$1" 2>&1) || [[ $output == *'does not build'* ]] ||
         skip "$1 cannot be built for here: ${output//$'\n'/ }"
 }
 
