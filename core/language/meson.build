@@ -6,7 +6,7 @@ foreach name : ['blocks', 'choices', 'initializers', 'kernels', 'lacking', 'oper
   sources += files('rewrite' / name + '.c')
 endforeach
 foreach name : ['atomic', 'base', 'constants', 'convert', 'generic', 'geometric', 'gpu', 'gpu_entry',
-                'host', 'host_entry', 'integer', 'kernel', 'math', 'memory', 'native', 'pointer',
+                'host', 'host_entry', 'integer', 'kernel', 'math', 'memory', 'native', 'notes', 'pointer',
                 'printf', 'relational', 'sub_group', 'swizzle', 'user', 'vector']
   sources += embed.process('prelude' / name + '.hpp')
 endforeach

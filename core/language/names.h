@@ -66,6 +66,8 @@ typedef enum yk_trait {
     YK_TRAIT_NEEDS = YK_TRAIT_FP64 | YK_TRAIT_SUB_GROUPS | YK_TRAIT_IMAGES
 } yk_trait;
 
+enum { YK_TRAIT_BITS = 9 };
+
 typedef struct yk_name {
     struct yk_name *chain; /* In the table's bucket. */
     struct yk_name *older; /* In the list of all names. */

@@ -59,6 +59,11 @@ static inline yk_token *yk_tokens_end(const yk_unit *unit) {
     return unit->tokens + unit->token_count;
 }
 
+/* What YK_KERNEL is given first: the traits, and above them the kernel's place in the source. */
+static inline unsigned yk_header_number(const yk_unit *unit, const yk_header *header) {
+    return header->traits | (unsigned)(header - unit->headers + 1) << YK_TRAIT_BITS;
+}
+
 static inline bool yk_in_macro(const yk_token *token) {
     return token->flags & YK_IN_DIRECTIVE;
 }

@@ -14,6 +14,9 @@ static const char gpu_text[] = {
 static const char kernel_text[] = {
 #include "kernel.hpp.inc"
 };
+static const char notes_text[] = {
+#include "notes.hpp.inc"
+};
 static const char host_entry_text[] = {
 #include "host_entry.hpp.inc"
 };
@@ -76,7 +79,7 @@ const char yk_opencl_atomic_text[] = {
 };
 
 typedef enum part {
-BASE, HOST, GPU, KERNEL, HOST_ENTRY, GPU_ENTRY, VECTOR, SWIZZLE, GENERIC, MATH, NATIVE, GEOMETRIC, INTEGER, RELATIONAL, CONVERT, MEMORY, ATOMIC, SUB_GROUP, PRINTF, POINTER, CONSTANTS, USER, PART_COUNT
+BASE, HOST, GPU, KERNEL, NOTES, HOST_ENTRY, GPU_ENTRY, VECTOR, SWIZZLE, GENERIC, MATH, NATIVE, GEOMETRIC, INTEGER, RELATIONAL, CONVERT, MEMORY, ATOMIC, SUB_GROUP, PRINTF, POINTER, CONSTANTS, USER, PART_COUNT
 } part;
 
 #define BIT(part) (UINT32_C(1) << (part))
@@ -97,6 +100,7 @@ static const struct {
     [HOST] = {host_text, 0},
     [GPU] = {gpu_text, 0},
     [KERNEL] = {kernel_text, 0},
+    [NOTES] = {notes_text, 0},
     [HOST_ENTRY] = {host_entry_text, 0},
     [GPU_ENTRY] = {gpu_entry_text, 0},
     [VECTOR] = {vector_text, 0},
@@ -217,7 +221,7 @@ static bool mark_provided(yk_unit *unit, const char *text) {
 void yk_prelude_choose(yk_unit *unit) {
     unit->parts = ALWAYS | visit_families(unit, NULL);
     for (part p = 0; p < PART_COUNT; p++) {
-        if (mark_provided(unit, parts[p].text) || has_pasting(unit))
+        if (mark_provided(unit, parts[p].text) || (has_pasting(unit) && p != NOTES))
             unit->parts |= BIT(p);
     }
     for (const yk_name *name = unit->names.newest; name; name = name->older) {

@@ -9,8 +9,7 @@
 
 /* The prelude has the same two structs. The parameters follow the head. */
 typedef struct stored_head {
-    uint32_t order; /* In the source. */
-    uint32_t traits;
+    uint32_t traits; /* With the header's place in the source above them. */
     uint32_t group[3];
     uint32_t sub_group_size;
     uint32_t count;
@@ -157,9 +156,10 @@ static yoke_status read_signature(const yk_unit *unit, const yoke_target *target
 }
 
 static int compare_order(const void *first, const void *second) {
-    const uint32_t a = ((const found_kernel *)first)->head.order;
-    const uint32_t b = ((const found_kernel *)second)->head.order;
-    return (a > b) - (a < b);
+    const found_kernel *a = first;
+    const found_kernel *b = second;
+    const int order = (int)(a->head.traits >> YK_TRAIT_BITS) - (int)(b->head.traits >> YK_TRAIT_BITS);
+    return order ? order : strcmp(a->name, b->name);
 }
 
 static yoke_status find_kernels(const yk_image *image, found_kernel **kernels, size_t *count) {

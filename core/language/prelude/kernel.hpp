@@ -2,28 +2,23 @@
 // declares the entry, and the signature that core/language/reflect.c reads from the image.
 
 #define YK_UNWRAP(...) __VA_ARGS__
-#define YK_PROTOTYPE(traits, name, ...) YK_PROTOTYPE_AT(__COUNTER__, name, __VA_ARGS__)
-#define YK_PROTOTYPE_AT(place, name, ...)                                                          \
-    static_assert(place >= 0);                                                                     \
-    YK_BODY void yk_body_##name(__VA_ARGS__)
-#define YK_KERNEL(traits, name, ...) YK_KERNEL_AT(__COUNTER__, traits, name, __VA_ARGS__)
-#define YK_KERNEL_AT(place, traits, name, ...)                                                     \
+#define YK_PROTOTYPE(traits, name, ...) YK_EXPANDED_PROTOTYPE(name, __VA_ARGS__)
+#define YK_EXPANDED_PROTOTYPE(name, ...) YK_NEXT_PLACE YK_BODY void yk_body_##name(__VA_ARGS__)
+#define YK_KERNEL(traits, name, ...) YK_EXPANDED_KERNEL(traits, name, __VA_ARGS__)
+#define YK_EXPANDED_KERNEL(traits, name, ...)                                                      \
     YK_BODY void yk_body_##name(__VA_ARGS__);                                                      \
     struct yk_facts_##name {                                                                       \
-        static constexpr yk::facts yk_facts =                                                      \
-            yk::facts_of(place, traits, yk::notes_before<yk_note_at, place>(), #__VA_ARGS__);      \
+        static constexpr yk::facts yk_facts = yk::facts_of(traits, YK_NOTED, #__VA_ARGS__);        \
         typedef yk::block<decltype(yk_body_##name)> yk_block;                                      \
     };                                                                                             \
     extern "C" YK_EXPORTED const auto yk_signature_##name =                                        \
         yk_facts_##name::yk_block::yk_describe<yk_facts_##name>(#__VA_ARGS__);                     \
     YK_ENTRY(yk_entry_##name, yk_facts_##name, yk_body_##name)                                     \
-    YK_BODY void yk_body_##name(__VA_ARGS__)
+    YK_NEXT_PLACE YK_BODY void yk_body_##name(__VA_ARGS__)
 
-// An attribute that a launch must honour is a note for the next kernel.
-#define YK_NOTES(list)                                                                             \
-    template <> struct yk_note_at<__COUNTER__> {                                                   \
-        static constexpr yk::note yk_note = yk::merged list;                                       \
-    };
+// Unless the source has attributes, and so notes.hpp.
+#define YK_NOTED yk::note()
+#define YK_NEXT_PLACE
 
 #define YK_NO_POINTER(name)                                                                        \
     static_assert(!yk::is_pointer<decltype(name)>,                                                 \
@@ -39,30 +34,9 @@ enum { max_parameters = 256, max_block_size = 8192 };
 struct note {
     uint group[3], sub_group_size;
 };
-constexpr note reqd_work_group_size(uint x, uint y, uint z) {
-    return {{x, y, z}, 0};
-}
-constexpr note intel_reqd_sub_group_size(uint size) {
-    return {{}, size};
-}
-constexpr note merged(note a, note b = {}, note c = {}) {
-    note all = a.group[0] ? a : b.group[0] ? b : c;
-    all.sub_group_size = a.sub_group_size | b.sub_group_size | c.sub_group_size;
-    return all;
-}
-
-template <class Place, class = int> inline constexpr bool has_note = false;
-template <class Place> inline constexpr bool has_note<Place, when<sizeof(Place::yk_note) != 0>> = true;
-
-template <template <int> class At, int Place> constexpr note notes_before() {
-    if constexpr (has_note<At<Place - 1>>)
-        return merged(At<Place - 1>::yk_note, notes_before<At, Place - 1>());
-    else
-        return {};
-}
 
 struct facts {
-    uint order, traits;
+    uint traits;
     note required;
     ulong locals[max_parameters / 64 + 1];
 
@@ -72,8 +46,8 @@ struct facts {
 };
 
 // C++ has no address spaces, so `local` leaves the mark __attribute__(()) in the list's text.
-constexpr facts facts_of(uint order, uint traits, note required, const YK_TEXT_CHAR *text) {
-    facts all = {order + 1, traits, required, {}};
+constexpr facts facts_of(uint traits, note required, const YK_TEXT_CHAR *text) {
+    facts all = {traits, required, {}};
     for (int parameter = -1, depth = 0; *text && parameter < max_parameters; text++) {
         if (text[0] == '(' && text[1] == '(' && text[2] == ')')
             all.locals[parameter / 64] |= 1ul << parameter % 64;
@@ -87,7 +61,7 @@ struct stored_parameter {
     uint kind, type, size, alignment, read_only;
 };
 template <int Count, int TextSize> struct stored_signature {
-    uint order, traits;
+    uint traits;
     note required;
     uint count;
     stored_parameter parameters[Count + 1];
@@ -154,7 +128,7 @@ struct block<void(item, P...), indices<I...>> : range, slot<P, I>... {
         static_assert(yk_size() <= max_block_size, "the kernel's parameters exceed 8 KiB");
         constexpr facts all = Kernel::yk_facts;
         stored_signature<sizeof...(P), Size> stored = {
-            all.order, all.traits, all.required, sizeof...(P), {parameter_of<P>(all.is_local(I))...}, {}};
+            all.traits, all.required, sizeof...(P), {parameter_of<P>(all.is_local(I))...}, {}};
         for (int i = 0; i < Size; i++)
             stored.text[i] = text[i];
         return stored;

@@ -44,8 +44,6 @@
 #define typeof __typeof__
 #undef NULL
 #define NULL nullptr
-#define vec_type_hint(...) yk::note()
-#define work_group_size_hint(...) yk::note()
 #define CLK_LOCAL_MEM_FENCE 1u
 #define CLK_GLOBAL_MEM_FENCE 2u
 
@@ -76,5 +74,3 @@ constexpr divide_tag yk_divide{};
 #endif
 
 namespace user {
-
-template <int> struct yk_note_at {};

@@ -99,7 +99,7 @@ static void rewrite_header(yk_edits *edits, const yk_header *header) {
     rewrite_parameters(edits, header);
     yk_insert_before(edits, header->name,
                      yk_arena_print(&edits->arena, "YK_%s(%u,", prototype ? "PROTOTYPE" : "KERNEL",
-                                    header->traits));
+yk_header_number(edits->unit, header)));
     for (yk_token *word = yk_after(header->parameters); word != header->after;
          word = yk_word_end(word)->next) {
         if (holds_note(word))
