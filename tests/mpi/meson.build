@@ -4,7 +4,7 @@ endif
 
 # MPI libraries share no ABI, so libyoke-mpi is built a second time for the other one.
 mpi_flavours = [{'name': mpi_is_open_mpi ? 'open_mpi' : 'mpich', 'dependency': yoke_mpi_dep,
-                 'mpirun': mpirun, 'suite': []}]
+                 'mpirun': mpirun, 'suite': ['']}]
 other_mpi = dependency(mpi_is_open_mpi ? 'mpich' : 'ompi-c', required: false)
 other_mpirun = find_program(mpi_is_open_mpi ? 'mpirun.mpich' : 'mpirun.openmpi', required: false)
 if other_mpi.found() and other_mpirun.found()

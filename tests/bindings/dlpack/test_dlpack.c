@@ -71,14 +71,15 @@ static void an_exported_tensor_sees_earlier_commands_and_later_ones_see_it(void 
     assert_memory_equal(values, ((float[]){4, 8, 12, 16, 20, -2}), sizeof values);
 }
 
-static void device_memory_goes_to_another_runtime_and_back_without_a_copy(void **state) {
-    (void)state;
+static void pass_to_another_runtime(const char *selector, DLDevice place) {
+    if (yoke_queue_create(runtime, selector, NULL, &queue))
+        skip_because("no device matches %s", selector);
     yoke_buffer *buffer = one_to_six();
     DLManagedTensor *managed = NULL;
     assert_ok(yoke_dlpack_export(queue, yoke_updates(buffer), yoke_queue_device(queue, 0), floats,
                                  (int64_t[]){6}, 1, &managed));
-    assert_int_equal(managed->dl_tensor.device.device_type, kDLExtDev);
-    assert_int_equal(managed->dl_tensor.device.device_id, 1);
+    assert_int_equal(managed->dl_tensor.device.device_type, place.device_type);
+    assert_int_equal(managed->dl_tensor.device.device_id, place.device_id);
 
     yoke_runtime *other = NULL;
     yoke_queue *other_queue = NULL;
@@ -86,7 +87,7 @@ static void device_memory_goes_to_another_runtime_and_back_without_a_copy(void *
     const float seven = 7;
     uint64_t allocations = 1;
     assert_ok(yoke_open(NULL, &other));
-    assert_ok(yoke_queue_create(other, "sim:1", NULL, &other_queue));
+    assert_ok(yoke_queue_create(other, selector, NULL, &other_queue));
     assert_ok(yoke_dlpack_import(other, &managed->dl_tensor, &imported));
     assert_ok(yoke_fill(other_queue, yoke_in_buffer(imported, 4), &seven, 4, 8, NULL));
     yoke_buffer_release(imported);
@@ -99,6 +100,16 @@ static void device_memory_goes_to_another_runtime_and_back_without_a_copy(void *
     float values[6];
     assert_ok(yoke_read(queue, buffer, 0, values, sizeof values));
     assert_memory_equal(values, ((float[]){1, 7, 7, 4, 5, 6}), sizeof values);
+}
+
+static void device_memory_goes_to_another_runtime_and_back_without_a_copy(void **state) {
+    (void)state;
+    pass_to_another_runtime("sim:1", (DLDevice){kDLExtDev, 1});
+}
+
+static void cuda_memory_goes_to_another_runtime_and_back_without_a_copy(void **state) {
+    (void)state;
+    pass_to_another_runtime("cuda:0", (DLDevice){kDLCUDA, 0});
 }
 
 static void the_deleter_may_run_after_the_runtime_has_closed(void **state) {
@@ -142,6 +153,7 @@ int main(void) {
         CASE(an_imported_tensor_gets_the_results_in_its_own_memory),
         CASE(an_exported_tensor_sees_earlier_commands_and_later_ones_see_it),
         CASE(device_memory_goes_to_another_runtime_and_back_without_a_copy),
+        CASE(cuda_memory_goes_to_another_runtime_and_back_without_a_copy),
         CASE(the_deleter_may_run_after_the_runtime_has_closed),
         CASE(tensors_that_cannot_be_buffers_are_refused),
     };
