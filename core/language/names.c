@@ -28,10 +28,10 @@ static const struct {
     {YK_WORD_FOREIGN, 0, 0,
      "alignas alignof and and_eq asm bitand bitor catch char8_t char16_t char32_t class co_await "
      "co_return co_yield compl concept const_cast consteval constexpr constinit decltype delete "
-     "dynamic_cast explicit export friend import module mutable namespace new noexcept not not_eq "
+     "dynamic_cast explicit export friend mutable namespace new noexcept not not_eq "
      "nullptr operator or or_eq protected public reinterpret_cast requires static_assert "
      "static_cast template this thread_local throw try typeid typename using virtual wchar_t xor "
-     "xor_eq yk assert warpSize __cplusplus __CUDACC__ __CUDACC_RTC__ __CUDA_ARCH__ __NVCC__ "
+     "xor_eq yk __cplusplus __CUDACC__ __CUDACC_RTC__ __CUDA_ARCH__ __NVCC__ "
      "__HIP__ __HIPCC__ __HIPCC_RTC__ __HIP_DEVICE_COMPILE__ __HIP_PLATFORM_AMD__ __GNUC__ "
      "__clang__"},
     {YK_WORD_ASSIGNMENT, 0, 0, "= += -= *= /= %= &= |= ^= <<= >>= ++ --"},

@@ -1,8 +1,18 @@
 // The entry of a kernel on CUDA and HIP.
 
-#define YK_BODY static inline __attribute__((always_inline))
+// These macros expand to words that OpenCL C or the user may define, such as `global`.
+#if defined(__CUDACC_RTC__) || defined(__HIP__)
+#undef __global__
+#undef __device__
+#undef __shared__
+#define __global__ __attribute__((__global__))
+#define __device__ __attribute__((__device__))
+#define __shared__ __attribute__((__shared__))
+#endif
+
+#define YK_BODY static inline __attribute__((__always_inline__))
 #if YK_HIP
-#define YK_EXPORTED __device__ __attribute__((used))
+#define YK_EXPORTED __device__ __attribute__((__used__))
 #else
 #define YK_EXPORTED __device__
 #endif

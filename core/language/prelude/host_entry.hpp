@@ -1,7 +1,7 @@
 // The entry of a kernel on the host.
 
 #define YK_BODY static
-#define YK_EXPORTED __attribute__((visibility("default")))
+#define YK_EXPORTED __attribute__((__visibility__("default")))
 #define YK_ENTRY(entry, Kernel, body)                                                              \
     extern "C" YK_EXPORTED void entry(const void *yk_given, const yk::worker *yk_worker,           \
                                       yk::size_t yk_begin, yk::size_t yk_end) {                    \
