@@ -17,7 +17,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static object *newest;
 static const char *running = "exit";
 static size_t violations;
-static pid_t owner;
+static pid_t owner; /* The process that made the first call; its children are not judged. */
 
 static struct {
     const char *name;
@@ -80,7 +80,6 @@ static bool names(const char *pattern, const char *call) {
 }
 
 __attribute__((constructor)) static void read_failure(void) {
-    owner = getpid();
     const char *text = getenv("STANDIN_FAIL");
     if (!text || !*text)
         return;
@@ -115,6 +114,7 @@ static void count_call(const char *name) {
 int call_begin(const char *name, call_needs needs) {
     pthread_mutex_lock(&lock);
     running = name;
+    owner = owner ? owner : getpid();
     count_call(name);
     const char *crash = getenv("STANDIN_CRASH");
     if (crash && *crash && names(crash, name))
