@@ -57,7 +57,7 @@ void yk_gpu_graph_destroy(yk_graph *graph);
     .await = yk_gpu_await, .poll = yk_gpu_poll, .wait = yk_gpu_wait, .elapsed = yk_gpu_elapsed,    \
     .mark_release = yk_gpu_mark_release, .peer = yk_gpu_peer, .graph_create = yk_gpu_graph_create, \
     .graph_update = yk_gpu_graph_update, .graph_launch = yk_gpu_graph_launch,                      \
-    .graph_destroy = yk_gpu_graph_destroy, .native = yk_gpu_native, .native_end = yk_gpu_native_end, .wrap = yk_gpu_wrap,           \
-    .unwrap = yk_gpu_unwrap
+    .graph_destroy = yk_gpu_graph_destroy, .native = yk_gpu_native,                                \
+    .native_end = yk_gpu_native_end, .wrap = yk_gpu_wrap, .unwrap = yk_gpu_unwrap
 
 #endif

@@ -1,1 +1,49 @@
 subdir('standin')
+if standins.keys().length() == 0
+  subdir_done()
+endif
+
+gpu_fixture = static_library('gpu-fixture', 'fixture.c', embed.process('kernels.cl', 'native.cu'),
+                             c_args: strict, dependencies: test_dep)
+gpu_fixture_dep = declare_dependency(link_with: gpu_fixture, dependencies: test_dep)
+
+# These run on each stand-in, and again on the machine's own GPU if it has one.
+foreach topic : ['transfers', 'launches', 'interop']
+  program = executable('test_' + topic, 'test_@0@.c'.format(topic), c_args: strict,
+                       dependencies: gpu_fixture_dep)
+  foreach name, standin : standins
+    test('@0@-standin-@1@'.format(name, topic), program, args: name, timeout: 180,
+         env: standin['environment'] + {'STANDIN_DEVICES': '2', 'STANDIN_MEMORY': '3221225472'},
+         depends: standin['libraries'])
+    test('@0@-hardware-@1@'.format(name, topic), program, args: name, timeout: 180,
+         env: test_environment)
+  endforeach
+  set_variable('gpu_test_' + topic, program)
+endforeach
+
+gpu_native_code = executable('test_native_code', 'test_native_code.c', c_args: strict,
+                             dependencies: gpu_fixture_dep)
+foreach name, standin : standins
+  test(name + '-native-code', gpu_native_code, args: name, env: test_environment, timeout: 120)
+  foreach topic : ['machines', 'failures']
+    test('@0@-standin-@1@'.format(name, topic),
+         executable('test_@0@_@1@'.format(topic, name), 'test_@0@.c'.format(topic), c_args: strict,
+                    dependencies: [gpu_fixture_dep, standin['dependency']]),
+         args: name, env: standin['environment'] + {'STANDIN_DEVICES': '4'},
+         depends: standin['libraries'], timeout: 300)
+  endforeach
+endforeach
+
+if have_cuda
+  test('cuda-hardware-nvidia',
+       executable('test_nvidia', 'test_nvidia.c', dependencies: gpu_fixture_dep,
+                  c_args: strict + ['-DCUDA_ROOT="@0@"'.format(cuda_root)]),
+       env: test_environment, timeout: 180)
+endif
+
+if have_hip
+  # ROCm 5 numbers the kinds of memory differently.
+  test('hip-standin-interop-rocm5', gpu_test_interop, args: 'hip', timeout: 180,
+       env: standins['hip']['environment'] + {'STANDIN_DEVICES': '2', 'STANDIN_RELEASE': '50221153'},
+       depends: standins['hip']['libraries'])
+endif

@@ -72,7 +72,8 @@ static void a_wrapped_pointer_is_an_argument(void **state) {
     int found = 7;
     int *last = (int *)own.memory + COUNT - 1;
     assert_ok(yoke_pointer_wrap(gpu.device, YOKE_POINTER_DEVICE, own.memory, SIZE));
-    assert_ok(yoke_fill(gpu.queue, yoke_at_pointer(last), &found, sizeof found, sizeof found, NULL));
+    assert_ok(
+        yoke_fill(gpu.queue, yoke_at_pointer(last), &found, sizeof found, sizeof found, NULL));
     assert_ok(YOKE_LAUNCH(gpu.queue, portable_kernel(gpu.runtime, "scale_and_add"), yoke_range1(1),
                           yoke_pointer(last), yoke_int(6), yoke_int(0)));
     assert_ok(yoke_free(gpu.runtime, own.memory));

@@ -117,7 +117,8 @@ static void fills_of_every_pattern_size_touch_only_their_bytes(void **state) {
         copy_and_wait(&gpu, area, model, SIZE);
         for (int round = 0; round < 32; round++) {
             const size_t length = (size_t)1 << round % 8;
-            const size_t period = round / 8 == 1 ? (size_t)1 << below(&seed, round % 8 + 1) : length;
+            const size_t period =
+                round / 8 == 1 ? (size_t)1 << below(&seed, round % 8 + 1) : length;
             const size_t size = length * (1 + below(&seed, round < 16 ? 9 : SIZE / length - 9));
             const size_t offset = length * below(&seed, 8);
             char pattern[YOKE_MAX_PATTERN_SIZE];
