@@ -1,0 +1,12 @@
+#!/bin/sh
+# with_rocm6.sh COMMAND...: runs the command with conda-forge's ROCm 6 in place of the system's.
+set -eu
+libraries=${YOKE_CONDA:-}/hip/lib
+if [ ! -e "$libraries/libhiprtc.so.6" ]; then
+    echo "# skipped: ROCm 6 is not in \$YOKE_CONDA/hip"
+    exit 77
+fi
+# Only these, so that the command keeps the system's other libraries.
+folder=$(mktemp -d)
+trap 'rm -r "$folder"' EXIT
+LD_PRELOAD="${LD_PRELOAD:-} $libraries/libamdhip64.so.6 $libraries/libhiprtc.so.6" "$@"
