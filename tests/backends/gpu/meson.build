@@ -46,4 +46,16 @@ if have_hip
   test('hip-standin-interop-rocm5', gpu_test_interop, args: 'hip', timeout: 180,
        env: standins['hip']['environment'] + {'STANDIN_DEVICES': '2', 'STANDIN_RELEASE': '50221153'},
        depends: standins['hip']['libraries'])
+
+  # The real compilers, with no GPU.
+  with_rocm6 = find_program('with_rocm6.sh')
+  test('hip-native-code-rocm6', with_rocm6, args: [gpu_native_code, 'hip'], env: test_environment,
+       timeout: 120, suite: 'extended')
+  foreach architecture : ['gfx90a', 'gfx1030']
+    test('hiprtc-conformance-' + architecture, yoke_command, env: test_environment, timeout: 300,
+         args: ['build', '--target', 'hip:' + architecture, conformance_kernels], suite: 'extended')
+  endforeach
+  test('hiprtc-conformance-gfx942', with_rocm6, env: test_environment, timeout: 300,
+       args: [yoke_command, 'build', '--target', 'hip:gfx942', conformance_kernels],
+       suite: 'extended')
 endif

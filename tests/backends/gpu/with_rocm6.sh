@@ -6,7 +6,4 @@ if [ ! -e "$libraries/libhiprtc.so.6" ]; then
     echo "# skipped: ROCm 6 is not in \$YOKE_CONDA/hip"
     exit 77
 fi
-# Only these, so that the command keeps the system's other libraries.
-folder=$(mktemp -d)
-trap 'rm -r "$folder"' EXIT
-LD_PRELOAD="${LD_PRELOAD:-} $libraries/libamdhip64.so.6 $libraries/libhiprtc.so.6" "$@"
+LD_LIBRARY_PATH=$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} exec "$@"
