@@ -33,5 +33,6 @@ if have_cuda
   sources += files('api.c', 'backend.c', 'cubin.c', 'driver.c', 'native.c', 'ptx.c')
   sources += gpu_sources
   gpu_sources = []
+  backends += 'cuda'
   subdir('compiler')
 endif

@@ -52,6 +52,12 @@ static yoke_status build_any(const yk_build *build, yk_image *image) {
 }
 
 static yoke_status describe(yoke_target *target) {
+    yk_target_set_integer(target, "vendor_id", 0x10de);
+    yk_target_set_integer(target, "bits", 64);
+    yk_target_set_string(target, "triple", "nvptx64-nvidia-cuda");
+    yk_target_set_boolean(target, "has_libdevice", true);
+    yk_target_set_boolean(target, "int64_atomics", true);
+    yk_target_set_boolean(target, "group_progress", architecture_of(target) >= 70);
     return yk_cuda_compiler.describe(target);
 }
 

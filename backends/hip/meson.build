@@ -17,4 +17,5 @@ if have_hip
                    'hiprtc.c')
   sources += gpu_sources
   gpu_sources = []
+  backends += 'hip'
 endif

@@ -57,16 +57,6 @@ const char *RTC(GetErrorString)(RTC(Result) result) {
     return REAL(RTC(GetErrorString))(result);
 }
 
-#ifndef STANDIN_HIP
-nvrtcResult nvrtcGetNumSupportedArchs(int *count) {
-    return REAL(nvrtcGetNumSupportedArchs)(count);
-}
-
-nvrtcResult nvrtcGetSupportedArchs(int *architectures) {
-    return REAL(nvrtcGetSupportedArchs)(architectures);
-}
-#endif
-
 /* The headers' lists of strings are const in different places from release to release. */
 int create(program **made, const char *text, const char *name, int header_count,
            const char **headers, const char **header_names) __asm__(STANDIN_PREFIX "CreateProgram");

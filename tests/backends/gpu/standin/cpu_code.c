@@ -80,6 +80,7 @@ static bool run_compiler(const char *source, const char *output, const char *con
                                           "-std=c++17",
                                           "-O1",
                                           "-w",
+                                          "-fpermissive",
                                           "-shared",
                                           "-fPIC",
                                           "-fvisibility=hidden",

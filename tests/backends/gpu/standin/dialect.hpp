@@ -6,6 +6,7 @@ extern "C" {
 __attribute__((visibility("default"))) standin_state standin_item;
 alignas(128) char standin_local[STANDIN_LOCAL_SIZE];
 int printf(const char *, ...);
+void *memcpy(void *, const void *, size_t);
 }
 
 #ifndef STANDIN_WARP_SIZE
@@ -19,7 +20,7 @@ int printf(const char *, ...);
 #define __shared__ thread_local
 #define __forceinline__ inline
 #define __noinline__
-#define __grid_constant__
+#define __builtin_assume(fact) ((fact) ? void() : __builtin_trap())
 #define __launch_bounds__(...)
 #define __align__(size) __attribute__((aligned(size)))
 #define threadIdx standin_item.thread
@@ -55,10 +56,6 @@ inline unsigned item() {
     return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 
-template <class To, class From> To bits(From from) {
-    return __builtin_bit_cast(To, from);
-}
-
 // What the work-item in this lane of the warp passed.
 template <class T> T exchange(T value, unsigned lane) {
     static T values[STANDIN_MAX_GROUP];
@@ -90,9 +87,6 @@ inline void __threadfence() {
 }
 inline void __threadfence_block() {
 }
-inline void __trap() {
-    standin_item.trap();
-}
 
 #ifdef STANDIN_HIP
 template <class T> T __shfl(T value, int lane) {
@@ -101,6 +95,8 @@ template <class T> T __shfl(T value, int lane) {
 inline unsigned long long __ballot(int vote) {
     return standin::ballot(vote);
 }
+#define __builtin_amdgcn_wave_barrier() standin_item.barrier(false)
+#define __builtin_amdgcn_is_shared(address) !standin_item.is_global(address)
 #else
 template <class T> T __shfl_sync(unsigned, T value, int lane) {
     return standin::exchange(value, lane);
@@ -111,6 +107,7 @@ inline unsigned __ballot_sync(unsigned, int vote) {
 inline void __syncwarp(unsigned = ~0U) {
     standin_item.barrier(false);
 }
+#define __isShared(address) !standin_item.is_global(address)
 #endif
 
 // One work-item runs at a time.
@@ -133,3 +130,48 @@ template <class T> T atomicCAS(T *address, T expected, T value) {
     *address = old == expected ? value : old;
     return old;
 }
+
+#define STANDIN_MATH_1(name)                                                                       \
+    float name##f(float);                                                                          \
+    double name(double);
+#define STANDIN_MATH_2(name)                                                                       \
+    float name##f(float, float);                                                                   \
+    double name(double, double);
+extern "C" {
+// clang-format off
+STANDIN_MATH_1(acos) STANDIN_MATH_1(acosh) STANDIN_MATH_1(asin) STANDIN_MATH_1(asinh)
+STANDIN_MATH_1(atan) STANDIN_MATH_1(atanh) STANDIN_MATH_1(cbrt) STANDIN_MATH_1(ceil)
+STANDIN_MATH_1(cos) STANDIN_MATH_1(cosh) STANDIN_MATH_1(erf) STANDIN_MATH_1(erfc)
+STANDIN_MATH_1(exp) STANDIN_MATH_1(exp2) STANDIN_MATH_1(exp10) STANDIN_MATH_1(expm1)
+STANDIN_MATH_1(fabs) STANDIN_MATH_1(floor) STANDIN_MATH_1(lgamma) STANDIN_MATH_1(log)
+STANDIN_MATH_1(log2) STANDIN_MATH_1(log10) STANDIN_MATH_1(log1p) STANDIN_MATH_1(logb)
+STANDIN_MATH_1(rint) STANDIN_MATH_1(round) STANDIN_MATH_1(sin) STANDIN_MATH_1(sinh)
+STANDIN_MATH_1(sqrt) STANDIN_MATH_1(tan) STANDIN_MATH_1(tanh) STANDIN_MATH_1(tgamma)
+STANDIN_MATH_1(trunc)
+STANDIN_MATH_2(atan2) STANDIN_MATH_2(copysign) STANDIN_MATH_2(fdim) STANDIN_MATH_2(fmax)
+STANDIN_MATH_2(fmin) STANDIN_MATH_2(fmod) STANDIN_MATH_2(hypot) STANDIN_MATH_2(nextafter)
+STANDIN_MATH_2(pow) STANDIN_MATH_2(remainder)
+float fmaf(float, float, float);
+double fma(double, double, double);
+float ldexpf(float, int);
+double ldexp(double, int);
+// clang-format on
+}
+inline double rsqrt(double x) {
+    return 1 / sqrt(x);
+}
+#define rsqrtf(x) rsqrt(x)
+#define __cosf ::cosf
+#define __sinf ::sinf
+#define __expf ::expf
+#define __exp10f ::exp10f
+#define __logf ::logf
+#define __log2f ::log2f
+#define __log10f ::log10f
+#define __powf ::powf
+#define __fdividef(x, y) (float(x) / float(y))
+#define __clz(x) ((x) ? __builtin_clz(x) : 32)
+#define __clzll(x) ((x) ? __builtin_clzll(x) : 64)
+#define __popc __builtin_popcount
+#define __popcll __builtin_popcountll
+#define __umul64hi(a, b) ((unsigned __int128)(a) * (b) >> 64)

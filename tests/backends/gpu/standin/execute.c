@@ -42,8 +42,8 @@ static void barrier(int whole_group) {
     scheduler = jump_fcontext(scheduler, NULL).context;
 }
 
-static void trap(void) {
-    siglongjmp(on_fault, 1);
+static int is_global(const void *address) {
+    return memory_find(address) != NULL;
 }
 
 static void run_items(transfer from) {
@@ -93,15 +93,17 @@ static void run_group(unsigned warp_size) {
 
 static void on_signal(int number) {
     if (in_kernel)
-        trap();
+        siglongjmp(on_fault, 1);
     /* Another thread's own crash: its instruction runs again, under the usual action. */
     sigaction(number, &usual_action, NULL);
 }
 
 static void run_groups(unsigned warp_size) {
     standin_state *state = launch->function->state;
-    *state = (standin_state){
-        .block_size = launch->group, .grid_size = launch->groups, .barrier = barrier, .trap = trap};
+    *state = (standin_state){.block_size = launch->group,
+                             .grid_size = launch->groups,
+                             .barrier = barrier,
+                             .is_global = is_global};
     for (state->block.z = 0; state->block.z < launch->groups.z; state->block.z++) {
         for (state->block.y = 0; state->block.y < launch->groups.y; state->block.y++) {
             for (state->block.x = 0; state->block.x < launch->groups.x; state->block.x++)

@@ -20,7 +20,7 @@ typedef struct standin_dimensions {
 typedef struct standin_state {
     standin_dimensions thread, block, block_size, grid_size;
     void (*barrier)(int whole_group); /* Else of the warp. Finished work-items are not awaited. */
-    void (*trap)(void);
+    int (*is_global)(const void *address);
 } standin_state;
 
 /* It also exports standin_kernels, which ends with a NULL symbol. */
