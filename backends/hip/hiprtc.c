@@ -88,7 +88,7 @@ static void list_architectures(void *manager) {
 static yoke_status start(void) {
     static const char *const managers[] = {"libamd_comgr.so.3", "libamd_comgr.so.2"};
     void *program;
-    const int result = create(&program, "", "empty");
+    const int result = create(&program, "\n", "empty");
     if (result)
         return yoke_fail(YOKE_ERROR_UNAVAILABLE, "hipRTC does not start: %s", error_string(result));
     for (size_t i = 0; !known[0] && i < YK_COUNT(managers); i++) {
