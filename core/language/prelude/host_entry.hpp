@@ -1,6 +1,6 @@
 // The entry of a kernel on the host.
 
-#define YK_BODY static
+#define YK_BODY static inline __attribute__((__always_inline__, __flatten__))
 #define YK_EXPORTED __attribute__((__visibility__("default")))
 #define YK_ENTRY(entry, Kernel, body)                                                              \
     extern "C" YK_EXPORTED void entry(const void *yk_given, const yk::worker *yk_worker,           \
@@ -63,9 +63,8 @@ template <class Kernel, auto Body> struct runner {
     // Kernels keep their index in an int, and a loop only vectorises if that cannot wrap around.
     __attribute__((noinline, flatten)) static void run_narrow(const arguments &all, int x, int end) {
         const arguments these = all;
-        if (x < 0)
-            __builtin_unreachable();
-        for (; x < end; x++) {
+        // The masks change nothing, but tell the compiler that a uint does not wrap either.
+        for (x &= __INT_MAX__, end &= __INT_MAX__; x < end; x++) {
             id_x = x;
             these.given.template yk_call<Kernel, Body>({}, these.local_memory);
         }
