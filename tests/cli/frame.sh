@@ -17,7 +17,7 @@ each_command_has_help_with_an_example() {
 
 the_manual_has_each_command_option_and_variable() {
     local manual command word
-    manual=$(sed 's/\\-/-/g' "$YOKE_SOURCE_DIR/cli/yoke.1")
+    manual=$(sed -e 's/\\-/-/g' -e 's/\\f[BR]//g' "$YOKE_SOURCE_DIR/cli/yoke.1")
     for command in "${commands[@]}"; do
         for word in $("$yoke" "$command" --help | sed -n 's/^  \(-.,\|   \) \(--[a-z-]*\).*/\2/p'); do
             [[ $word == --help ]] ||

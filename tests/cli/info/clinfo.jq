@@ -42,15 +42,18 @@ def constant_of:
   {device_type: "CL_DEVICE_TYPE", driver_version: "CL_DRIVER_VERSION"}[.]
   // "CL_DEVICE_" + ascii_upcase;
 
-# clinfo does not print three queries, whose answers the standard fixes for a whole device.
+# clinfo does not print three queries, whose answers the standard fixes for a whole device. It
+# prints the bit for correctly rounded division only for single precision, where it is defined.
 def agrees($name; $ours; $theirs):
   if $name == "parent_device" then $ours == null
   elif $name == "partition_type" then $ours == [] or $ours == [0]
   elif $name == "reference_count" then $ours == 1
   elif $theirs == null then false
   elif $theirs | test("^<.*error -[0-9]+>") then $ours == null
+  elif $ours == null then false
   elif $ours | type == "string" then ($ours | trim) == ($theirs | trim)
   elif $ours | type == "array" then $ours - [0] == ($theirs | words) - [0]
+  elif $name | test("^(double|half)_fp") then $ours % 128 == ($theirs | words | add // 0)
   else $ours == ($theirs | words | if length == 0 then 0 else add end) end;
 
 clinfo_devices as $theirs
