@@ -149,7 +149,7 @@ void *object_create(object_kind kind, size_t size) {
     object *created = calloc(1, size);
     if (!created)
         abort();
-    *created = (object){kind, current_gpu, true, living[kind], newest};
+    *created = (object){kind, current_gpu, living[kind], newest};
     living[kind] = newest = created;
     return created;
 }
@@ -172,16 +172,18 @@ void object_end(void *handle) {
     while (*link != ended)
         link = &(*link)->next;
     *link = ended->next;
-    ended->alive = false;
 }
 
 /* What a failed call to release something leaves behind is nobody's fault. */
 void report_leaks(int device) {
     if (failure.failed || setting("STANDIN_ALLOW_LEAKS", 0))
         return;
-    for (const object *each = newest; each; each = each->earlier) {
-        if (each->alive && each->kind != FUNCTION && (device < 0 || each->device == device))
-            violation(0, "device %d has leaked a %s", each->device, kind_name(each->kind));
+    for (object_kind kind = MEMORY; kind <= INSTANCE; kind++) {
+        size_t count = 0;
+        for (const object *each = living[kind]; each; each = each->next)
+            count += kind != FUNCTION && (device < 0 || each->device == device);
+        if (count)
+            violation(0, "%zu of the kind \"%s\" have leaked", count, kind_name(kind));
     }
     for (int i = 0; device < 0 && i < gpu_count; i++) {
         if (gpus[i].retained)

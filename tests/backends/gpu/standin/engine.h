@@ -90,7 +90,6 @@ typedef enum object_kind { MEMORY, STREAM, EVENT, MODULE, FUNCTION, GRAPH, INSTA
 typedef struct object {
     object_kind kind;
     int device;
-    bool alive;
     struct object *next;    /* Of the living of its kind. */
     struct object *earlier; /* Of all. None is freed, so no handle is ever given twice. */
 } object;

@@ -53,6 +53,13 @@ CUresult cuDriverGetVersion(int *version) {
     return 0;
 }
 
+/* The real NVRTC asks for this to reach the driver's cache. */
+CUresult cuGetExportTable(const void **table, const CUuuid *id) {
+    (void)id;
+    *table = NULL;
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
 CUresult cuGetErrorName(CUresult error, const char **name) {
     *name = error ? "CUDA_ERROR_STAND_IN" : "CUDA_SUCCESS";
     return 0;
