@@ -4,8 +4,10 @@
 #include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/device/pci.h"
 #include "core/device/target_json.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -148,23 +150,49 @@ static void set_text(reader *from, const char *key, const char *text, yoke_targe
 }
 
 /* One string for all of the entry's devices, or a list with one for each. */
-static void read_own_text(reader *from, const char *key, size_t copy, yoke_target *target) {
+static const char *read_own_text(reader *from, const char *key, size_t copy) {
     const json_t *list = member(from, key);
-    if (!json_is_array(list)) {
-        set_text(from, key, read_text(from, key, NULL), target);
-        return;
-    }
+    if (!json_is_array(list))
+        return read_text(from, key, NULL);
     const char *text = json_string_value(json_array_get(list, copy));
     if (!text || json_array_size(list) != read_count(from, "count", 1, 1))
         refuse(from, key, "a string, or a list of as many strings as \"count\"");
-    set_text(from, key, text, target);
+    return text;
+}
+
+static void read_pci_address(reader *from, size_t copy, yoke_target *target) {
+    const char *text = read_own_text(from, "pci_address", copy);
+    yk_pci_address place;
+    const char *rest = text ? yk_pci_parse(text, &place) : NULL;
+    if (rest && !*rest)
+        yk_target_set_pci_address(target, place.domain, place.bus, place.device, place.function);
+    else if (text)
+        refuse(from, "pci_address", "an address such as \"0000:c1:00.0\"");
+}
+
+static void read_uuid(reader *from, size_t copy, yoke_target *target) {
+    const char *text = read_own_text(from, "uuid", copy);
+    if (!text)
+        return;
+    uint8_t uuid[16] = {0};
+    size_t digits = 0;
+    for (; *text == '-' || (isxdigit((unsigned char)*text) && digits < 32); text++) {
+        if (*text == '-')
+            continue;
+        const unsigned long digit = strtoul((const char[]){*text, '\0'}, NULL, 16);
+        uuid[digits / 2] |= (uint8_t)(digits % 2 ? digit : digit << 4);
+        digits++;
+    }
+    if (*text || digits != 32)
+        refuse(from, "uuid", "32 hexadecimal digits, with any dashes");
+    yk_target_set_uuid(target, uuid);
 }
 
 static void read_properties(reader *from, size_t copy, yk_sim_device *device, yoke_target *target) {
     set_text(from, "name", read_text(from, "name", "Simulated device"), target);
     set_text(from, "type", read_text(from, "type", "gpu"), target);
-    read_own_text(from, "pci_address", copy, target);
-    read_own_text(from, "uuid", copy, target);
+    read_pci_address(from, copy, target);
+    read_uuid(from, copy, target);
     if (member(from, "partition"))
         yk_target_set_integer(target, "partition", read_count(from, "partition", 0, 0) + copy);
     if (member(from, "vendor_id"))

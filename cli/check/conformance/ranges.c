@@ -20,12 +20,20 @@ static uint32_t *expected_visits(trial *t, yoke_range range, size_t *size) {
     return cells;
 }
 
-static void visit(trial *t, yoke_range range) {
+static void visit_with(trial *t, const char *kernel, yoke_range range) {
     size_t size = 0;
     const uint32_t *expected = expected_visits(t, range, &size);
     yoke_buffer *cells = trial_buffer(t, size, NULL);
-    OK(YOKE_LAUNCH(t->queue, trial_kernel(t, SOURCE_RANGES, "visit"), range, yoke_updates(cells)));
+    OK(YOKE_LAUNCH(t->queue, trial_kernel(t, SOURCE_RANGES, kernel), range, yoke_updates(cells)));
     CONTAINS(cells, expected);
+}
+
+static void visit(trial *t, yoke_range range) {
+    visit_with(t, "visit", range);
+}
+
+static void a_helper_sees_the_size_that_was_asked_for(trial *t) {
+    visit_with(t, "visit_by_helper", yoke_with_offset(yoke_range3(19, 7, 11), 1, 20, 300));
 }
 
 static void ranges_of_one_to_three_dimensions_take_offsets(trial *t) {
@@ -151,6 +159,7 @@ static void a_c_function_runs_as_a_range_kernel(trial *t) {
 
 const conformance_case range_cases[] = {
     CASE(ranges_of_one_to_three_dimensions_take_offsets, NEEDS_KERNELS),
+    CASE(a_helper_sees_the_size_that_was_asked_for, NEEDS_KERNELS),
     CASE(each_index_of_256_by_5_runs_once, NEEDS_KERNELS),
     CASE(a_prime_range_gets_full_groups, NEEDS_KERNELS),
     CASE(a_range_kernel_takes_a_group_that_does_not_divide_it, NEEDS_KERNELS),

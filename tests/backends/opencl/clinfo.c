@@ -109,7 +109,10 @@ static bool agrees(const yoke_target *target, const char *name, const char *type
     uint64_t number = 0;
     if (!strcmp(type, "BOOLEAN"))
         return !yoke_target_get_boolean(target, name, &flag) && flag == bits;
-    return !yoke_target_get_integer(target, name, &number) && number == bits;
+    /* clinfo leaves out a bit that is defined only for floats. */
+    const bool other_precision = strstr(name, "fp_config") && !strstr(name, "single");
+    const uint64_t unprinted = other_precision ? CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT : 0;
+    return !yoke_target_get_integer(target, name, &number) && (number & ~unprinted) == bits;
 }
 
 static void label_of(const char *name, char label[96]) {

@@ -61,7 +61,9 @@ static void properties_come_from_the_file_however_it_was_saved(void **state) {
     (void)state;
     assert_ok(open_text(
         "\xEF\xBB\xBF{'devices': [\r\n{'name': 'T\xC3\xBCv', 'count': 2, 'memory': '2 MiB',"
-        "'type': 'accelerator', 'fp64': false, 'partition': 4, 'itemns': 3,\r\n"
+        "'type': 'accelerator', 'fp64': false, 'partition': 4, 'uuid': "
+        "'0123456789ABCDEF0123456789abcdef',"
+        " 'itemns': 3,\r\n"
         "'pci_address': ['0000:01:00.0', '10000:C1:00.0']}], 'format': 1}"));
     const yoke_device_properties *second = yoke_device_get_properties(devices[1]);
     assert_string_equal(second->name, "T\xC3\xBCv");
@@ -70,6 +72,7 @@ static void properties_come_from_the_file_however_it_was_saved(void **state) {
     assert_false(second->fp64);
     assert_int_equal(second->partition, 5);
     assert_string_equal(second->pci_address, "10000:c1:00.0");
+    assert_string_equal(second->uuid, "01234567-89ab-cdef-0123-456789abcdef");
     assert_int_equal(second->warning_count, 1);
     assert_contains(second->warnings[0].message, "itemns");
 }
@@ -85,7 +88,8 @@ static void a_mistake_in_the_file_is_named(void **state) {
         {"{'link': {'latency_ns': -1}}", "in \"link\": \"latency_ns\""},
         {"{'kernel_item_ns': {'axpy': []}}", "axpy"},
         {"{'faults': 3}", "faults"},
-        {"{'pci_address': 'slot 1'}", "slot 1"},
+        {"{'pci_address': 'slot 1'}", "pci_address"},
+        {"{'uuid': '12-34'}", "uuid"},
         {"{'count': 2, 'uuid': []}", "uuid"},
         {"7", "must be an object"},
         {"{\n\n", "line 3"},

@@ -2,8 +2,17 @@
 
 #define AT(dimension) (get_global_id(dimension) - get_global_offset(dimension))
 
+#define LINEAR_INDEX ((AT(2) * get_global_size(1) + AT(1)) * get_global_size(0) + AT(0))
+
+/* A number that tells the index, so that a second visit or a wrong one shows. */
+uint index_mark(void) {
+    const ulong x = get_global_id(0);
+    return (uint)(x + (x >> 32) * 7 + get_global_id(1) * 1009 + get_global_id(2) * 100003 +
+                  get_work_dim());
+}
+
 size_t linear_index(void) {
-    return (AT(2) * get_global_size(1) + AT(1)) * get_global_size(0) + AT(0);
+    return LINEAR_INDEX;
 }
 
 kernel void affine(global uint *y, global const uint *x, uint a, uint b) {
@@ -11,11 +20,13 @@ kernel void affine(global uint *y, global const uint *x, uint a, uint b) {
     y[i] = a * x[i] + b;
 }
 
-/* Adds a number that tells the index, so that a second visit or a wrong one shows. */
 kernel void visit(global uint *cells) {
-    const ulong x = get_global_id(0);
-    atomic_add(&cells[linear_index()], (uint)(x + (x >> 32) * 7 + get_global_id(1) * 1009 +
-                                              get_global_id(2) * 100003 + get_work_dim()));
+    atomic_add(&cells[LINEAR_INDEX], index_mark());
+}
+
+/* Its helper must see the size that was asked for, even if that rules out padding. */
+kernel void visit_by_helper(global uint *cells) {
+    atomic_add(&cells[linear_index()], index_mark());
 }
 
 /* For ranges too large to store: counts the indices whose low 20 bits are 5, and keeps the size. */
