@@ -23,7 +23,7 @@ struct yoke_buffer {
     size_t handles;  /* The application's, and those of recorded steps. */
     size_t commands; /* Accesses of unfinished commands. The struct lasts while there are any. */
     size_t unplaced; /* Those not yet placed. The replicas last while there are any. */
-    unsigned holds;  /* Placed ones. While there are any, no replica is evicted. */
+    unsigned holds;  /* Placed ones. */
     unsigned blocking_holds;
     yk_ranges order;  /* The unplaced commands; made on demand. */
     yk_ranges poison; /* Exists only while some byte is poisoned. */

@@ -1,6 +1,7 @@
 #include "scheduler/memory/residency.h"
 
 #include "scheduler/memory/coherence.h"
+#include "scheduler/memory/pointer.h"
 
 #include <inttypes.h>
 
@@ -36,14 +37,22 @@ static use usefulness(const yk_replica *replica) {
     return replica->buffer->unplaced ? USE_SUBMITTED : USE_NONE_KNOWN;
 }
 
+/* The application has the address of wrapped and of held memory. */
+static bool is_pinned(const yk_replica *replica) {
+    const yk_memory *memory = &replica->block->memory;
+    return replica->block->foreign ||
+           (replica->buffer->holds && memory->address &&
+            yk_allocation_find(replica->buffer->scheduler, memory->address + memory->offset));
+}
+
 static yk_replica *find_victim(yk_space *space, const yk_command *consumer) {
     const bool only_stale = yk_has_flag(consumer->scheduler, YOKE_RUNTIME_NO_EVICTION);
     yk_replica *victim = NULL;
     use victim_use = USE_STALE;
     yk_replica *replica = NULL;
     LIST_FOREACH (replica, &space->replicas, space_link) {
-        if ((only_stale && has_data(replica)) || replica->block->foreign ||
-            replica->buffer->holds || uses(consumer, consumer->access_count, replica->buffer))
+        if ((only_stale && has_data(replica)) || is_pinned(replica) ||
+            uses(consumer, consumer->access_count, replica->buffer))
             continue;
         const use own = usefulness(replica);
         if (!victim || own < victim_use ||
@@ -128,6 +137,21 @@ yoke_status yk_reside_on_host(yoke_buffer *buffer, size_t end, const yk_command 
     return settle(buffer, host, block, consumer, replica);
 }
 
+/* One of the command's own replicas that is too small or larger than it needs to be. Such a replica
+ * can change its size by way of the host, where there is no room for old and new together. */
+static yk_replica *find_misfit(const yk_command *command) {
+    if (!command->space->worker || yk_has_flag(command->scheduler, YOKE_RUNTIME_NO_EVICTION))
+        return NULL;
+    for (uint32_t i = 0; i < command->access_count; i++) {
+        const yk_access *access = &command->accesses[i];
+        yk_replica *replica = yk_replica_find(access->buffer, command->space);
+        if (replica && !is_pinned(replica) &&
+            replica->block->size != yk_pool_rounded(access->buffer_size))
+            return replica;
+    }
+    return NULL;
+}
+
 static yoke_status make_replica(yk_command *command, yk_access *access, bool *starved) {
     yk_space *space = command->space;
     yk_replica *old = access->replica;
@@ -139,15 +163,9 @@ static yoke_status make_replica(yk_command *command, yk_access *access, bool *st
             : YK_MEMORY_BUFFER;
     const size_t size = capacity_for(old, &space->pool, access->buffer_size);
     yk_block *block = NULL;
-    const yoke_status status = yk_make_room(space, kind, size, YK_ISSUED, command, &block, starved);
-    if (status == YOKE_ERROR_OUT_OF_MEMORY && old && space->worker && kind == YK_MEMORY_BUFFER &&
-        !access->buffer->holds && !yk_has_flag(command->scheduler, YOKE_RUNTIME_NO_EVICTION)) {
-        access->replica = NULL; /* Old and new do not fit together: it grows by way of the host. */
-        return evict(old, command);
-    }
-    if (status || *starved)
-        return status;
-    return settle(access->buffer, space, block, command, &access->replica);
+    YK_TRY(yk_make_room(space, kind, size, YK_ISSUED, command, &block, starved));
+    return *starved ? YOKE_SUCCESS
+                    : settle(access->buffer, space, block, command, &access->replica);
 }
 
 static bool serves(const yk_replica *replica, const yk_access *access, bool needs_address) {
@@ -165,7 +183,7 @@ static bool must_queue(const yk_command *command) {
     return false;
 }
 
-yoke_status yk_reside(yk_command *command, bool *starved) {
+static yoke_status find_replicas(yk_command *command, bool *starved) {
     for (uint32_t i = 0; i < command->access_count; i++) {
         yk_access *access = &command->accesses[i];
         access->replica = yk_replica_find(access->buffer, command->space);
@@ -179,6 +197,19 @@ yoke_status yk_reside(yk_command *command, bool *starved) {
         access->replica->last_use = command->id;
     }
     return YOKE_SUCCESS;
+}
+
+yoke_status yk_reside(yk_command *command, bool *starved) {
+    yoke_status status = find_replicas(command, starved);
+    for (uint32_t tries = 0; status == YOKE_ERROR_OUT_OF_MEMORY && tries < command->access_count;
+         tries++) {
+        yk_replica *misfit = command->scheduler->broken ? NULL : find_misfit(command);
+        if (!misfit)
+            break;
+        YK_TRY(evict(misfit, command));
+        status = find_replicas(command, starved);
+    }
+    return status;
 }
 
 yoke_status yk_check_fit(const yk_command *command, const yk_space *space) {

@@ -18,3 +18,13 @@ foreach name, standin : standins
        env: standin['environment'] + (name == 'hip' ? {'STANDIN_NO_PEERS': '1'} : {}),
        depends: standin['libraries'], timeout: 300)
 endforeach
+
+# On the virtual clock, the scheduler's figures are exact, and so can be asserted.
+simulated_sources = files('../../../bench/scheduler/simulated.c', '../../../bench/scheduler/heft.c',
+                          '../../../examples/cholesky/tasks.c')
+# It allocates tens of gigabytes and touches none, which a sanitizer's shadow memory would.
+if get_option('b_sanitize') == 'none'
+  test('simulated-nodes', executable('simulated', simulated_sources, c_args: strict,
+                                     dependencies: internal_dep),
+       env: test_environment, timeout: 300)
+endif
