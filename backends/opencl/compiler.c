@@ -42,18 +42,36 @@ yoke_status yk_opencl_build_program(const yk_opencl_context *context, cl_program
     return status;
 }
 
+static yoke_status start_image(yk_image *image, yk_opencl_form form, const char *options,
+                               size_t code_size, char **code) {
+    image->size = 1 + strlen(options) + 1 + code_size;
+    char *bytes = image->bytes = malloc(image->size);
+    if (!bytes)
+        return yk_out_of_memory();
+    bytes[0] = (char)form;
+    *code = stpcpy(bytes + 1, options) + 1;
+    return YOKE_SUCCESS;
+}
+
 static yoke_status keep_binary(cl_program program, const char *options, yk_image *image) {
     size_t size = 0;
+    char *binary = NULL;
     YK_TRY(YK_CL(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
     if (!size)
         return yoke_fail(YOKE_ERROR_DRIVER, "the driver gives no binary of the built program");
-    image->size = strlen(options) + 1 + size;
-    image->bytes = malloc(image->size);
-    if (!image->bytes)
-        return yk_out_of_memory();
-    char *binary = stpcpy(image->bytes, options) + 1;
+    YK_TRY(start_image(image, YK_OPENCL_BINARY, options, size, &binary));
     return YK_CL(clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary,
                  NULL);
+}
+
+/* PoCL generates a kernel's code at its launch, for that group size, and has a cache of its own.
+ * Asked for a binary, it generates every kernel's once more, and never uses that. */
+static yoke_status keep_text(const char *text, const char *options, yk_image *image) {
+    const size_t size = strlen(text) + 1;
+    char *code = NULL;
+    YK_TRY(start_image(image, YK_OPENCL_TEXT, options, size, &code));
+    memcpy(code, text, size);
+    return YOKE_SUCCESS;
 }
 
 static yoke_status make_image(const yk_opencl_context *context, cl_program program,
@@ -67,7 +85,8 @@ static yoke_status make_image(const yk_opencl_context *context, cl_program progr
     const yk_opencl_query version = {YK_OF_DEVICE, context->device.id, CL_DRIVER_VERSION, NULL, 0};
     YK_TRY(yk_opencl_ask(version, &image->compiler_version, NULL));
     YK_TRY(yk_opencl_read_signatures(context, program, text, options, image));
-    return keep_binary(program, options, image);
+    return text && context->device.pocl ? keep_text(text, options, image)
+                                        : keep_binary(program, options, image);
 }
 
 static yoke_status build_text(const yk_build *build, const yk_opencl_text *text, yk_image *image) {

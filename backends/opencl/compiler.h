@@ -1,8 +1,10 @@
-/* Building in the driver. An image is the build options, a NUL, and the driver's binary. */
+/* Building in the driver. An image is a yk_opencl_form, the build options, a NUL, and the code. */
 #ifndef YK_OPENCL_COMPILER_H
 #define YK_OPENCL_COMPILER_H
 
 #include "backends/opencl/driver.h"
+
+typedef enum yk_opencl_form { YK_OPENCL_BINARY = 'b', YK_OPENCL_TEXT = 't' } yk_opencl_form;
 
 extern const yk_compiler yk_opencl_compiler;
 

@@ -283,6 +283,8 @@ static void describe_identity(survey *of) {
     if (!locate_by_khronos(of) && !locate_by_amd(of) && !locate_by_nvidia(of) && is_gpu)
         yk_target_warn(of->target, "no_pci_address",
                        "the driver gives no PCI address, so the GPU's place is not known");
+    const char *platform = yk_target_string(of->target, "platform");
+    of->device->pocl = platform && !strcmp(platform, "Portable Computing Language");
     of->device->nvidia = has_extension(of, "cl_nv_compiler_options");
     if (has_extension(of, "cl_nv_device_attribute_query")) {
         copy_integer(of, "compute_capability_major", CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);

@@ -55,6 +55,7 @@ typedef struct yk_opencl_device {
     cl_device_svm_capabilities svm;
     bool host_unified;
     bool sub_groups;
+    bool pocl;
     bool nvidia; /* NVIDIA's own driver. */
 } yk_opencl_device;
 

@@ -35,18 +35,25 @@ void yk_opencl_unload(yk_module *module) {
 }
 
 static yoke_status load_program(opencl_module *module, const yk_image *image) {
-    const char *options = image->bytes;
-    const size_t start = strnlen(options, image->size) + 1;
-    if (start >= image->size)
-        return yoke_fail(YOKE_ERROR_BUILD, "the stored program has no binary");
-    const unsigned char *binary = (const unsigned char *)options + start;
-    const size_t size = image->size - start;
+    const char *bytes = image->bytes;
+    const size_t start = strnlen(bytes, image->size) + 1;
+    if (start < 2 || start >= image->size)
+        return yoke_fail(YOKE_ERROR_BUILD, "the stored program has no code");
     const yk_opencl_context *context = module->context;
+    const char *text = bytes + start;
+    const unsigned char *binary = (const unsigned char *)text;
+    size_t size = image->size - start;
     cl_int error = CL_SUCCESS;
-    module->program = yk_cl.clCreateProgramWithBinary(context->context, 1, &context->device.id,
-                                                      &size, &binary, NULL, &error);
-    YK_TRY(yk_opencl_check(error, "clCreateProgramWithBinary"));
-    return yk_opencl_build_program(context, module->program, NULL, options);
+    if (bytes[0] == YK_OPENCL_TEXT) {
+        size = strnlen(text, size);
+        module->program =
+            yk_cl.clCreateProgramWithSource(context->context, 1, &text, &size, &error);
+    } else {
+        module->program = yk_cl.clCreateProgramWithBinary(context->context, 1, &context->device.id,
+                                                          &size, &binary, NULL, &error);
+    }
+    YK_TRY(yk_opencl_check(error, "loading the stored program"));
+    return yk_opencl_build_program(context, module->program, NULL, bytes + 1);
 }
 
 yoke_status yk_opencl_load(yk_context *context, const yk_image *image, yk_module **module) {

@@ -147,6 +147,8 @@ static void compare_device(const yoke_target *target, const char *section) {
         char name[96];
         label_of(queries[i].name, label);
         snprintf(name, sizeof name, "opencl.%s", queries[i].name);
+        if (!strcmp(queries[i].name, "parent_device") || !strcmp(queries[i].name, "partition_type"))
+            continue;
         const bool printed = find_value(section, label, theirs, sizeof theirs);
         if (!printed && !(yoke_target_has(target, name) &&
                           expected_unprinted(queries[i].name, section, theirs, sizeof theirs))) {
@@ -157,9 +159,14 @@ static void compare_device(const yoke_target *target, const char *section) {
             fail_msg("%s differs from clinfo's %s", name, theirs);
         compared++;
     }
+    /* clinfo prints these two only for a sub-device. */
+    uint64_t partition[2] = {0};
+    size_t count = 0;
     assert_false(yoke_target_has(target, "opencl.parent_device"));
-    printf("# %zu of %zu queries compared\n", compared, YK_COUNT(queries));
-    assert_in_range(compared, 70, 76);
+    assert_ok(yoke_target_get_list(target, "opencl.partition_type", partition, 2, &count));
+    assert_true(count <= 1 && partition[0] == 0);
+    printf("# %zu of the other 74 queries compared\n", compared);
+    assert_in_range(compared, 70, 74);
 }
 
 static void all_queries_agree_with_clinfo(void **state) {

@@ -86,9 +86,19 @@ static void store_a_number(yoke_runtime *runtime, const void *source,
     assert_int_equal(found, 42);
 }
 
+static cl_int play_another_platform(cl_platform_id id, cl_platform_info query, size_t size,
+                                    void *answer, size_t *given) {
+    const cl_int error = real.clGetPlatformInfo(id, query, size, answer, given);
+    if (!error && answer && query == CL_PLATFORM_NAME)
+        *(char *)answer = '_';
+    return error;
+}
+
+/* Under its own name, PoCL is left to cache its programs itself. */
 static void a_second_runtime_loads_the_stored_binary(void **state) {
     static const char source[] = "kernel void store(global uint *to, uint value) { *to = value; }";
     opencl_rig *rig = *state;
+    yk_cl.clGetPlatformInfo = play_another_platform;
     store_a_number(rig->runtime, source, NULL);
     assert_ok(yoke_close(rig->runtime));
     assert_ok(yoke_open(NULL, &rig->runtime));
