@@ -79,7 +79,6 @@ kernel void nbody(global float4 *restrict pulls, global const float4 *restrict b
     const size_t i = get_global_id(0);
     const float4 self = bodies[i];
     float x = 0, y = 0, z = 0;
-#pragma unroll 8
     for (int j = 0; j < count; j++) {
         const float4 other = bodies[j];
         const float dx = other.x - self.x, dy = other.y - self.y, dz = other.z - self.z;

@@ -80,10 +80,11 @@ struct bench_job {
     const bench_station *peer; /* Where the bytes go, for BENCH_EACH_PAIR. */
     const bench_method *method;
     bench_variant variant;
-    size_t size;    /* Bytes in an array; `prepare` sets what it really uses, or 0. */
-    size_t count;   /* Items. */
-    double work;    /* Of one step, in the case's unit times seconds. */
-    uint64_t steps; /* Made so far. */
+    size_t size;           /* Bytes in an array; `prepare` sets what it really uses, or 0. */
+    size_t count;          /* Items. */
+    double work;           /* Of one step, in the case's unit times seconds. */
+    uint64_t steps;        /* Made so far. */
+    uint64_t moved_before; /* The runtime's count of bytes moved, before the first step. */
     yoke_kernel *kernels[2];
     yoke_buffer *buffers[3];
     void *memory; /* From malloc. */

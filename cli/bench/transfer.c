@@ -63,11 +63,24 @@ static yoke_status verify_transfer(bench_job *job) {
 
 const bench_method bench_transfer = {prepare_transfer, step_transfer, verify_transfer};
 
+static yoke_status bytes_moved(const bench_job *job, uint64_t *moved) {
+    *moved = 0;
+    for (yoke_counter counter = YOKE_COUNTER_BYTES_IN; counter <= YOKE_COUNTER_BYTES_PEER;
+         counter++) {
+        uint64_t bytes = 0;
+        YK_TRY(yoke_counter_read(job->on->runtime, NULL, counter, &bytes));
+        *moved += bytes;
+    }
+    return YOKE_SUCCESS;
+}
+
 static yoke_status prepare_peer(bench_job *job) {
     YK_TRY(bench_add_kernel(job, job->on, "count"));
     YK_TRY(bench_add_kernel(job, job->peer, "copy_words"));
     YK_TRY(prepare_words(job));
     YK_TRY(yoke_write(job->on->queue, job->buffers[0], 0, job->memory, job->size));
+    YK_TRY(yoke_queue_wait(job->on->queue));
+    YK_TRY(bytes_moved(job, &job->moved_before));
     return yoke_buffer_create(job->on->runtime, job->size, &job->buffers[1]);
 }
 
@@ -86,26 +99,10 @@ static yoke_status step_peer(bench_job *job) {
     return read_on_peer(job, 1);
 }
 
-static yoke_status bytes_moved(const bench_job *job, uint64_t *moved) {
-    *moved = 0;
-    for (yoke_counter counter = YOKE_COUNTER_BYTES_IN; counter <= YOKE_COUNTER_BYTES_PEER;
-         counter++) {
-        uint64_t bytes = 0;
-        YK_TRY(yoke_counter_read(job->on->runtime, NULL, counter, &bytes));
-        *moved += bytes;
-    }
-    return YOKE_SUCCESS;
-}
-
 static yoke_status verify_peer(bench_job *job) {
-    uint64_t before = 0;
-    uint64_t after = 0;
-    YK_TRY(bytes_moved(job, &before));
-    job->steps++;
-    YK_TRY(step_peer(job));
-    YK_TRY(yoke_queue_wait(job->peer->queue));
-    YK_TRY(bytes_moved(job, &after));
-    if (after - before < job->size)
+    uint64_t moved = 0;
+    YK_TRY(bytes_moved(job, &moved));
+    if (moved - job->moved_before < job->steps / 2 * job->size)
         return yoke_fail(YOKE_ERROR_UNSUPPORTED, "the two devices share their memory");
     YK_TRY(read_on_peer(job, job->count));
     return bench_check_buffer(job, job->buffers[1], YOKE_TYPE_UINT, job->count, expected_word, 0);
