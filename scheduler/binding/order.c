@@ -119,7 +119,7 @@ void yk_plan_in_order(const yk_machine *machine, size_t rank_count, size_t per_r
     sort_key keys[MOST];
     sort_sites(machine, keys);
     if (per_rank == 1 || (per_rank == 0 && rank_count >= sites)) {
-        size_t counts[MOST];
+        size_t counts[MOST] = {0};
         count_ranks(keys, sites, rank_count, counts);
         for (size_t site = 0, rank = 0; site < sites; site++) {
             for (size_t i = 0; i < counts[site]; i++)
