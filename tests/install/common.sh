@@ -25,7 +25,7 @@ install_build() {
     sed -i "s|^prefix=.*|prefix=$prefix|" "$libraries"/pkgconfig/*.pc
 }
 
-# compile PACKAGE OUTPUT COMPILER ARGUMENT...
+# compile PACKAGES OUTPUT COMPILER ARGUMENT...
 compile() {
     local flags
     read -ra flags <<<"$(pkg-config --cflags --libs "$1")"

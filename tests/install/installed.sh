@@ -9,17 +9,27 @@ exported_symbols() {
     nm -D --defined-only "$1" | awk '$2 != "A" { print $3 }' | LC_ALL=C sort
 }
 
+# Whether the compiler finds this header, which an optional part needs.
+has_header() {
+    cc -E -x c -include "$1" /dev/null >/dev/null 2>&1
+}
+
 exports_are_the_listed_ones() {
-    exported_symbols "$libraries/libyoke.so" | diff "$YOKE_SOURCE_DIR/tests/install/symbols.txt" - ||
-        {
-            echo "A symbol (<) must never go. Add a new one (>) to tests/install/symbols.txt."
-            return 1
-        }
-    readelf -d "$libraries/libyoke.so" | grep 'SONAME.*\[libyoke\.so\.0\]'
+    local library
+    grep -E 'SONAME.*\[libyoke\.so\.0\]' <(readelf -d "$libraries/libyoke.so")
+    cp "$YOKE_SOURCE_DIR/tests/install/symbols.txt" "$scratch/listed"
+    has_header dlpack/dlpack.h || sed -i /^yoke_dlpack_/d "$scratch/listed"
+    [[ -e $libraries/libyoke-mpi.so ]] || sed -i /^yoke_mpi_/d "$scratch/listed"
+    echo "A symbol (<) must never go. Add a new one (>) to tests/install/symbols.txt."
+    for library in "$libraries"/libyoke.so "$libraries"/libyoke-mpi.so; do
+        [[ ! -e $library ]] || exported_symbols "$library"
+    done | LC_ALL=C sort | diff "$scratch/listed" -
 }
 
 every_declared_function_is_exported() {
-    cc -E -P -I"$prefix/include" "$prefix/include/yoke/yoke.h" | tr '\n' ' ' |
+    local optional=()
+    ! has_header dlpack/dlpack.h || optional=(-include yoke/dlpack.h)
+    cc -E -P -I"$prefix/include" "${optional[@]}" "$prefix/include/yoke/yoke.h" | tr '\n' ' ' |
         grep -oP 'visibility\("default"\)\)\)[^(]*\b\Kyoke_\w+(?= *\()' | LC_ALL=C sort |
         diff - <(exported_symbols "$libraries/libyoke.so" | cut -d@ -f1 | LC_ALL=C sort)
 }
@@ -32,7 +42,8 @@ the_archive_has_the_same_names() {
 each_header_stands_alone() {
     local header
     for header in "$prefix"/include/yoke/*.h; do
-        ! grep -q '<mpi\.h>' "$header" || continue
+        [[ $header != */mpi.h ]] || continue
+        [[ $header != */dlpack.h ]] || has_header dlpack/dlpack.h || continue
         cc -std=c11 -pedantic -Wall -Werror -fsyntax-only -I"$prefix/include" -x c "$header"
     done
 }
@@ -52,6 +63,14 @@ the_reference_program_builds_unchanged() {
     with_pkg_config "$source" 'y[1000002] = 2000005'
 }
 
+the_shock_tube_builds_and_runs() {
+    pkg-config --exists yoke-mpi stb || skip "Yoke is built without MPI, or stb is missing"
+    cp -r "$YOKE_SOURCE_DIR/examples/sph" "$YOKE_SOURCE_DIR/examples/common" "$scratch/"
+    cd "$scratch/sph" || return
+    compile "yoke-mpi stb libxxhash" sph cc -I../common ./*.c ../common/example.c
+    ./sph --resolution 32 host
+}
+
 install_build
 copy_projects
 check "the exported symbols are the listed ones" exports_are_the_listed_ones
@@ -61,4 +80,5 @@ check "each header stands alone" each_header_stands_alone
 check "nothing points into the checkout" nothing_points_into_the_checkout
 check_every_way
 check "the reference program builds unchanged" the_reference_program_builds_unchanged
+check "the shock tube builds and runs" the_shock_tube_builds_and_runs
 finish

@@ -1,6 +1,6 @@
 # A program that links a sanitized library must be sanitized too.
 sanitizers = get_option('b_sanitize')
-install_environment = test_environment + {
+install_environment = test_environment + mpirun_environment + {
   'SANITIZER_FLAGS': sanitizers == 'none' ? '' : '-fsanitize=' + sanitizers,
 }
 

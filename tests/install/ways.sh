@@ -39,6 +39,7 @@ with_cmake() {
     cmake --build "$scratch/cmake/build"
     prints "$expected" "$scratch/cmake/build/with_shared"
     prints "$expected" "$scratch/cmake/build/with_static"
+    [[ ! -e $libraries/libyoke-mpi.so ]] || prints "$expected" "$scratch/cmake/build/with_mpi"
 }
 
 check_every_way() {
