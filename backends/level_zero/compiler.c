@@ -10,6 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char prelude[] = {
+#include "prelude.cl.inc"
+};
+
 static bool accepts(const yoke_target *target, yoke_language language) {
     return (language == YOKE_LANGUAGE_OPENCL_C || language == YOKE_LANGUAGE_SPIRV) &&
            yk_target_boolean(target, "portable_kernels");
@@ -20,10 +24,26 @@ static bool accepts(const yoke_target *target, yoke_language language) {
 static yoke_status compile_text(const yk_build *job, yk_opencl_text *text, yk_image *image) {
     YK_TRY(yk_unit_to_opencl(job->unit, job->target, true, text));
     char options[512];
+    char *whole = NULL;
     snprintf(options, sizeof options, "-cl-kernel-arg-info %s", text->options);
+    const int length = asprintf(&whole, "%s%s", prelude, text->text);
+    if (length < 0)
+        return yk_out_of_memory();
     const yk_ocloc_job compilation = {yk_target_boolean(job->target, "fp64") ? "pvc" : "acm-g10",
-                                      options, text->text, text->size + 1, false};
-    return yk_ocloc_compile(&compilation, image);
+                                      options, whole, (size_t)length + 1, false};
+    const yoke_status status = yk_ocloc_compile(&compilation, image);
+    free(whole);
+    return status;
+}
+
+/* A driver refuses a value for a constant that the module does not have. */
+static uint32_t find_constants(const yk_spirv *module) {
+    uint32_t bits = 0;
+    for (yk_instruction at = yk_spirv_first(module); at.length; at = yk_spirv_next(module, at))
+        if (at.opcode == SpvOpDecorate && yk_word(at, 2) == SpvDecorationSpecId &&
+            yk_word(at, 3) - YK_ZE_FIRST_CONSTANT < YK_ZE_CONSTANT_COUNT)
+            bits |= 1U << (yk_word(at, 3) - YK_ZE_FIRST_CONSTANT);
+    return bits;
 }
 
 /* A driver may crash on invalid SPIR-V. But the validator rejects Intel's extensions that are newer
@@ -41,16 +61,20 @@ static yoke_status check_native(const yk_spirv *module, const yoke_target *targe
 static yoke_status reflect(const yk_build *job, yk_spirv *module, yk_image *image) {
     YK_TRY(yk_spirv_read(image->bytes, image->size, module));
     YK_TRY(yk_spirv_kernels(module, image));
+    if (!job->unit && !image->signature_count)
+        return yoke_fail(YOKE_ERROR_BUILD, "the SPIR-V has no kernel");
     if (!job->unit)
         YK_TRY(check_native(module, job->target));
     memcpy(image->bytes, module->words, image->size); /* In this machine's byte order. */
+    const uint32_t constants = job->unit ? find_constants(module) : 0;
     for (size_t i = 0; i < image->signature_count; i++) {
         yk_signature *signature = &image->signatures[i];
         if (job->unit)
             YK_TRY(yk_unit_complete_signature(job->unit, job->target, signature));
         if (!signature->required_sub_group_size && !job->unit)
             signature->required_sub_group_size = job->source->sub_group_size;
-        signature->convention = job->source->math == YOKE_MATH_FAST ? YK_ZE_FAST_MATH : 0;
+        signature->convention =
+            constants | (job->source->math == YOKE_MATH_FAST ? YK_ZE_FAST_MATH : 0);
     }
     return YOKE_SUCCESS;
 }

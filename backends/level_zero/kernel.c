@@ -1,8 +1,8 @@
 /* Modules, kernels and launches.
  *
- * A kernel that is built as usual may address a buffer with 32-bit offsets, which is faster but
- * wrong for an allocation past the device's stated limit. A launch with such an argument uses a
- * second, wide build of the module, made on first need. */
+ * Most launches use a module's usual build. Some need another, which is made on first need: one
+ * with an allocation past the device's stated limit, which the usual build may address with 32-bit
+ * offsets, and one that gives the constants of prelude.cl other values. */
 #include "backends/level_zero/level_zero.h"
 #include "core/language/entry.h"
 
@@ -10,10 +10,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NARROW, WIDE, WIDTHS };
+typedef struct variety {
+    uint64_t wide;
+    uint64_t constants[YK_ZE_CONSTANT_COUNT];
+} variety;
+
+static const variety usual = {.constants[YK_ZE_DIMENSIONS] = 1};
+
+typedef struct build {
+    SLIST_ENTRY(build) link;
+    variety variety;
+    ze_module_handle_t handle;
+} build;
 
 /* A driver's kernel, and the state that was last set on it. */
 typedef struct kernel {
+    SLIST_ENTRY(kernel) link;
+    const build *build;
     ze_kernel_handle_t handle;
     uint32_t group[3];
     uint32_t offset[3];
@@ -24,14 +37,15 @@ typedef struct function {
     struct module *module;
     const yk_signature *signature;
     pthread_mutex_t lock; /* A kernel holds its arguments, so it serves one launch at a time. */
-    kernel kernels[WIDTHS];
+    SLIST_HEAD(, kernel) kernels;
 } function;
 
 typedef struct module {
     const yk_ze_context *context;
     const yk_image *image;
+    uint32_t convention;  /* The same for all its kernels. */
     pthread_mutex_t lock; /* Guards the rest. */
-    ze_module_handle_t handles[WIDTHS];
+    SLIST_HEAD(, build) builds;
     SLIST_HEAD(, function) functions;
 } module;
 
@@ -47,31 +61,55 @@ static yoke_status fail_with_log(ze_result_t result, ze_module_build_log_handle_
     return status;
 }
 
-static yoke_status build_module(module *loaded, size_t width) {
+static yoke_status compile(const module *loaded, build *made) {
     const yk_ze_device *device = loaded->context->device;
-    const yk_image *image = loaded->image;
-    const bool fast = image->signature_count && (image->signatures->convention & YK_ZE_FAST_MATH);
     const bool can_round = device->module.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT;
     char flags[128];
     snprintf(flags, sizeof flags, "%s%s",
-             fast        ? "-cl-fast-relaxed-math"
-             : can_round ? "-cl-fp32-correctly-rounded-divide-sqrt"
-                         : "",
-             width == WIDE ? " -ze-opt-greater-than-4GB-buffer-required" : "");
-    const ze_module_desc_t description = {
-        ZE_STRUCTURE_TYPE_MODULE_DESC, .format = ZE_MODULE_FORMAT_IL_SPIRV,
-        .inputSize = image->size, .pInputModule = image->bytes, .pBuildFlags = flags};
-    ze_module_handle_t handle = NULL;
+             loaded->convention & YK_ZE_FAST_MATH ? "-cl-fast-relaxed-math"
+             : can_round                          ? "-cl-fp32-correctly-rounded-divide-sqrt"
+                                                  : "",
+             made->variety.wide ? " -ze-opt-greater-than-4GB-buffer-required" : "");
+    uint32_t ids[YK_ZE_CONSTANT_COUNT];
+    const void *values[YK_ZE_CONSTANT_COUNT];
+    ze_module_constants_t constants = {0, ids, values};
+    for (uint32_t i = 0; i < YK_ZE_CONSTANT_COUNT; i++) {
+        ids[constants.numConstants] = YK_ZE_FIRST_CONSTANT + i;
+        values[constants.numConstants] = &made->variety.constants[i];
+        constants.numConstants += made->variety.constants[i] != usual.constants[i];
+    }
+    const ze_module_desc_t description = {ZE_STRUCTURE_TYPE_MODULE_DESC,
+                                          .format = ZE_MODULE_FORMAT_IL_SPIRV,
+                                          .inputSize = loaded->image->size,
+                                          .pInputModule = loaded->image->bytes,
+                                          .pBuildFlags = flags,
+                                          .pConstants = constants.numConstants ? &constants : NULL};
     ze_module_build_log_handle_t log = NULL;
-    const ze_result_t result =
-        yk_ze.zeModuleCreate(loaded->context->handle, device->handle, &description, &handle, &log);
+    const ze_result_t result = yk_ze.zeModuleCreate(loaded->context->handle, device->handle,
+                                                    &description, &made->handle, &log);
     const yoke_status status =
         result == ZE_RESULT_SUCCESS ? YOKE_SUCCESS : fail_with_log(result, log);
     if (log)
         yk_ze.zeModuleBuildLogDestroy(log);
-    if (!status)
-        loaded->handles[width] = handle;
     return status;
+}
+
+/* NULL on failure. The caller holds the module's lock, or is alone. */
+static const build *find_build(module *loaded, const variety *wanted, yoke_status *status) {
+    build *found = NULL;
+    SLIST_FOREACH (found, &loaded->builds, link)
+        if (!memcmp(&found->variety, wanted, sizeof *wanted))
+            return found;
+    found = calloc(1, sizeof *found);
+    if (found)
+        found->variety = *wanted;
+    *status = found ? compile(loaded, found) : yk_out_of_memory();
+    if (*status) {
+        free(found);
+        return NULL;
+    }
+    SLIST_INSERT_HEAD(&loaded->builds, found, link);
+    return found;
 }
 
 yoke_status yk_ze_module_load(yk_context *context, const yk_image *image, yk_module **made) {
@@ -80,57 +118,83 @@ yoke_status yk_ze_module_load(yk_context *context, const yk_image *image, yk_mod
         return yk_out_of_memory();
     loaded->context = (const yk_ze_context *)context;
     loaded->image = image;
+    loaded->convention = image->signature_count ? image->signatures->convention : 0;
     pthread_mutex_init(&loaded->lock, NULL);
-    const yoke_status status = build_module(loaded, NARROW);
-    if (status)
-        yk_ze_unload((yk_module *)loaded);
-    else
+    yoke_status status = YOKE_SUCCESS;
+    if (find_build(loaded, &usual, &status))
         *made = (yk_module *)loaded;
+    else
+        yk_ze_unload((yk_module *)loaded);
     return status;
+}
+
+static void destroy_function(function *ended) {
+    while (!SLIST_EMPTY(&ended->kernels)) {
+        kernel *first = SLIST_FIRST(&ended->kernels);
+        SLIST_REMOVE_HEAD(&ended->kernels, link);
+        yk_ze.zeKernelDestroy(first->handle);
+        free(first);
+    }
+    pthread_mutex_destroy(&ended->lock);
+    free(ended);
 }
 
 void yk_ze_unload(yk_module *unloaded) {
     module *loaded = (module *)unloaded;
     while (!SLIST_EMPTY(&loaded->functions)) {
-        function *ended = SLIST_FIRST(&loaded->functions);
+        function *first = SLIST_FIRST(&loaded->functions);
         SLIST_REMOVE_HEAD(&loaded->functions, link);
-        for (size_t width = 0; width < WIDTHS; width++)
-            if (ended->kernels[width].handle)
-                yk_ze.zeKernelDestroy(ended->kernels[width].handle);
-        pthread_mutex_destroy(&ended->lock);
-        free(ended);
+        destroy_function(first);
     }
-    for (size_t width = 0; width < WIDTHS; width++)
-        if (loaded->handles[width])
-            yk_ze.zeModuleDestroy(loaded->handles[width]);
+    while (!SLIST_EMPTY(&loaded->builds)) {
+        build *first = SLIST_FIRST(&loaded->builds);
+        SLIST_REMOVE_HEAD(&loaded->builds, link);
+        yk_ze.zeModuleDestroy(first->handle);
+        free(first);
+    }
     pthread_mutex_destroy(&loaded->lock);
     free(loaded);
 }
 
-static yoke_status create_kernel(function *owner, size_t width) {
-    module *loaded = owner->module;
-    pthread_mutex_lock(&loaded->lock);
-    yoke_status status = loaded->handles[width] ? YOKE_SUCCESS : build_module(loaded, width);
-    pthread_mutex_unlock(&loaded->lock);
-    YK_TRY(status);
+static yoke_status create_kernel(const function *owner, const variety *wanted, kernel *made) {
+    yoke_status status = YOKE_SUCCESS;
+    pthread_mutex_lock(&owner->module->lock);
+    made->build = find_build(owner->module, wanted, &status);
+    pthread_mutex_unlock(&owner->module->lock);
+    if (!made->build)
+        return status;
     const ze_kernel_desc_t description = {ZE_STRUCTURE_TYPE_KERNEL_DESC,
                                           .pKernelName = owner->signature->name};
-    ze_kernel_handle_t handle = NULL;
-    YK_TRY(YK_ZE(zeKernelCreate, loaded->handles[width], &description, &handle));
+    YK_TRY(YK_ZE(zeKernelCreate, made->build->handle, &description, &made->handle));
     /* It may follow pointers that are stored in memory, which the driver cannot see. */
-    status = YK_ZE(zeKernelSetIndirectAccess, handle,
+    status = YK_ZE(zeKernelSetIndirectAccess, made->handle,
                    ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
                        ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
     if (status)
-        yk_ze.zeKernelDestroy(handle);
-    else
-        owner->kernels[width].handle = handle;
+        yk_ze.zeKernelDestroy(made->handle);
     return status;
 }
 
-static yoke_status read_limits(const function *made, yk_function_limits *limits) {
+/* NULL on failure. The caller holds the function's lock, or is alone. */
+static kernel *find_kernel(function *owner, const variety *wanted, yoke_status *status) {
+    kernel *found = NULL;
+    SLIST_FOREACH (found, &owner->kernels, link)
+        if (!memcmp(&found->build->variety, wanted, sizeof *wanted))
+            return found;
+    found = calloc(1, sizeof *found);
+    *status = found ? create_kernel(owner, wanted, found) : yk_out_of_memory();
+    if (*status) {
+        free(found);
+        return NULL;
+    }
+    SLIST_INSERT_HEAD(&owner->kernels, found, link);
+    return found;
+}
+
+static yoke_status read_limits(const function *made, const kernel *used,
+                               yk_function_limits *limits) {
     ze_kernel_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
-    YK_TRY(YK_ZE(zeKernelGetProperties, made->kernels[NARROW].handle, &properties));
+    YK_TRY(YK_ZE(zeKernelGetProperties, used->handle, &properties));
     const uint32_t required = made->signature->required_sub_group_size;
     if (required && required != properties.maxSubgroupSize)
         return yoke_fail(YOKE_ERROR_UNSUPPORTED,
@@ -159,22 +223,32 @@ yoke_status yk_ze_function(yk_module *owner, const yk_signature *signature, yk_f
     pthread_mutex_lock(&loaded->lock);
     SLIST_INSERT_HEAD(&loaded->functions, made, link);
     pthread_mutex_unlock(&loaded->lock);
-    YK_TRY(create_kernel(made, NARROW));
-    YK_TRY(read_limits(made, limits));
+    yoke_status status = YOKE_SUCCESS;
+    const kernel *used = find_kernel(made, &usual, &status);
     *found = (yk_function *)made;
-    return YOKE_SUCCESS;
+    return used ? read_limits(made, used, limits) : status;
 }
 
-static size_t width_of(const yk_ze_device *device, const yk_launch *launch) {
+static bool needs_wide_build(const yk_ze_device *device, const yk_launch *launch) {
     for (size_t i = 0; i < launch->value_count; i++) {
         const yk_value *value = &launch->values[i];
         if (value->kind != YK_VALUE_MEMORY || !value->memory.handle)
             continue;
         const size_t before = (size_t)(yk_ze_address(value->memory) - (char *)value->memory.handle);
         if (before + value->size > YK_MIN(device->core.maxMemAllocSize, UINT32_MAX))
-            return WIDE;
+            return true;
     }
-    return NARROW;
+    return false;
+}
+
+static variety variety_of(const module *loaded, const yk_launch *launch) {
+    variety wanted = usual;
+    wanted.wide = needs_wide_build(loaded->context->device, launch);
+    for (size_t i = 0; i < YK_ZE_CONSTANT_COUNT; i++)
+        if (loaded->convention >> i & 1)
+            wanted.constants[i] =
+                i == YK_ZE_DIMENSIONS ? launch->dimensions : launch->first[i] >> 32 << 32;
+    return wanted;
 }
 
 static yoke_status set_arguments(ze_kernel_handle_t handle, const yk_launch *launch, bool guarded) {
@@ -214,19 +288,19 @@ static yoke_status set_shape(kernel *used, const yk_launch *launch) {
     return YOKE_SUCCESS;
 }
 
-/* The driver passes a kernel its offset and its global size in 32 bits. A guarded kernel reads its
- * size from Yoke's own argument, and so may be longer. */
-static yoke_status count_groups(const yk_ze_device *device, const yk_launch *launch, bool guarded,
+static yoke_status count_groups(const module *loaded, const yk_launch *launch,
                                 ze_group_count_t *groups) {
-    const uint32_t limits[] = {device->compute.maxGroupCountX, device->compute.maxGroupCountY,
-                               device->compute.maxGroupCountZ};
+    const ze_device_compute_properties_t *device = &loaded->context->device->compute;
+    const uint32_t limits[] = {device->maxGroupCountX, device->maxGroupCountY,
+                               device->maxGroupCountZ};
     uint32_t counts[3];
     for (size_t d = 0; d < 3; d++) {
         const size_t count = (launch->count[d] - 1) / launch->group[d] + 1;
-        if (launch->first[d] > UINT32_MAX || (!guarded && launch->count[d] > UINT32_MAX))
+        if (loaded->image->language == YOKE_LANGUAGE_SPIRV &&
+            (launch->first[d] > UINT32_MAX || launch->count[d] > UINT32_MAX))
             return yoke_fail(YOKE_ERROR_LIMIT,
-                             "along dimension %zu the range has %zu indices from %zu; Level Zero "
-                             "holds an offset, and the size of an nd-range, in 32 bits",
+                             "along dimension %zu the range has %zu indices from %zu; the driver "
+                             "gives native SPIR-V each of those numbers in 32 bits",
                              d, launch->count[d], launch->first[d]);
         if (count > limits[d])
             return yoke_fail(
@@ -241,15 +315,14 @@ static yoke_status count_groups(const yk_ze_device *device, const yk_launch *lau
 
 static yoke_status launch_locked(yk_ze_stream *stream, function *launched,
                                  const yk_launch *launch) {
-    const yk_ze_device *device = stream->context->device;
-    const bool guarded = launched->signature->guarded;
-    const size_t width = width_of(device, launch);
-    kernel *used = &launched->kernels[width];
+    const variety wanted = variety_of(launched->module, launch);
+    yoke_status status = YOKE_SUCCESS;
     ze_group_count_t groups;
-    YK_TRY(count_groups(device, launch, guarded, &groups));
-    if (!used->handle)
-        YK_TRY(create_kernel(launched, width));
-    YK_TRY(set_arguments(used->handle, launch, guarded));
+    YK_TRY(count_groups(launched->module, launch, &groups));
+    kernel *used = find_kernel(launched, &wanted, &status);
+    if (!used)
+        return status;
+    YK_TRY(set_arguments(used->handle, launch, launched->signature->guarded));
     YK_TRY(set_shape(used, launch));
     YK_TRY(yk_ze_order(stream));
     return YK_ZE(zeCommandListAppendLaunchKernel, stream->list, used->handle, &groups, NULL, 0,

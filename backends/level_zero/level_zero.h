@@ -69,12 +69,12 @@ typedef struct yk_ze_context {
     STAILQ_HEAD(, yk_ze_event) released[2];
 } yk_ze_context;
 
-yoke_status yk_ze_open(void *device, yk_context **context, yk_traits *traits);
-void yk_ze_close(yk_context *context);
+yoke_status yk_ze_open(void *device_handle, yk_context **opened, yk_traits *traits);
+void yk_ze_close(yk_context *opened);
 bool yk_ze_peer(yk_context *context, yk_context *source);
 yoke_status yk_ze_alloc(yk_context *context, yk_memory_kind kind, size_t size, yk_memory *memory);
 void yk_ze_free(yk_context *context, yk_memory memory);
-yoke_status yk_ze_wrap(yk_context *context, yk_memory_kind kind, void *native, size_t size,
+yoke_status yk_ze_wrap(yk_context *opened, yk_memory_kind kind, void *native, size_t size,
                        yk_memory *memory);
 
 static inline char *yk_ze_address(yk_memory memory) {
@@ -94,14 +94,14 @@ typedef struct yk_ze_stream {
 } yk_ze_stream;
 
 yoke_status yk_ze_stream_open(yk_context *context, yk_stream_role role, void *native,
-                              yk_stream **stream);
-void yk_ze_stream_close(yk_stream *stream);
+                              yk_stream **made);
+void yk_ze_stream_close(yk_stream *opened);
 
 /* Makes the next command run after all earlier ones. */
 yoke_status yk_ze_order(yk_ze_stream *stream);
 
-yoke_status yk_ze_copy(yk_stream *stream, const yk_copy *copy);
-yoke_status yk_ze_fill(yk_stream *stream, const yk_fill *fill);
+yoke_status yk_ze_copy(yk_stream *opened, const yk_copy *copy);
+yoke_status yk_ze_fill(yk_stream *opened, const yk_fill *fill);
 
 /* ---- mark.c ---- */
 
@@ -116,11 +116,11 @@ typedef struct yk_ze_event {
 } yk_ze_event;
 
 /* An event that is not signalled, with one reference. */
-yoke_status yk_ze_event_take(yk_ze_context *context, bool timed, yk_ze_event **event);
+yoke_status yk_ze_event_take(yk_ze_context *context, bool timed, yk_ze_event **taken);
 void yk_ze_events_destroy(yk_ze_context *context);
 
-yoke_status yk_ze_mark(yk_stream *stream, bool timed, yk_mark **mark);
-yoke_status yk_ze_await(yk_stream *stream, yk_mark *mark);
+yoke_status yk_ze_mark(yk_stream *opened, bool timed, yk_mark **mark);
+yoke_status yk_ze_await(yk_stream *opened, yk_mark *mark);
 yoke_status yk_ze_poll(yk_mark *mark, bool *complete);
 yoke_status yk_ze_wait(yk_mark *mark);
 yoke_status yk_ze_elapsed(yk_mark *start, yk_mark *end, uint64_t *ns);
@@ -128,15 +128,19 @@ void yk_ze_mark_release(yk_mark *mark);
 
 /* ---- compiler.c and kernel.c ---- */
 
-/* Bits of a signature's `convention`. */
-enum { YK_ZE_FAST_MATH = 1 };
+/* The specialization constants of prelude.cl: the high bits of three offsets, then the dimensions.
+ */
+enum { YK_ZE_FIRST_CONSTANT = 0x594B00, YK_ZE_DIMENSIONS = 3, YK_ZE_CONSTANT_COUNT = 4 };
+
+/* Bits of a signature's `convention`. Bit i below these says that the module has constant i. */
+enum { YK_ZE_FAST_MATH = 1 << YK_ZE_CONSTANT_COUNT };
 
 extern const yk_compiler yk_ze_compiler;
 
-yoke_status yk_ze_module_load(yk_context *context, const yk_image *image, yk_module **module);
-yoke_status yk_ze_function(yk_module *module, const yk_signature *signature, yk_function **function,
+yoke_status yk_ze_module_load(yk_context *context, const yk_image *image, yk_module **made);
+yoke_status yk_ze_function(yk_module *owner, const yk_signature *signature, yk_function **found,
                            yk_function_limits *limits);
-void yk_ze_unload(yk_module *module);
+void yk_ze_unload(yk_module *unloaded);
 yoke_status yk_ze_launch(yk_stream *stream, const yk_launch *launch);
 
 #endif

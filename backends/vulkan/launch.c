@@ -58,10 +58,10 @@ static yoke_status pack_argument(const yk_vulkan_stream *stream, const yk_shader
 
 static yoke_status pack_arguments(const yk_vulkan_stream *stream, const yk_shader *shader,
                                   const yk_launch *launch, arguments *packed) {
+    packed->buffer_count = 0;
     if (launch->value_count != shader->argument_count)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "the shader takes %u arguments, not %zu",
                          shader->argument_count, launch->value_count);
-    packed->buffer_count = 0;
     memset(packed->push, 0, shader->push_size);
     for (uint32_t i = 0; i < shader->argument_count; i++) {
         const yoke_status status =

@@ -86,8 +86,8 @@ typedef struct yk_vulkan_context {
     SLIST_HEAD(, yk_vulkan_stream) streams;
 } yk_vulkan_context;
 
-yoke_status yk_vulkan_open(void *device, yk_context **context, yk_traits *traits);
-void yk_vulkan_close(yk_context *context);
+yoke_status yk_vulkan_open(void *device_handle, yk_context **opened, yk_traits *traits);
+void yk_vulkan_close(yk_context *opened);
 yk_vulkan_queue *yk_vulkan_take_queue(yk_vulkan_context *context, yk_stream_role role);
 
 /* ---- memory.c ---- */
@@ -101,7 +101,7 @@ typedef struct yk_vulkan_memory {
 
 yoke_status yk_vulkan_alloc(yk_context *context, yk_memory_kind kind, size_t size,
                             yk_memory *memory);
-void yk_vulkan_free(yk_context *context, yk_memory memory);
+void yk_vulkan_free(yk_context *opened, yk_memory memory);
 yoke_status yk_vulkan_free_memory(yk_context *context, uint64_t *bytes);
 
 static inline VkBuffer yk_vulkan_buffer(yk_memory memory) {
@@ -147,9 +147,9 @@ typedef struct yk_vulkan_stream {
     STAILQ_HEAD(, yk_vulkan_mark) marks[2];
 } yk_vulkan_stream;
 
-yoke_status yk_vulkan_stream_open(yk_context *context, yk_stream_role role, void *native,
-                                  yk_stream **stream);
-void yk_vulkan_stream_close(yk_stream *stream);
+yoke_status yk_vulkan_stream_open(yk_context *opened, yk_stream_role role, void *native,
+                                  yk_stream **made);
+void yk_vulkan_stream_close(yk_stream *opened);
 
 /* Starts a command that runs after all earlier ones, in a batch with room for its descriptors. */
 yoke_status yk_vulkan_record(yk_vulkan_stream *stream, uint32_t descriptor_count,
@@ -165,18 +165,18 @@ yoke_status yk_vulkan_wait_for(const yk_vulkan_stream *stream, uint64_t value);
 
 /* ---- mark.c ---- */
 
-yoke_status yk_vulkan_mark(yk_stream *stream, bool timed, yk_mark **mark);
-yoke_status yk_vulkan_await(yk_stream *stream, yk_mark *mark);
-yoke_status yk_vulkan_poll(yk_mark *mark, bool *complete);
-yoke_status yk_vulkan_wait(yk_mark *mark);
+yoke_status yk_vulkan_mark(yk_stream *opened, bool timed, yk_mark **made);
+yoke_status yk_vulkan_await(yk_stream *opened, yk_mark *awaited);
+yoke_status yk_vulkan_poll(yk_mark *polled, bool *complete);
+yoke_status yk_vulkan_wait(yk_mark *awaited);
 yoke_status yk_vulkan_elapsed(yk_mark *start, yk_mark *end, uint64_t *ns);
-void yk_vulkan_mark_release(yk_mark *mark);
+void yk_vulkan_mark_release(yk_mark *released);
 void yk_vulkan_marks_destroy(yk_vulkan_stream *stream);
 
 /* ---- transfer.c ---- */
 
 yoke_status yk_vulkan_copy(yk_stream *stream, const yk_copy *copy);
-yoke_status yk_vulkan_fill(yk_stream *stream, const yk_fill *fill);
+yoke_status yk_vulkan_fill(yk_stream *opened, const yk_fill *fill);
 
 /* ---- compiler.c, pipeline.c and launch.c ---- */
 
@@ -206,6 +206,6 @@ void yk_vulkan_unload(yk_module *module);
 yoke_status yk_vulkan_pipeline(yk_vulkan_program *program, const uint32_t group[3],
                                VkPipeline *pipeline);
 
-yoke_status yk_vulkan_launch(yk_stream *stream, const yk_launch *launch);
+yoke_status yk_vulkan_launch(yk_stream *opened, const yk_launch *launch);
 
 #endif

@@ -6,9 +6,10 @@ static const char kernels[] = {
 #include "kernels.cl.inc"
 };
 
+static yoke_program *program; /* The last that was made. */
+
 static yoke_status make_kernel(const void *source, const yoke_program_options *options,
                                const char *name, yoke_kernel **kernel) {
-    yoke_program *program = NULL;
     YK_TRY(yoke_program_create(runtime, source, options, &program));
     return yoke_kernel_create(program, name, kernel);
 }
@@ -43,6 +44,11 @@ static void native_spirv_takes_every_kind_of_argument(void **state) {
                           yoke_value(vector, sizeof vector), yoke_uint(128), yoke_short(256)));
     assert_ok(yoke_queue_wait(queue));
     assert_int_equal(*sum, 511);
+    assert_ok(yoke_kernel_create(program, "stamp", &kernel));
+    const yoke_status status =
+        YOKE_LAUNCH(queue, kernel, yoke_with_offset(yoke_range1(1), (size_t)1 << 32, 0, 0),
+                    yoke_pointer(sum), yoke_ulong(0));
+    assert_fails(status ? status : yoke_queue_wait(queue), YOKE_ERROR_LIMIT, "32 bits");
 }
 
 static void only_a_large_allocation_gets_the_wide_build(void **state) {
@@ -76,10 +82,31 @@ static void limits_are_the_kernels_own(void **state) {
     assert_fails(YOKE_LAUNCH(queue, kernel, yoke_with_group(yoke_range1(1024), 1024, 1, 1),
                              yoke_updates(buffer), yoke_ulong(0)),
                  YOKE_ERROR_LIMIT, "512");
-    const yoke_status status =
-        YOKE_LAUNCH(queue, kernel, yoke_with_offset(yoke_range1(1), (size_t)1 << 32, 0, 0),
-                    yoke_updates(buffer), yoke_ulong(0));
-    assert_fails(status ? status : yoke_queue_wait(queue), YOKE_ERROR_LIMIT, "32 bits");
+}
+
+static void a_kernel_knows_its_dimensions_and_far_offsets(void **state) {
+    (void)state;
+    const uint64_t far = (UINT64_C(7) << 32) + 5;
+    yoke_queue *queue = queue_on("level_zero:0");
+    yoke_buffer *buffer = new_buffer(sizeof(uint64_t[3]));
+    yoke_kernel *kernel = NULL;
+    assert_ok(make_kernel("ulong id(void) { return get_global_id(1); }\n"
+                          "kernel void where(global ulong *out) {\n"
+                          "    out[get_local_id(0)] = get_work_dim();\n"
+                          "    out[1] = id();\n"
+                          "    out[2] = get_global_offset(1);\n"
+                          "}\n",
+                          NULL, "where", &kernel));
+    const yoke_range ranges[] = {yoke_range1(1), yoke_with_offset(yoke_range2(1, 1), 0, far, 0),
+                                 yoke_range3(1, 1, 1), yoke_range1(1)};
+    for (size_t i = 0; i < YK_COUNT(ranges); i++) {
+        const uint64_t expected[] = {ranges[i].dimensions, ranges[i].offset[1],
+                                     ranges[i].offset[1]};
+        uint64_t found[3];
+        assert_ok(YOKE_LAUNCH(queue, kernel, ranges[i], yoke_overwrites(buffer)));
+        assert_ok(yoke_read(queue, buffer, 0, found, sizeof found));
+        assert_memory_equal(found, expected, sizeof expected);
+    }
 }
 
 static yoke_status stamp(char text[8]) {
@@ -104,6 +131,7 @@ int main(void) {
         runtime_test(native_spirv_takes_every_kind_of_argument),
         runtime_test(only_a_large_allocation_gets_the_wide_build),
         runtime_test(limits_are_the_kernels_own),
+        runtime_test(a_kernel_knows_its_dimensions_and_far_offsets),
         cmocka_unit_test(any_call_of_a_launch_may_fail),
     };
     return cmocka_run_group_tests(tests, find_stand_in, NULL);

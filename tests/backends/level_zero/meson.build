@@ -37,3 +37,8 @@ endforeach
 ze_with_pocl = test_environment + {'NEEDS_POCL': '1'}
 test('level-zero-launches', with_stand_in, args: ['conda', ze_stand_in, ze_tests['launches']],
      env: ze_with_pocl, suite: 'extended', timeout: 600)
+foreach product, settings : ze_products
+  test('level-zero-conformance-' + product, with_stand_in,
+       args: ['conda', ze_stand_in, conformance_test, 'level_zero:0'], env: ze_with_pocl + settings,
+       suite: 'extended', timeout: 900)
+endforeach

@@ -24,3 +24,5 @@ foreach name : ['driver', 'kernels']
   test('vulkan-' + name, validated, args: vulkan_tests[name], env: test_environment,
        depends: vulkan_needs, timeout: 120)
 endforeach
+test('vulkan-conformance', validated, args: [conformance_test, 'vulkan:0'], env: test_environment,
+     timeout: 300)

@@ -89,6 +89,12 @@ static ze_result_t fake_zeModuleCreate(ze_context_handle_t handle, ze_device_han
         cl->clCreateProgramWithIL(context, description->pInputModule, description->inputSize, NULL);
     if (!program)
         return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+    const ze_module_constants_t *constants = description->pConstants;
+    for (uint32_t i = 0; constants && i < constants->numConstants; i++)
+        REQUIRE(!cl->clSetProgramSpecializationConstant(program, constants->pConstantIds[i],
+                                                        sizeof(uint64_t),
+                                                        constants->pConstantValues[i]),
+                "the module has no such constant of 64 bits");
     if (cl->clBuildProgram(program, 1, &processor, "-cl-kernel-arg-info", NULL, NULL)) {
         cl->clGetProgramBuildInfo(program, processor, CL_PROGRAM_BUILD_LOG, LOG_SIZE, log->text,
                                   NULL);
