@@ -1,6 +1,6 @@
 kernel void scale_and_add(global int *values, int factor, int addend) {
     const size_t i = get_global_id(0);
-    values[i] = values[i] * factor + addend;
+    values[i] = (int)((uint)values[i] * factor + addend);
 }
 
 kernel void count_visits(global uint *visits) {

@@ -21,7 +21,8 @@ static yoke_status add(program_state *state, size_t device, yoke_event **event) 
                                           .flags = event ? YOKE_COMMAND_TIMED : 0,
                                           .event = event,
                                           .device = yoke_queue_device(state->queue, device)};
-    return YOKE_LAUNCH_WITH(state->queue, state->kernel, &options, yoke_range1(COUNT),
+    return YOKE_LAUNCH_WITH(state->queue, state->kernel, &options,
+                            yoke_with_group(yoke_range1(COUNT), 64, 1, 1),
                             yoke_updates(state->values), yoke_int(1), yoke_int(1));
 }
 
@@ -106,6 +107,7 @@ static bool may_leak(const char *call) {
 static void fail_each_call(int code) {
     standin_fail("*", 0, 0);
     assert_false(run_program()); /* This one starts the driver and fills the cache. */
+    assert_true(standin_calls("cuGraphLaunch") + standin_calls("hipGraphLaunch") > 0);
     size_t errors = 0;
     size_t nth = 1;
     for (;; nth++) {

@@ -41,7 +41,7 @@ static void a_group_gets_all_of_the_local_memory_and_no_more(void **state) {
 
 static void a_replay_is_a_graph_whose_updates_leave_earlier_launches_alone(void **state) {
     (void)state;
-    enum { STEPS = 8, REPLAYS = 20 };
+    enum { STEPS = 8, REPLAYS = 120 }; /* The first replays go to tuning. */
     const fixture gpu = fixture_open("0");
     yoke_kernel *kernel = portable_kernel(gpu.runtime, "scale_and_add");
     yoke_buffer *values = counting_buffer(&gpu, COUNT);

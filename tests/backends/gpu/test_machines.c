@@ -230,9 +230,9 @@ static void rocm_5_runs_replays_without_graphs(void) {
     for (int step = 0; step < 4; step++)
         scale(&gpu, values, NULL);
     assert_ok(yoke_record_end(gpu.queue, &recording));
-    for (int replay = 0; replay < 3; replay++)
+    for (int replay = 0; replay < 100; replay++) /* More than go to tuning. */
         assert_ok(yoke_replay(recording, NULL));
-    assert_line(&gpu, values, 4096, 4095);
+    assert_line(&gpu, values, 0, -1); /* Every old bit has been shifted out. */
     assert_int_equal(standin_calls("hipGraphCreate"), 0);
     assert_ok(yoke_close(gpu.runtime));
 }
