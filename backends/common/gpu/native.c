@@ -18,6 +18,21 @@ static bool add_options(char **list, const char *flag, const char *const *values
     return true;
 }
 
+/* hipRTC's messages name a temporary file, unless the text itself says where it is from. */
+static char *text_with_name(const yk_source *source) {
+    static const char start[] = "#line 1 \"";
+    char *text;
+    if (asprintf(&text, "%s%s\"\n%s", start, source->name, yk_skip_byte_order_mark(source->bytes)) <
+        0)
+        return NULL;
+    char *name = text + strlen(start);
+    for (size_t i = 0; source->name[i]; i++) {
+        if (strchr("\"\\\r\n", name[i]))
+            name[i] = '_';
+    }
+    return text;
+}
+
 yoke_status yk_gpu_compile_source(const yk_rtc *rtc, const yk_source *source,
                                   const char *const *options, size_t option_count,
                                   yk_image *image) {
@@ -26,18 +41,19 @@ yoke_status yk_gpu_compile_source(const yk_rtc *rtc, const yk_source *source,
     if (!list)
         return yk_out_of_memory();
     char **defines = list + option_count;
+    char *text = text_with_name(source);
     yoke_status status;
-    if (add_options(list, "", options, option_count) &&
+    if (text && add_options(list, "", options, option_count) &&
         add_options(defines, "-D", source->defines, source->define_count) &&
         add_options(defines + source->define_count, "-I", source->include_directories,
                     source->include_directory_count))
-        status = yk_rtc_compile(rtc, yk_skip_byte_order_mark(source->bytes), source->name,
-                                (const char *const *)list, count, image);
+        status = yk_rtc_compile(rtc, text, "program.cu", (const char *const *)list, count, image);
     else
         status = yk_out_of_memory();
     for (size_t i = 0; i < count; i++)
         free(list[i]);
     free(list);
+    free(text);
     return status;
 }
 
