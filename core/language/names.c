@@ -97,7 +97,7 @@ static void add_vector_types(yk_names *names, yk_arena *arena) {
             if (!name)
                 return;
             name->words = YK_WORD_BUILT_IN;
-            name->shapes = YK_SHAPE_VECTOR;
+            name->shapes = YK_SHAPE_VECTOR | YK_SHAPE_KNOWN;
             name->traits = strcmp(elements[e], "double") == 0 ? YK_TRAIT_FP64 : 0;
         }
     }
@@ -111,7 +111,7 @@ void yk_names_start(yk_names *names, yk_arena *arena) {
             if (!name)
                 return;
             name->words = known[i].words;
-            name->shapes = known[i].shapes;
+            name->shapes = known[i].shapes | YK_SHAPE_KNOWN;
             name->traits = known[i].traits;
             word += size;
         }

@@ -48,7 +48,8 @@ typedef enum yk_shape {
     YK_SHAPE_VECTOR_VALUE = 1 << 21, /* Its latest declaration so far was of a vector. */
     YK_SHAPE_TWIN = 1 << 22,         /* A macro that is written twice (core/language/edits.h). */
     YK_SHAPE_ACCESSOR = 1 << 23,     /* A member's name that is a swizzle too. */
-    YK_SHAPE_LOCAL_POINTER = 1 << 24 /* Names a pointer to local memory. */
+    YK_SHAPE_KNOWN = 1 << 24, /* It is in the table whether or not the source has it. */
+    YK_SHAPE_LOCAL_POINTER = 1 << 25 /* Names a pointer to local memory. */
 } yk_shape;
 
 /* What using a name may bring about. */

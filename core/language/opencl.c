@@ -100,8 +100,7 @@ static void edit_tokens(yk_edits *edits, const yoke_target *target) {
 /* Whether the source calls the function, and has no definition of its own. */
 static bool needs_function(const yk_unit *unit, const char *text) {
     const yk_name *name = yk_name_find(&unit->names, text, strlen(text));
-    const yk_name *paste = yk_name_find(&unit->names, "##", 2);
-    return name ? !name->definitions : paste && paste->uses;
+    return name ? !name->definitions : yk_is_spellable(unit, text, strlen(text));
 }
 
 static bool mentions_sub_groups(const yk_unit *unit) {

@@ -40,6 +40,7 @@ struct yk_unit {
     size_t definition_count, definition_capacity;
     yk_header *headers;
     size_t header_count, header_capacity;
+    yk_name *paste;  /* `##`, if the source has it. */
     bool unbalanced; /* The braces cannot be followed, so any kernel may reach anything. */
 
     uint32_t parts; /* Of the prelude, one bit each. */
@@ -67,6 +68,9 @@ static inline unsigned yk_header_number(const yk_unit *unit, const yk_header *he
 static inline bool yk_in_macro(const yk_token *token) {
     return token->flags & YK_IN_DIRECTIVE;
 }
+
+/* Whether pasting could make this name of several of the source's words. */
+bool yk_is_spellable(const yk_unit *unit, const char *text, size_t size);
 
 /* Whether it is a `{` that starts the body of a function or of a statement with a condition. */
 bool yk_opens_body(const yk_token *brace);

@@ -87,7 +87,8 @@ BASE, HOST, GPU, KERNEL, NOTES, HOST_ENTRY, GPU_ENTRY, VECTOR, SWIZZLE, GENERIC,
 enum {
     ALWAYS = BIT(BASE) | BIT(KERNEL) | BIT(USER),
     ON_HOST = BIT(HOST) | BIT(HOST_ENTRY),
-    ON_GPU = BIT(GPU) | BIT(GPU_ENTRY)
+    ON_GPU = BIT(GPU) | BIT(GPU_ENTRY),
+    PRUNED = BIT(GENERIC) | BIT(MATH) | BIT(NATIVE) | BIT(GEOMETRIC) | BIT(INTEGER) | BIT(RELATIONAL)
 };
 
 /* In the order in which they are written, so each needs only earlier ones. A part lists the names
@@ -129,17 +130,15 @@ static const char *const roundings[] = {"", "_rte", "_rtz", "_rtp", "_rtn"};
 /* Families such as convert_int4_sat_rte are macros, which are written only if they may be used. */
 typedef struct family_visit {
     const yk_unit *unit;
-    bool pasting;
     FILE *out; /* NULL while choosing. */
     uint32_t parts;
 } family_visit;
 
-static bool is_used(const yk_name *name) {
-    return name && name->uses;
-}
-
-static bool has_pasting(const yk_unit *unit) {
-    return is_used(yk_name_find(&unit->names, "##", 2));
+/* A name that only a condition asks about is in no stream, and so has no uses. */
+static bool may_use(const yk_unit *unit, const char *text, size_t size) {
+    const yk_name *name = yk_name_find(&unit->names, text, size);
+    return (name && (name->uses || !(name->shapes & YK_SHAPE_KNOWN))) ||
+           yk_is_spellable(unit, text, size);
 }
 
 typedef struct member {
@@ -151,7 +150,7 @@ typedef struct member {
 
 static void visit_member(family_visit *visit, const member *one, part home, size_t width) {
     yk_name *name = yk_name_find(&visit->unit->names, one->name, strlen(one->name));
-    if ((!is_used(name) && !visit->pasting) || (name && (name->shapes & YK_SHAPE_FUNCTION)))
+    if (!may_use(visit->unit, one->name, strlen(one->name)) || (name && (name->shapes & YK_SHAPE_FUNCTION)))
         return;
     visit->parts |= BIT(home) | (width ? BIT(VECTOR) : 0);
     if (visit->out)
@@ -191,7 +190,7 @@ static void visit_loads(family_visit *visit, size_t w) {
 }
 
 static uint32_t visit_families(const yk_unit *unit, FILE *out) {
-    family_visit visit = {unit, has_pasting(unit), out, 0};
+    family_visit visit = {unit, out, 0};
     for (size_t w = 0; w < YK_COUNT(widths); w++) {
         for (size_t e = 0; e < YK_COUNT(elements); e++)
             visit_conversions(&visit, elements[e], w);
@@ -208,11 +207,9 @@ static bool mark_provided(yk_unit *unit, const char *text) {
     for (at = at ? at + strlen(heading) : "/"; *(at += strspn(at, " *\n")) != '/';) {
         const size_t size = strcspn(at, " \n");
         yk_name *name = yk_name_find(&unit->names, at, size);
-        /* A name that only a condition asks about is in no stream, and has no uses. */
-        if (name && (name->uses || !(name->words || name->traits))) {
+        used |= may_use(unit, at, size);
+        if (name)
             name->words |= YK_WORD_BUILT_IN;
-            used = true;
-        }
         at += size;
     }
     return used;
@@ -221,19 +218,18 @@ static bool mark_provided(yk_unit *unit, const char *text) {
 void yk_prelude_choose(yk_unit *unit) {
     unit->parts = ALWAYS | visit_families(unit, NULL);
     for (part p = 0; p < PART_COUNT; p++) {
-        if (mark_provided(unit, parts[p].text) || (has_pasting(unit) && p != NOTES))
+        if (mark_provided(unit, parts[p].text))
             unit->parts |= BIT(p);
     }
     for (const yk_name *name = unit->names.newest; name; name = name->older) {
-        if (name->uses && (name->shapes & YK_SHAPE_VECTOR))
+        if ((name->shapes & YK_SHAPE_VECTOR) && (name->shapes & YK_SHAPE_KNOWN) &&
+            may_use(unit, name->text, name->size))
             unit->parts |= BIT(VECTOR);
     }
     for (const yk_token *token = unit->tokens; token < yk_tokens_end(unit); token++) {
         if (yk_is(token, "void") && !yk_is_identifier(token->next) && !yk_is(token->next, ")"))
             unit->parts |= BIT(POINTER);
     }
-    if (unit->parts & BIT(VECTOR))
-        unit->parts |= BIT(SWIZZLE);
     for (int p = PART_COUNT - 1; p >= 0; p--)
         unit->parts |= unit->parts & BIT(p) ? parts[p].needs : 0;
 }
@@ -242,13 +238,100 @@ bool yk_prelude_has_vectors(const yk_unit *unit) {
     return unit->parts & BIT(VECTOR);
 }
 
+/* Parsing every function of a part would take longer than compiling a small kernel. So an item that
+ * starts a line with YK_MACRO(name, in a PRUNED part, is written only if the
+ * source or a later line has that name. The words of those lines are kept as bits of a hash: a
+ * clash only costs time. */
+enum { WORD_BITS = 1 << 14, MAX_ITEMS = 512 };
+
+typedef struct pruning {
+    const yk_unit *unit;
+    uint8_t words[WORD_BITS / 8];
+    struct {
+        const char *start, *end;
+    } skipped[MAX_ITEMS]; /* The last first. */
+    size_t skipped_count;
+} pruning;
+
+static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz0123456789";
+
+static void note_words(pruning *all, const char *at, const char *end) {
+    while (at < end) {
+        const size_t size = strspn(at, letters);
+        const size_t bit = XXH3_64bits(at, size) % WORD_BITS;
+        all->words[bit / 8] |= (uint8_t)(1U << bit % 8);
+        if (strncmp(at, "/*", 2) == 0 || strncmp(at, "//", 2) == 0)
+            at = strstr(at, at[1] == '*' ? "*/" : "\n");
+        at += size ? size : 1;
+    }
+}
+
+static bool is_wanted(const pruning *all, const char *item) {
+    static const char *const prefixes[] = {"", "native_", "half_"};
+    const char *name = item + strspn(item, letters) + 1;
+    name += strspn(name, " \n");
+    const int size = (int)strspn(name, letters);
+    const size_t bit = XXH3_64bits(name, (size_t)size) % WORD_BITS;
+    bool wanted = all->words[bit / 8] >> bit % 8 & 1;
+    for (size_t i = 0; i < YK_COUNT(prefixes) && !wanted; i++) {
+        char text[64];
+        wanted = may_use(all->unit, text, (size_t)PRINT(text, "%s%.*s", prefixes[i], size, name));
+    }
+    return wanted;
+}
+
+static const char *item_end(const char *at) {
+    for (int depth = 0;; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (*at == ')' && !depth)
+            return at + 1;
+    }
+}
+
+static void prune(pruning *all, const char *text) {
+    const char *end = text + strlen(text);
+    for (const char *at = end; at > text; at--) {
+        if (at[-1] != '\n' || strncmp(at, "YK_", 3) != 0)
+            continue;
+        const char *after = item_end(at);
+        note_words(all, after, end);
+        end = after;
+        if (!is_wanted(all, at) && all->skipped_count < MAX_ITEMS) {
+            all->skipped[all->skipped_count].start = end = at;
+            all->skipped[all->skipped_count++].end = after;
+        }
+    }
+    note_words(all, text, end);
+}
+
+static void write_part(pruning *all, const char *text, FILE *out) {
+    const char *end = text + strlen(text);
+    for (; all->skipped_count; all->skipped_count--) {
+        const char *start = all->skipped[all->skipped_count - 1].start;
+        if ((uintptr_t)start < (uintptr_t)text || (uintptr_t)start >= (uintptr_t)end)
+            break;
+        fwrite(text, 1, (size_t)(start - text), out);
+        text = all->skipped[all->skipped_count - 1].end;
+    }
+    fputs(text, out);
+}
+
+void yk_prelude_add_swizzles(yk_unit *unit) {
+    unit->parts |= BIT(SWIZZLE);
+}
+
 void yk_prelude_write(const yk_unit *unit, yk_platform platform, FILE *out) {
     const uint32_t chosen = (unit->parts & ~(uint32_t)(ON_HOST | ON_GPU)) |
                             (platform == YK_PLATFORM_HOST ? ON_HOST : ON_GPU);
+    pruning all = {.unit = unit};
+    for (int p = PART_COUNT - 1; p >= 0; p--) {
+        if (chosen & PRUNED & BIT(p))
+            prune(&all, parts[p].text);
+    }
     fputs("#line 1 \"<prelude>\"\n", out);
     for (part p = 0; p < PART_COUNT; p++) {
         if (chosen & BIT(p))
-            fputs(parts[p].text, out);
+            write_part(&all, parts[p].text, out);
     }
     visit_families(unit, out);
 }

@@ -12,6 +12,7 @@ typedef enum yk_platform { YK_PLATFORM_HOST, YK_PLATFORM_CUDA, YK_PLATFORM_HIP }
 void yk_prelude_choose(yk_unit *unit);
 
 bool yk_prelude_has_vectors(const yk_unit *unit);
+void yk_prelude_add_swizzles(yk_unit *unit);
 
 /* Writes the chosen parts, up to where the user's text starts. */
 void yk_prelude_write(const yk_unit *unit, yk_platform platform, FILE *out);

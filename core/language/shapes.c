@@ -3,6 +3,7 @@
 #include "core/language/outline.h"
 
 enum {
+    MAX_PASTED_NAME = 128,
     /* A macro has these if any word of its body does. */
     INHERITED = YK_SHAPE_VECTOR | YK_SHAPE_NOTE | YK_SHAPE_PASTES | YK_SHAPE_ASSIGNS |
                 YK_SHAPE_BRACES | YK_SHAPE_LOCAL_POINTER
@@ -94,7 +95,35 @@ static bool shape_once(yk_unit *unit, const yk_name *keyword) {
     return changed;
 }
 
+/* What `##` joins comes from beside it, from a macro's arguments or from an end of a macro. */
+static void mark_pieces(yk_unit *unit) {
+    for (yk_token *token = unit->tokens + 1; token < yk_tokens_end(unit); token++) {
+        if (!(token->flags & YK_LINKED) || token->kind == YK_TOKEN_PARAMETER)
+            continue;
+        if (yk_is(token, "##"))
+            unit->paste = token->name;
+        if (yk_is_pasted(token) || yk_has_shape(token->parent->previous, YK_SHAPE_MACRO) ||
+            token->parent->previous->kind == YK_TOKEN_PARAMETER ||
+            (yk_in_macro(token) && (!token->previous->kind || !token->next->kind)))
+            token->name->shapes |= YK_SHAPE_PIECE;
+    }
+}
+
+bool yk_is_spellable(const yk_unit *unit, const char *text, size_t size) {
+    if (!unit->paste || size > MAX_PASTED_NAME)
+        return unit->paste;
+    bool reached[MAX_PASTED_NAME + 1] = {true};
+    for (size_t from = 0; from < size; from++) {
+        for (size_t to = from + 1; reached[from] && to <= size && to - from < size; to++) {
+            const yk_name *piece = yk_name_find(&unit->names, text + from, to - from);
+            reached[to] |= piece && (piece->shapes & YK_SHAPE_PIECE);
+        }
+    }
+    return reached[size];
+}
+
 yoke_status yk_find_shapes(yk_unit *unit) {
+    mark_pieces(unit);
     const yk_name *keyword = yk_name_find(&unit->names, "typedef", strlen("typedef"));
     for (int round = 0; round < YK_UNIT_MAX_NESTING; round++) {
         if (!shape_once(unit, keyword))

@@ -2,12 +2,9 @@
  * kind of each kernel. In doubt a kernel gets a trait, except for what it needs of the device. */
 #include "core/language/outline.h"
 
-enum { MAX_PASTED_NAME = 128 };
-
 typedef struct spread {
     yk_unit *unit;
     yk_name *queue; /* Names with traits that their users lack. Its last one leads to itself. */
-    yk_name *paste;
     uint32_t anonymous; /* The traits of the functions whose names are not known. */
 } spread;
 
@@ -70,48 +67,31 @@ static void drain(spread *all) {
         for (const yk_token *use = name->uses; use; use = use->same)
             give_definition(all, &all->unit->definitions[use->definition],
                             traits_of_use(all->unit, use));
-        if (all->paste && (name->shapes & YK_SHAPE_SPELLABLE))
-            give(all, all->paste, possible(name->traits));
+        if (name->shapes & YK_SHAPE_SPELLABLE)
+            give(all, all->unit->paste, possible(name->traits));
     }
 }
 
-/* Marks the words that `##` could join, and the functions that are called. */
-static void mark_uses(yk_unit *unit) {
+static void mark_calls(yk_unit *unit) {
     for (yk_token *token = unit->tokens + 1; token < yk_tokens_end(unit); token++) {
-        if (!(token->flags & YK_LINKED) || token->kind == YK_TOKEN_PARAMETER)
+        if (!(token->flags & YK_LINKED) || token->kind != YK_TOKEN_WORD ||
+            (token->flags & (YK_DEFINES | YK_IN_HEADER)))
             continue;
-        const bool argument = yk_has_shape(token->parent->previous, YK_SHAPE_CALLED_MACRO);
         const bool whole_macro = yk_in_macro(token) && !token->previous->kind && !token->next->kind;
-        if (yk_is_pasted(token) || whole_macro ||
-            yk_has_shape(token->parent->previous, YK_SHAPE_PASTES))
-            token->name->shapes |= YK_SHAPE_PIECE;
         /* A function's name in a macro's arguments is as good as a call. */
-        const bool passed = (argument || whole_macro) && yk_is_one_of(token->next, ",)") &&
-                            (token->name->shapes & YK_SHAPE_FUNCTION ||
+        const bool passed = yk_has_shape(token->parent->previous, YK_SHAPE_CALLED_MACRO) &&
+                            yk_is_one_of(token->next, ",)") &&
+                            (yk_has_shape(token, YK_SHAPE_FUNCTION) ||
                              unit->definitions[token->definition].anonymous);
-        if (token->kind == YK_TOKEN_WORD && !(token->flags & (YK_DEFINES | YK_IN_HEADER)) &&
-            (yk_is(token->next, "(") || passed || whole_macro))
+        if (yk_is(token->next, "(") || passed || whole_macro)
             token->name->shapes |= YK_SHAPE_CALLED;
     }
-}
-
-static bool is_spellable(const yk_names *names, const yk_name *name) {
-    if (name->size > MAX_PASTED_NAME)
-        return true;
-    bool reached[MAX_PASTED_NAME + 1] = {true};
-    for (size_t from = 0; from < name->size; from++) {
-        for (size_t to = from + 1; reached[from] && to <= name->size; to++) {
-            const yk_name *piece = yk_name_find(names, name->text + from, to - from);
-            reached[to] |= piece && piece != name && (piece->shapes & YK_SHAPE_PIECE);
-        }
-    }
-    return reached[name->size];
 }
 
 /* Any call that no definition answers may be to a function that a macro made. */
 static void give_anonymous(spread *all) {
     for (yk_name *name = all->unit->names.newest; name; name = name->older) {
-        if (name == all->paste || ((name->shapes & YK_SHAPE_CALLED) && !name->words &&
+        if (name == all->unit->paste || ((name->shapes & YK_SHAPE_CALLED) && !name->words &&
                                    !(name->shapes & (YK_SHAPE_MACRO | YK_SHAPE_TYPEDEF)) &&
                                    (!name->definitions || (name->shapes & YK_SHAPE_PIECE))))
             give(all, name, all->anonymous);
@@ -119,9 +99,9 @@ static void give_anonymous(spread *all) {
 }
 
 static void spread_traits(yk_unit *unit) {
-    spread all = {.unit = unit, .paste = yk_name_find(&unit->names, "##", 2)};
+    spread all = {.unit = unit};
     for (yk_name *name = unit->names.newest; name; name = name->older) {
-        if (all.paste && (name->traits || name->definitions) && is_spellable(&unit->names, name))
+        if ((name->traits || name->definitions) && yk_is_spellable(unit, name->text, name->size))
             name->shapes |= YK_SHAPE_SPELLABLE;
         give(&all, name, 0);
     }
@@ -162,7 +142,7 @@ static uint32_t header_traits(const yk_unit *unit, const yk_header *header) {
 }
 
 void yk_find_traits(yk_unit *unit) {
-    mark_uses(unit);
+    mark_calls(unit);
     spread_traits(unit);
     uint32_t anywhere = 0;
     bool made_by_macros = false;

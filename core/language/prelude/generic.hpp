@@ -11,6 +11,9 @@
         return map<name##_lane, Rule<A...>>(a...);                                                 \
     }
 
+// Anything else that is only written if its name is used: see core/language/prelude.c.
+#define YK_HELPER(name, ...) __VA_ARGS__
+
 namespace yk {
 
 template <class A, bool = (width<A> > 1)> struct element_type {

@@ -68,20 +68,32 @@ template <int Count, int TextSize> struct stored_signature {
     YK_TEXT_CHAR text[TextSize];
 };
 
-template <class T, class... Types> constexpr uint position_of() {
-    uint position = 0;
-    return ((position++, is_same<T, Types>) || ...) ? position : 0;
+// The numbers are those of yk_parameter_kind and yoke_type.
+constexpr uint type_at(const void *) {
+    return 0;
 }
+#define YK_TYPE(T, number)                                                                         \
+    constexpr uint type_at(const T *) {                                                            \
+        return number;                                                                             \
+    }
+YK_TYPE(char, 1)
+YK_TYPE(uchar, 2)
+YK_TYPE(short, 3)
+YK_TYPE(ushort, 4)
+YK_TYPE(int, 5)
+YK_TYPE(uint, 6)
+YK_TYPE(long, 7)
+YK_TYPE(ulong, 8)
+YK_TYPE(float, 9)
+YK_TYPE(double, 10)
 
 template <class T> inline constexpr bool points_to_const = false;
 template <class T> inline constexpr bool points_to_const<const T *> = true;
 
-// The numbers are those of yk_parameter_kind and yoke_type.
-template <class T> constexpr stored_parameter parameter_of(bool is_local) {
+template <class T> constexpr stored_parameter parameter_at(const T *type, bool is_local) {
     if (is_pointer<T>)
         return {is_local ? 2u : 1u, 0, 0, 0, points_to_const<T>};
-    return {0, position_of<T, char, uchar, short, ushort, int, uint, long, ulong, float, double>(),
-            sizeof(T), alignof(T), 0};
+    return {0, type_at(type), sizeof(T), alignof(T), 0};
 }
 
 template <int... I> struct indices {};
@@ -128,7 +140,7 @@ struct block<void(item, P...), indices<I...>> : range, slot<P, I>... {
         static_assert(yk_size() <= max_block_size, "the kernel's parameters exceed 8 KiB");
         constexpr facts all = Kernel::yk_facts;
         stored_signature<sizeof...(P), Size> stored = {
-            all.traits, all.required, sizeof...(P), {parameter_of<P>(all.is_local(I))...}, {}};
+            all.traits, all.required, sizeof...(P), {parameter_at((const P *)nullptr, all.is_local(I))...}, {}};
         for (int i = 0; i < Size; i++)
             stored.text[i] = text[i];
         return stored;

@@ -17,23 +17,54 @@
 
 namespace yk {
 
-// clang-format off
-YK_LIBM_1(acos) YK_LIBM_1(acosh) YK_LIBM_1(asin) YK_LIBM_1(asinh) YK_LIBM_1(atan) YK_LIBM_1(atanh)
-YK_LIBM_1(cbrt) YK_LIBM_1(ceil) YK_LIBM_1(cos) YK_LIBM_1(cosh) YK_LIBM_1(erf) YK_LIBM_1(erfc)
-YK_LIBM_1(exp) YK_LIBM_1(exp2) YK_LIBM_1(expm1) YK_LIBM_1(fabs) YK_LIBM_1(floor) YK_LIBM_1(lgamma)
-YK_LIBM_1(log) YK_LIBM_1(log2) YK_LIBM_1(log10) YK_LIBM_1(log1p) YK_LIBM_1(logb) YK_LIBM_1(rint)
-YK_LIBM_1(round) YK_LIBM_1(sin) YK_LIBM_1(sinh) YK_LIBM_1(sqrt) YK_LIBM_1(tan) YK_LIBM_1(tanh)
-YK_LIBM_1(tgamma) YK_LIBM_1(trunc)
-YK_LIBM_2(atan2) YK_LIBM_2(copysign) YK_LIBM_2(fdim) YK_LIBM_2(fmod) YK_LIBM_2(hypot)
-YK_LIBM_2(nextafter) YK_LIBM_2(pow) YK_LIBM_2(remainder)
+YK_LIBM_1(acos)
+YK_LIBM_1(acosh)
+YK_LIBM_1(asin)
+YK_LIBM_1(asinh)
+YK_LIBM_1(atan)
+YK_LIBM_1(atanh)
+YK_LIBM_1(cbrt)
+YK_LIBM_1(ceil)
+YK_LIBM_1(cos)
+YK_LIBM_1(cosh)
+YK_LIBM_1(erf)
+YK_LIBM_1(erfc)
+YK_LIBM_1(exp)
+YK_LIBM_1(exp2)
+YK_LIBM_1(expm1)
+YK_LIBM_1(fabs)
+YK_LIBM_1(floor)
+YK_LIBM_1(lgamma)
+YK_LIBM_1(log)
+YK_LIBM_1(log2)
+YK_LIBM_1(log10)
+YK_LIBM_1(log1p)
+YK_LIBM_1(logb)
+YK_LIBM_1(rint)
+YK_LIBM_1(round)
+YK_LIBM_1(sin)
+YK_LIBM_1(sinh)
+YK_LIBM_1(sqrt)
+YK_LIBM_1(tan)
+YK_LIBM_1(tanh)
+YK_LIBM_1(tgamma)
+YK_LIBM_1(trunc)
+YK_LIBM_2(atan2)
+YK_LIBM_2(copysign)
+YK_LIBM_2(fdim)
+YK_LIBM_2(fmod)
+YK_LIBM_2(hypot)
+YK_LIBM_2(nextafter)
+YK_LIBM_2(pow)
+YK_LIBM_2(remainder)
 YK_LIBM(fma, (T x, T y, T z), (x, y, z))
 YK_LIBM(ldexp, (T x, int n), (x, n))
-// clang-format on
 
 template <class T> constexpr T pi = T(3.14159265358979323846);
-template <class T> bool is_finite(T x) {
-    return fabs(x) < infinity<T>();
-}
+YK_HELPER(is_finite,
+    template <class T> bool is_finite(T x) {
+        return fabs(x) < infinity<T>();
+    })
 
 YK_FUNCTION(exp10, real, (T x), YK_BY_SIZE(::exp10f(x), ::exp10(x)))
 #if YK_HOST
@@ -57,21 +88,23 @@ YK_FUNCTION(ilogb, real, (T x),
             return x == 0 ? lowest<int> : is_finite(x) ? int(logb(x)) : highest<int>;)
 
 // sin(pi * x + quarters * pi / 2), for x >= 0. The reduction is exact.
-template <class T> T sine_of_half_turns(T x, int quarters) {
-    const T turn = x - 2 * floor(x / 2);
-    const T nearest = rint(2 * turn);
-    const T angle = (turn - nearest / 2) * pi<T>;
-    const int quadrant = (turn == turn ? int(nearest) : 0) + quarters;
-    const T value = quadrant & 1 ? cos(angle) : sin(angle);
-    return quadrant & 2 ? 0 - value : value;
-}
+YK_HELPER(sine_of_half_turns,
+    template <class T> T sine_of_half_turns(T x, int quarters) {
+        const T turn = x - 2 * floor(x / 2);
+        const T nearest = rint(2 * turn);
+        const T angle = (turn - nearest / 2) * pi<T>;
+        const int quadrant = (turn == turn ? int(nearest) : 0) + quarters;
+        const T value = quadrant & 1 ? cos(angle) : sin(angle);
+        return quadrant & 2 ? 0 - value : value;
+    })
 YK_FUNCTION(sinpi, real, (T x), return copysign(T(1), x) * sine_of_half_turns(fabs(x), 0);)
 YK_FUNCTION(cospi, real, (T x), return sine_of_half_turns(fabs(x), 1);)
 YK_FUNCTION(tanpi, real, (T x), return sinpi(x) / cospi(x);)
 
-template <class T> T signed_power(T magnitude, T x, int n) {
-    return n & 1 ? copysign(magnitude, x) : magnitude;
-}
+YK_HELPER(signed_power,
+    template <class T> T signed_power(T magnitude, T x, int n) {
+        return n & 1 ? copysign(magnitude, x) : magnitude;
+    })
 YK_FUNCTION(pown, real, (T x, int n), return signed_power(pow(fabs(x), T(n)), x, n);)
 YK_FUNCTION(powr, real, (T x, T y),
             const bool undefined = x < 0 || x != x || y != y ||
@@ -79,11 +112,12 @@ YK_FUNCTION(powr, real, (T x, T y),
             return undefined ? not_a_number<T>() : pow(fabs(x), y);)
 
 // The error of 1 / n grows with the logarithm of x, so one step of Newton's method follows.
-inline double root(double x, int n) {
-    const double guess = pow(x, 1.0 / n);
-    const double excess = pow(guess, double(n)) / x - 1;
-    return fabs(excess) < 1e-9 && x > 1e-300 ? guess - guess * excess / n : guess;
-}
+YK_HELPER(root,
+    inline double root(double x, int n) {
+        const double guess = pow(x, 1.0 / n);
+        const double excess = pow(guess, double(n)) / x - 1;
+        return fabs(excess) < 1e-9 && x > 1e-300 ? guess - guess * excess / n : guess;
+    })
 YK_FUNCTION(rootn, real, (T x, int n),
             return !n || (x < 0 && !(n & 1)) ? not_a_number<T>()
                                              : signed_power(T(root(fabs(x), n)), x, n);)
@@ -116,10 +150,11 @@ YK_FUNCTION(low_quotient, real, (T x, T y), const T divisor = fabs(y);
             const T bits = rint(fmod(fabs(x), 128 * divisor) / divisor -
                                 remainder(fabs(x), divisor) / divisor);
             return bits == bits ? ((x < 0) != (y < 0) ? -1 : 1) * (int(bits) & 127) : 0;)
-template <class A, class B, class Pointer> auto remquo(A x, B y, Pointer quotient) {
-    *quotient = low_quotient(x, y);
-    return remainder(x, y);
-}
+YK_HELPER(remquo,
+    template <class A, class B, class Pointer> auto remquo(A x, B y, Pointer quotient) {
+        *quotient = low_quotient(x, y);
+        return remainder(x, y);
+    })
 
 YK_FUNCTION(degrees, real, (T x), return x *T(57.295779513082320877);)
 YK_FUNCTION(radians, real, (T x), return x *T(0.017453292519943295769);)

@@ -62,7 +62,8 @@ yoke_status yk_rewrite(yk_unit *unit) {
         yk_rewrite_space(edits, token);
         yk_rewrite_operator(edits, token);
         if (vectors) {
-            yk_rewrite_vector(edits, token);
+            if (yk_rewrite_vector(edits, token))
+                yk_prelude_add_swizzles(unit);
             yk_rewrite_choice(edits, token);
         }
         yk_rewrite_initializer(edits, token);

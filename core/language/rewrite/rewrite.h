@@ -17,7 +17,7 @@ yoke_status yk_rewrite(yk_unit *unit);
 void yk_rewrite_word(yk_edits *edits, yk_token *token);
 void yk_rewrite_space(yk_edits *edits, yk_token *token);
 void yk_rewrite_operator(yk_edits *edits, yk_token *token);
-void yk_rewrite_vector(yk_edits *edits, yk_token *token);
+bool yk_rewrite_vector(yk_edits *edits, yk_token *token); /* Whether it is a swizzle. */
 void yk_rewrite_choice(yk_edits *edits, yk_token *token);
 void yk_rewrite_initializer(yk_edits *edits, yk_token *token);
 

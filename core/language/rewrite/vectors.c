@@ -136,20 +136,20 @@ static bool follows_swizzle(yk_arena *arena, const yk_token *dot) {
            !is_plain_member(last->name) && yk_swizzle_selector(arena, last->name);
 }
 
-static void rewrite_swizzle(yk_edits *edits, yk_token *name) {
+static bool rewrite_swizzle(yk_edits *edits, yk_token *name) {
     yk_token *dot = name->previous;
     if (yk_is_pasted(name) || yk_has_shape(name, YK_SHAPE_MACRO) ||
         yk_is_one_of(dot->previous, "{,") || !dot->previous->kind ||
         (is_plain_member(name->name) && !follows_swizzle(&edits->arena, dot)))
-        return;
+        return false;
     const char *selector = yk_swizzle_selector(&edits->arena, name->name);
     const bool written = may_be_written(dot, name);
     if (!selector || (is_plain_member(name->name) && !written))
-        return;
+        return false;
     if (!yk_has_shape(name, YK_SHAPE_MEMBER)) {
         yk_replace(edits, name,
                    yk_arena_print(&edits->arena, "yk_%s(%s)", written ? "at" : "get", selector));
-        return;
+        return true;
     }
     /* Only the compiler knows whether this is a struct, so a function overloads on that. */
     name->name->shapes |= YK_SHAPE_ACCESSOR;
@@ -159,11 +159,13 @@ static void rewrite_swizzle(yk_edits *edits, yk_token *name) {
             ")");
     yk_replace(edits, dot, "");
     yk_replace(edits, name, "");
+    return true;
 }
 
-void yk_rewrite_vector(yk_edits *edits, yk_token *token) {
+bool yk_rewrite_vector(yk_edits *edits, yk_token *token) {
     if (token->kind == YK_TOKEN_WORD && selects_member(token->previous))
-        rewrite_swizzle(edits, token);
-    else if (is_cast(token))
+        return rewrite_swizzle(edits, token);
+    if (is_cast(token))
         rewrite_cast(edits, token);
+    return false;
 }
