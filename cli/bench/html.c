@@ -85,9 +85,23 @@ static void write_devices(FILE *out, const json_t *devices) {
     fputs("</table></div>\n", out);
 }
 
-static void write_figure(FILE *out, const bench_result *result) {
+static bool needs_attention(const json_t *document, const bench_result *result) {
+    const json_t *outliers = json_object_get(document, "outliers");
+    for (size_t i = 0; i < json_array_size(outliers); i++) {
+        if (strcmp(bench_text(json_array_get(outliers, i), "device"), result->device) != 0)
+            continue;
+        const json_t *findings = json_object_get(json_array_get(outliers, i), "findings");
+        for (size_t j = 0; j < json_array_size(findings); j++)
+            if (strcmp(bench_text(json_array_get(findings, j), "benchmark"), result->benchmark) ==
+                0)
+                return true;
+    }
+    return false;
+}
+
+static void write_figure(FILE *out, const json_t *document, const bench_result *result) {
     char text[BENCH_LABEL_SIZE];
-    fprintf(out, "<td class=\"number%s\"", result->status == BENCH_FAILED ? " bad" : "");
+    fprintf(out, "<td class=\"number%s\"", needs_attention(document, result) ? " bad" : "");
     write_between(out, " title=\"",
                   result->status == BENCH_OK ? bench_result_label(result, text) : result->message,
                   "\">");
@@ -127,7 +141,7 @@ static void write_row(FILE *out, const json_t *document, const bench_result *fir
             continue;
         }
         const bench_result result = bench_result_at(document, index);
-        write_figure(out, &result);
+        write_figure(out, document, &result);
     }
     fputc('\n', out);
 }
@@ -160,7 +174,7 @@ static void write_together(FILE *out, const json_t *document) {
         started = true;
         write_between(out, "<tr><td>", result.benchmark, "");
         write_between(out, "<th>", result.unit, "");
-        write_figure(out, &result);
+        write_figure(out, document, &result);
     }
     fputs(started ? "</table>\n" : "", out);
 }

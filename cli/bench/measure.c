@@ -8,6 +8,9 @@
 /* A device takes a while to raise its clocks, and a split launch to settle. */
 enum { WARM_UP_SAMPLES = 4, MAX_BATCH = 100000 };
 
+/* With fewer, whole steps could not make unequal devices end together. */
+enum { FEWEST_STEPS_TOGETHER = 4 };
+
 typedef struct duration {
     double measured; /* On the runtime's clock, which is virtual for simulated devices. */
     double real;
@@ -69,7 +72,7 @@ static yoke_status choose_batches(bench_job *jobs, size_t count, double sample_s
         seconds = fmin(seconds, sample_seconds * steps[i].measured / steps[i].real);
     }
     for (size_t i = 0; i < count; i++)
-        seconds = fmax(seconds, steps[i].measured);
+        seconds = fmax(seconds, (count > 1 ? FEWEST_STEPS_TOGETHER : 1) * steps[i].measured);
     for (size_t i = 0; i < count; i++)
         batches[i] = steps[i].measured > 0 ? steps_in(seconds, steps[i].measured) : 1;
     return YOKE_SUCCESS;

@@ -4,6 +4,7 @@
 #include "core/base/file.h"
 #include "core/device/properties.h"
 
+#include <errno.h>
 #include <string.h>
 
 static const char *key_of(int property) {
@@ -102,9 +103,11 @@ yoke_status yk_json_parse(const char *text, size_t size, int format, json_t **do
         return yoke_fail(YOKE_ERROR_FORMAT, "the text is UTF-16; save it as UTF-8");
     const char *start = yk_skip_byte_order_mark(text);
     YK_TRY(check_nesting(start));
+    /* Jansson reports most failed allocations as mistakes in the text. */
     json_error_t error;
+    errno = 0;
     json_t *parsed = json_loadb(start, size - (start - text), JSON_REJECT_DUPLICATES, &error);
-    if (!parsed && (!*error.text || json_error_code(&error) == json_error_out_of_memory))
+    if (!parsed && (errno == ENOMEM || !*error.text))
         return yk_out_of_memory();
     if (!parsed)
         return yoke_fail(YOKE_ERROR_FORMAT, "line %d, column %d: %s", error.line, error.column,

@@ -14,7 +14,7 @@ test_packages=(libcmocka-dev jq git cmake gfortran ocl-icd-opencl-dev pocl-openc
     libze-dev libamdhip64-dev
     rocm-device-libs intel-opencl-icd oclgrind)
 
-bench_packages=(libstarpu-dev)
+bench_packages=(clpeak libstarpu-dev)
 lint_packages=(clang-format clang-tidy shellcheck)
 ci_packages=(libmpich-dev mpich clang libclang-rt-14-dev ccache xz-utils)
 

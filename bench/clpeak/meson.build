@@ -1,0 +1,1 @@
+benchmark('clpeak', find_program('against_clpeak.sh'), args: yoke_command, timeout: 300)
