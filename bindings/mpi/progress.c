@@ -114,10 +114,29 @@ static yoke_status check_length(const yk_mpi_request *request, int code, const M
                      (size_t)length, message->tag, message->size);
 }
 
+/* MPICH gives a request's error, such as a message that is too long, to the handler of
+ * MPI_COMM_WORLD, which aborts. It can be set aside if no other thread may be calling MPI. */
+static int test_without_aborting(MPI_Request *handle, int *done, MPI_Status *status) {
+#ifdef MPICH_VERSION
+    int level = MPI_THREAD_MULTIPLE;
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Query_thread(&level);
+    if (level < MPI_THREAD_MULTIPLE &&
+        MPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler) == MPI_SUCCESS) {
+        MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+        const int code = MPI_Test(handle, done, status);
+        MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+        MPI_Errhandler_free(&handler);
+        return code;
+    }
+#endif
+    return MPI_Test(handle, done, status);
+}
+
 static void test(yk_mpi_operation *operation, yk_mpi_request *request) {
     MPI_Status status;
     int done = 0;
-    const int code = MPI_Test(&request->handle, &done, &status);
+    const int code = test_without_aborting(&request->handle, &done, &status);
     if (!done && code == MPI_SUCCESS)
         return;
     if (request->role == YK_MPI_RECEIVE)
