@@ -37,11 +37,6 @@ yoke_status bench_add_buffer(bench_job *job, size_t size) {
                      size, NULL);
 }
 
-uint32_t bench_pattern(size_t index) {
-    const uint32_t bits = (uint32_t)index * 2654435761U;
-    return bits ^ (bits >> 15);
-}
-
 yoke_status bench_check_value(double value, double expected, double tolerance, size_t index) {
     if (fabs(value - expected) <= tolerance)
         return YOKE_SUCCESS;

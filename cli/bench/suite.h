@@ -98,7 +98,10 @@ yoke_status bench_add_kernel(bench_job *job, const bench_station *station, const
 yoke_status bench_add_buffer(bench_job *job, size_t size);
 
 /* Scrambles an index, as the kernels do. */
-uint32_t bench_pattern(size_t index);
+static inline uint32_t bench_pattern(size_t index) {
+    const uint32_t bits = (uint32_t)index * 2654435761U;
+    return bits ^ (bits >> 15);
+}
 
 /* YOKE_ERROR_CHECK unless `value` is within `tolerance` of `expected`. */
 yoke_status bench_check_value(double value, double expected, double tolerance, size_t index);

@@ -9,21 +9,39 @@
 
 enum { LONGEST_BUILTIN = 64 };
 
+static bool driver_lacks(const yoke_target *target, const char *extension) {
+    const char *list = json_string_value(target->values[YK_OPENCL_extensions]);
+    if (!extension || !list)
+        return false;
+    for (; *list; list += strspn(list, " ")) {
+        const size_t length = strcspn(list, " ");
+        if (length == strlen(extension) && strncmp(list, extension, length) == 0)
+            return false;
+        list += length;
+    }
+    return true;
+}
+
 static bool is_builtin(const yoke_target *target, const char *symbol) {
     static const struct {
         int needs;
         const char *pattern;
+        const char *extension;
     } builtins[] = {
-#define YK_BUILTIN(needs, pattern) {YK_PROPERTY_##needs, "@(" pattern ")"},
+#define YK_EXTENSION_BUILTIN(needs, pattern, extension)                                            \
+    {YK_PROPERTY_##needs, "@(" pattern ")", extension},
+#define YK_BUILTIN(needs, pattern) YK_EXTENSION_BUILTIN(needs, pattern, NULL)
 #include "core/device/builtins.def"
 #undef YK_BUILTIN
+#undef YK_EXTENSION_BUILTIN
     };
     if (!json_is_true(target->values[YK_PROPERTY_portable_kernels]) ||
         strnlen(symbol, LONGEST_BUILTIN) == LONGEST_BUILTIN)
         return false;
     for (size_t i = 0; i < YK_COUNT(builtins); i++)
         if (fnmatch(builtins[i].pattern, symbol, FNM_EXTMATCH) == 0)
-            return json_is_true(target->values[builtins[i].needs]);
+            return json_is_true(target->values[builtins[i].needs]) &&
+                   !driver_lacks(target, builtins[i].extension);
     return false;
 }
 

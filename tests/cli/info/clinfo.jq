@@ -43,13 +43,13 @@ def constant_of:
   // "CL_DEVICE_" + ascii_upcase;
 
 # clinfo does not print three queries, whose answers the standard fixes for a whole device. It
-# prints the bit for correctly rounded division only for single precision, where it is defined.
+# prints the bit for correctly rounded division only for single precision, where it is defined. A
+# query that the driver refuses has no line, or an error, and must be absent in Yoke too.
 def agrees($name; $ours; $theirs):
   if $name == "parent_device" then $ours == null
   elif $name == "partition_type" then $ours == [] or $ours == [0]
   elif $name == "reference_count" then $ours == 1
-  elif $theirs == null then false
-  elif $theirs | test("^<.*error -[0-9]+>") then $ours == null
+  elif $theirs == null or ($theirs | test("^<.*error -[0-9]+>")) then $ours == null
   elif $ours == null then false
   elif $ours | type == "string" then ($ours | trim) == ($theirs | trim)
   elif $ours | type == "array" then $ours - [0] == ($theirs | words) - [0]
