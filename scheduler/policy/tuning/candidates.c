@@ -8,7 +8,7 @@
 /* A candidate promises what its measured neighbours cost, less its doubt, plus a bonus for being
  * far from all that were tried. These are logarithms of times, for each step. */
 static const float curiosity = 0.03F;
-static const float doubt_per_step = 0.04F;
+static const float doubt_per_step = 0.02F;
 static const float farthest = 3;
 /* A group that is slower than this tells no more of its neighbours. */
 static const double worst_cost = 0.6;
@@ -27,12 +27,12 @@ static float doubt_of(const yk_group_limits *limits, const yk_candidate *candida
     /* The kernel walks through memory along some dimension, most likely the first, and the best
      * group is long in it. */
     const float other = fmaxf(place[1], place[2]);
-    const float shortness = fminf(fmaxf(row - place[0], 0), 0.5F + fmaxf(row + 1 - other, 0));
+    const float shortness = fminf(fmaxf(row - place[0], 0), 0.5F + fmaxf(row - other, 0));
     const float odd_size = fmaxf(fabsf(place[3] - log2f((float)limits->usual_size)) - 0.5F, 0);
     const size_t size = candidate->group[0] * candidate->group[1] * candidate->group[2];
     const size_t idle = limits->items_per_unit % size;
     const float idle_share = idle ? (float)idle / (float)limits->items_per_unit : 0;
-    return doubt_per_step * (shortness + odd_size + idle_share);
+    return doubt_per_step * (shortness + odd_size / 2 + idle_share);
 }
 
 /* Not if half of a side would cover the range, or the group is less than a sub-group. */

@@ -13,6 +13,7 @@ enum {
     REFERENCE_PERIOD = 7,
     REFINEMENT_TRIALS = 20,
     MOST_REFINEMENTS = 3,
+    REFINEMENT_PACE = 13, /* One launch in so many is a trial, so that the gain is already felt. */
     FINALISTS = 3,
     FINAL_ROUNDS = 2,
     DUEL_ROUNDS = 12,
@@ -55,11 +56,12 @@ typedef struct references {
     double cost[YK_SURVEY_TRIALS];
 } references;
 
-static void find_references(const yk_search *search, references *found) {
+static void find_references(const yk_search *search, size_t ignored_trial, references *found) {
     found->count = 0;
-    for (size_t i = 1; i < YK_MIN(search->issued, search->stage_end); i++) {
+    for (size_t i = 1; i < search->issued; i++) {
         const yk_trial *trial = &search->trials[i];
-        if (trial->candidate == search->reference && trial->reported && isfinite(trial->cost)) {
+        if (i != ignored_trial && trial->candidate == search->reference && trial->reported &&
+            isfinite(trial->cost)) {
             found->trial[found->count] = i;
             found->cost[found->count++] = trial->cost;
         }
@@ -72,17 +74,14 @@ static double on_line(const references *found, size_t first, size_t second, size
     return found->cost[first] + along * (found->cost[second] - found->cost[first]);
 }
 
-/* What the reference would have cost at this trial. A reference that was slower than both of
- * its neighbours was disturbed, and would make the candidates around it look fast. */
-static double reference_at(references found, size_t trial) {
-    for (size_t i = 1; i + 1 < found.count; i++)
-        found.cost[i] = fmin(found.cost[i], fmax(found.cost[i - 1], found.cost[i + 1]));
+/* What the reference would have cost at this trial. */
+static double reference_at(const references *found, size_t trial) {
     size_t after = 0;
-    while (after < found.count && found.trial[after] < trial)
+    while (after < found->count && found->trial[after] < trial)
         after++;
-    if (after == 0 || after == found.count)
-        return found.cost[after ? after - 1 : 0];
-    return on_line(&found, after - 1, after, trial);
+    if (after == 0 || after == found->count)
+        return found->cost[after ? after - 1 : 0];
+    return on_line(found, after - 1, after, trial);
 }
 
 static bool is_noisy(const references *found) {
@@ -91,6 +90,18 @@ static bool is_noisy(const references *found) {
             return true;
     }
     return false;
+}
+
+/* One slow launch was disturbed, and would make the candidates around it look fast. */
+static void drop_disturbed_reference(const yk_search *search, references *found) {
+    if (found->count <= OPENING_TRIALS || !is_noisy(found))
+        return;
+    size_t slowest = 0;
+    for (size_t i = 1; i < found->count; i++) {
+        if (found->cost[i] > found->cost[slowest])
+            slowest = i;
+    }
+    find_references(search, found->trial[slowest], found);
 }
 
 static double handicapped(const yk_search *search, size_t candidate) {
@@ -154,13 +165,14 @@ static void end_survey(yk_search *search, double reference_cost) {
 static void review_survey(yk_search *search) {
     yk_candidate *items = search->candidates.items;
     references found;
-    find_references(search, &found);
+    find_references(search, 0, &found);
+    drop_disturbed_reference(search, &found);
     for (size_t i = 0; found.count && i < search->issued; i++) {
         const yk_trial *trial = &search->trials[i];
         if (trial->candidate == search->reference || !trial->reported)
             continue;
         items[trial->candidate].cost =
-            items[search->reference].cost + trial->cost - reference_at(found, i);
+            items[search->reference].cost + trial->cost - reference_at(&found, i);
         items[trial->candidate].known = true;
     }
     search->entrant_count = 0;
@@ -202,7 +214,7 @@ static void review_final(yk_search *search) {
     for (size_t i = search->stage_start; i < search->stage_end; i++)
         borne_out &= search->trials[i].candidate != search->best ||
                      search->trials[i].cost < search->expected + tolerated_noise;
-    if (!borne_out)
+    if (!borne_out && search->best != 0)
         begin_duel(search);
     else
         search->stage = YK_STAGE_SETTLED;
@@ -275,6 +287,9 @@ static size_t next_entrant(const yk_search *search) {
 size_t yk_search_next(yk_search *search, const yk_group_limits *limits, const yk_shape *shape,
                       size_t *candidate) {
     if (search->stage >= YK_STAGE_SETTLED || search->issued == search->stage_end)
+        return 0;
+    if (search->stage == YK_STAGE_SURVEY && search->refinements &&
+        search->issued >= OPENING_TRIALS && ++search->passed % REFINEMENT_PACE != 0)
         return 0;
     *candidate = search->stage == YK_STAGE_SURVEY ? next_in_survey(search) : next_entrant(search);
     if (!yk_group_allowed(limits, shape, search->candidates.items[*candidate].group))

@@ -35,6 +35,7 @@ typedef struct yk_search {
     size_t reported;    /* Trials. */
     size_t stage_start, stage_end;
     size_t short_launches;
+    size_t passed;   /* Launches during refinements. */
     bool blind;      /* Many trials were started before the earlier ones were reported. */
     double expected; /* What the best should cost in the final. */
     size_t entrants[YK_MOST_ENTRANTS];

@@ -67,7 +67,7 @@ static void a_blind_survey_is_refined_around_its_winner(void **state) {
     (void)state;
     start(100);
     const yk_shape cube = shape_of(3, 256, 256, 256);
-    for (size_t i = 0; i < 1000; i++) {
+    for (size_t i = 0; i < 2000; i++) {
         pending_launch *launch = application_launch(&run, cube);
         const size_t *group = launch->choice.group;
         const double steps = fabs(log2((double)group[0] / 4)) + fabs(log2((double)group[1] / 8)) +
@@ -122,6 +122,17 @@ static void uneven_work_does_not_crown_a_slow_group(void **state) {
         assert_contains(choice.reason, "tuned");
         if (choice.group[0] < 448 || choice.group[0] > 576)
             fail_msg("seed %zu chose %zu", (size_t)seed, choice.group[0]);
+    }
+}
+
+static void one_disturbed_launch_does_not_prolong_the_survey(void **state) {
+    (void)state;
+    for (size_t disturbed = 0; disturbed < YK_SURVEY_TRIALS; disturbed++) {
+        start(0);
+        for (size_t i = 0; i < 40; i++)
+            launch_steadily(line, 1, i == disturbed ? 3e5 : 1e5);
+        assert_contains(peek(line).reason, "tuned");
+        assert_true(slowness(peek(line).group) < 1.1);
     }
 }
 
@@ -293,6 +304,7 @@ int main(void) {
         cmocka_unit_test(it_settles_while_the_range_and_the_cost_drift),
         cmocka_unit_test(sizes_that_are_far_apart_are_tuned_apart),
         cmocka_unit_test(uneven_work_does_not_crown_a_slow_group),
+        cmocka_unit_test(one_disturbed_launch_does_not_prolong_the_survey),
         cmocka_unit_test(a_large_gain_is_found_through_noise),
         cmocka_unit_test(a_short_kernel_is_timed_twice_and_left_alone),
         cmocka_unit_test(a_short_kernel_that_grows_long_is_tuned_in_the_end),
