@@ -1,4 +1,4 @@
-#include "scheduler/scheduler.h"
+#include "scheduler/command/progress.h"
 
 static uint64_t pool_counter(const yk_pool *pool, yoke_counter counter) {
     switch (counter) {
@@ -39,7 +39,9 @@ yoke_status yoke_counter_read(yoke_runtime *runtime, const yoke_device *device,
     if ((size_t)counter >= YK_COUNTER_COUNT)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "there is no counter %d", (int)counter);
     YK_TRY(yk_enter(runtime));
+    /* A transfer may be known to have finished only through the launch that followed it. */
+    yk_poll(runtime->scheduler);
     *value = read_counter(runtime->scheduler, device, counter);
-    yk_unlock(runtime->scheduler);
+    yk_leave(runtime->scheduler);
     return YOKE_SUCCESS;
 }

@@ -110,6 +110,7 @@ static yk_offer make_offer(const yk_command *command, yk_worker *worker, const y
         .compute =
             yk_estimate_compute(state->kernel, worker, yk_launch_items(&state->launch), &measured),
         .idle = !worker->load.committed && TAILQ_EMPTY(&worker->load.tentative)};
+    offer.measured = measured;
     for (uint32_t i = 0; i < command->access_count; i++)
         offer.transfer += yk_estimate_transfer(&command->accesses[i], worker);
     if (producer && producer->worker != worker)

@@ -202,9 +202,13 @@ yoke_status yk_wait(yk_scheduler *scheduler, bool (*done)(const void *data), con
 
 /* Whether some command can move on only if someone asks a real device. */
 static bool needs_polling(const yk_scheduler *scheduler) {
-    return scheduler->unflushed ||
-           ((scheduler->edges || scheduler->tentative || !TAILQ_EMPTY(&scheduler->starved)) &&
-            !scheduler->virtual_time && survey(scheduler).real_lanes);
+    if (!scheduler->edges && !scheduler->tentative && TAILQ_EMPTY(&scheduler->starved))
+        return scheduler->unflushed;
+    for (const yk_lane *lane = scheduler->lanes; lane; lane = lane->next) {
+        if (!lane->worker->backend->due && !TAILQ_EMPTY(&lane->in_flight))
+            return true;
+    }
+    return false;
 }
 
 static void *make_progress(void *data) {

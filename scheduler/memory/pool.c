@@ -191,7 +191,9 @@ bool yk_pool_will_have_room(const yk_pool *pool, size_t size) {
     for (unsigned bin = 0; bin < YK_POOL_BINS; bin++) {
         const yk_block *block = NULL;
         TAILQ_FOREACH (block, &pool->bins[bin], link) {
-            if (!yk_refs_reached(&block->fence, YK_DONE))
+            /* A freed pointer's user that is not placed may be waiting for this very room. */
+            if (yk_refs_reached(&block->fence, YK_PLACED) &&
+                !yk_refs_reached(&block->fence, YK_DONE))
                 return true;
         }
     }

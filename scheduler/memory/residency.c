@@ -161,6 +161,7 @@ static yoke_status make_replica(yk_command *command, yk_access *access, bool *st
         command->needs_address && space->worker && old && !old->block->memory.address
             ? YK_MEMORY_DEVICE
             : YK_MEMORY_BUFFER;
+    YK_TRY(yk_check_fit(command, space));
     const size_t size = capacity_for(old, &space->pool, access->buffer_size);
     yk_block *block = NULL;
     YK_TRY(yk_make_room(space, kind, size, YK_ISSUED, command, &block, starved));

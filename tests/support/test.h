@@ -2,6 +2,7 @@
 #ifndef YK_TEST_H
 #define YK_TEST_H
 
+#include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -35,6 +36,16 @@
         printf("\n");                                                                              \
         skip();                                                                                    \
     } while (0)
+
+static inline int test_remove_entry(const char *path, const struct stat *status, int kind,
+                                    struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static inline void test_remove_folder(const char *path) {
+    nftw(path, test_remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
 
 /* SplitMix64: the same numbers from the same seed on every machine. */
 static inline uint64_t test_random(uint64_t *state) {

@@ -16,15 +16,18 @@ static double score(const yk_offer *offer) {
     return yk_offer_finish(offer) + link_share * offer->transfer;
 }
 
+static bool is_faster(const yk_offer *offer, const yk_offer *other) {
+    return other->compute - offer->compute > fmax(least_gain, 0.1 * other->compute);
+}
+
 /* One launch never pays for moving its data to a faster device, but a long run of them does. */
 static bool pays_in_time(const yk_offer *faster, const yk_offer *present, unsigned streak) {
-    const double gain = present->compute - faster->compute;
-    return faster->idle && gain > least_gain && gain > 0.1 * present->compute &&
-           gain * streak > score(faster) - score(present);
+    return faster->idle && is_faster(faster, present) &&
+           (present->compute - faster->compute) * streak > score(faster) - score(present);
 }
 
 yk_verdict yk_offers_judge(const yk_offer *offers, size_t count, unsigned streak) {
-    yk_verdict verdict = {.clear = true, .reason = "the earliest predicted finish"};
+    yk_verdict verdict = {.reason = "the earliest predicted finish"};
     for (size_t i = 1; i < count; i++) {
         if (score(&offers[i]) < score(&offers[verdict.best]))
             verdict.best = i;
@@ -37,7 +40,10 @@ yk_verdict yk_offers_judge(const yk_offer *offers, size_t count, unsigned streak
             verdict.reason = "faster over the launches that are likely to follow";
         }
     }
-    for (size_t i = 0; i < count; i++)
-        verdict.clear &= i == verdict.best || score(&offers[i]) > 2 * score(&offers[verdict.best]);
+    const yk_offer *best = &offers[verdict.best];
+    verdict.clear = best->measured;
+    for (const yk_offer *other = offers; other < offers + count; other++)
+        verdict.clear &=
+            other == best || (score(other) > 2 * score(best) && !is_faster(other, best));
     return verdict;
 }

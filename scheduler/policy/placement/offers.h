@@ -10,6 +10,7 @@ typedef struct yk_offer {
     double inputs;   /* Until the commands that write its inputs have finished, as seen from it. */
     double transfer; /* Of the input bytes that it lacks. */
     double compute;
+    bool measured; /* Else `compute` is a guess. */
     bool idle;
 } yk_offer;
 

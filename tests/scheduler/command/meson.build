@@ -28,3 +28,37 @@ if get_option('b_sanitize') == 'none'
                                      dependencies: internal_dep),
        env: test_environment, timeout: 300)
 endif
+
+foreach name : ['check', 'failure', 'placement', 'pressure', 'trace']
+  test('scheduler-' + name, executable(name, name + '_test.c', link_with: node, dependencies: test_dep),
+       env: test_environment, timeout: 120)
+endforeach
+
+graph_test = executable('graph', 'graph_test.c', link_with: node, dependencies: test_dep)
+test('scheduler-graph', graph_test, env: test_environment, timeout: 120)
+foreach name, standin : standins
+  test('scheduler-graph-' + name + '-stand-in', graph_test, args: name + ':0',
+       env: standin['environment'], depends: standin['libraries'], timeout: 120)
+endforeach
+
+wraps = []
+foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'posix_memalign',
+                'strdup', 'strndup', 'open_memstream', 'asprintf', 'vasprintf', 'pthread_create']
+  wraps += '-Wl,--wrap=' + name
+endforeach
+allocation_test = executable('allocation', 'allocation_test.c', link_with: node, link_args: wraps,
+                             dependencies: test_dep)
+test('failing-allocations', allocation_test, env: test_environment, timeout: 300)
+test('failing-allocations-built', allocation_test, args: 'built', env: test_environment,
+     timeout: 1200, suite: 'extended')
+
+# A sanitizer's quarantine makes memory grow.
+if get_option('b_sanitize') == 'none'
+  test('soak', executable('soak', 'soak_test.c', link_with: node, dependencies: test_dep),
+       env: test_environment, timeout: 600, suite: 'extended')
+endif
+
+if is_variable('vulkan_needs')
+  test('model-vulkan', validated, args: [model_test, 'vulkan:*;opencl:*;host'],
+       env: test_environment, depends: vulkan_needs, timeout: 300)
+endif

@@ -235,6 +235,27 @@ static void copy(program *run) {
                pair.from->words + pair.range.first + row * width, width * WORD);
 }
 
+static void copy_through_a_pointer(program *run) {
+    mixing pair = any_mixing(run);
+    const size_t size = (pair.range.count < LEAST_WORDS ? pair.range.count : LEAST_WORDS) * WORD;
+    const size_t offset = pair.range.first * WORD;
+    yoke_queue *queue = any_queue(run);
+    yoke_device *device = yoke_queue_device(queue, 0);
+    const bool on_device = pair.keep && yoke_device_get_properties(device)->device_pointers;
+    void *pointer = NULL;
+    /* A failure that another thread has been told of no longer taints the queue's pointers. */
+    if (run->world->faulty ||
+        !went_well(run, yoke_malloc(device, on_device ? YOKE_POINTER_DEVICE : YOKE_POINTER_PINNED,
+                                    size, &pointer)))
+        return;
+    went_well(run, yoke_copy(queue, yoke_at_pointer(pointer),
+                             yoke_in_buffer(pair.from->buffer, offset), size, NULL));
+    went_well(run, yoke_copy(queue, yoke_in_buffer(pair.to->buffer, offset),
+                             yoke_at_pointer(pointer), size, NULL));
+    went_well(run, yoke_free(run->world->runtime, pointer));
+    memcpy(pair.to->words + pair.range.first, pair.from->words + pair.range.first, size);
+}
+
 static void fill(program *run) {
     mirror *to = any_mirror(run);
     const span at = any_span(run, to->count);
@@ -377,7 +398,8 @@ void model_run(const model_world *world, uint64_t seed, size_t steps, model_outc
                                                  run_on_host,
                                                  launch_behind_a_gate,
                                                  record_and_replay,
-                                                 wait_for_a_queue};
+                                                 wait_for_a_queue,
+                                                 copy_through_a_pointer};
     program run = {.world = world, .outcome = outcome, .seed = seed, .random = seed};
     start(&run);
     for (; run.step < steps && !outcome->mismatch[0]; run.step++)
