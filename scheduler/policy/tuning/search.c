@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum {
     /* Trial 0 warms up. The default's next three launches show work that alternates, and their
@@ -245,14 +246,14 @@ static statistics duel_statistics(const yk_search *search, size_t candidate) {
     return (statistics){least + mean, fmax(spread, 0) / count};
 }
 
-/* The default keeps its place unless another is faster by two standard errors. */
+/* The default keeps its place unless another is faster by three standard errors. */
 static void review_duel(yk_search *search) {
     const statistics holder = duel_statistics(search, 0);
     double most = least_gain;
     for (size_t i = 1; i < search->entrant_count; i++) {
         const statistics challenger = duel_statistics(search, search->entrants[i]);
         const double gain =
-            holder.mean - challenger.mean - 2 * sqrt(holder.variance + challenger.variance);
+            holder.mean - challenger.mean - 3 * sqrt(holder.variance + challenger.variance);
         if (gain > most) {
             most = gain;
             search->best = search->entrants[i];
@@ -276,12 +277,13 @@ static size_t next_in_survey(yk_search *search) {
     return candidate == 0 || reference_due ? search->reference : candidate;
 }
 
-/* The order turns and reverses from round to round, which cancels drift and alternating work. */
+/* Each round starts at another entrant, with no period that the application's could match. */
 static size_t next_entrant(const yk_search *search) {
     const size_t count = search->entrant_count;
     const size_t round = (search->issued - search->stage_start) / count;
     const size_t place = (search->issued - search->stage_start) % count;
-    return search->entrants[((round % 2 ? count - 1 - place : place) + round / 2) % count];
+    const size_t first = XXH3_64bits(&round, sizeof round) % count;
+    return search->entrants[(first + (round % 2 ? count - place : place)) % count];
 }
 
 size_t yk_search_next(yk_search *search, const yk_group_limits *limits, const yk_shape *shape,

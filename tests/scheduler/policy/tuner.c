@@ -109,7 +109,7 @@ static void sizes_that_are_far_apart_are_tuned_apart(void **state) {
 /* Here the default is the best, but some launches have far less, or more, to do. */
 static void uneven_work_does_not_crown_a_slow_group(void **state) {
     (void)state;
-    for (uint64_t seed = 0; seed < 200; seed++) {
+    for (uint64_t seed = 0; seed < 760; seed++) {
         start(seed % 4 ? 0 : 50);
         const size_t period = 2 + seed % 19;
         const double factor = seed % 3 ? 0.2 : 5;
