@@ -94,6 +94,9 @@ static yoke_status build_text(const yk_build *build, const yk_opencl_text *text,
     char *options = NULL;
     if (asprintf(&options, "%s -cl-kernel-arg-info", text->options) < 0)
         return yk_out_of_memory();
+    char *standard = strstr(options, "-cl-std=CL2.0");
+    if (standard && !context->device.opencl_c_2 && context->device.version >= 300)
+        standard[strlen("-cl-std=CL")] = '3';
     const char *source = text->text;
     cl_int error = CL_SUCCESS;
     cl_program program =

@@ -192,8 +192,9 @@ static void describe_abilities(survey *of) {
     yk_target_set_boolean(target, "shared_pointers", fine_grained);
     device->host_unified = yk_target_boolean(target, "host_unified_memory");
 
-    const bool compiles = yk_target_boolean(target, "opencl.compiler_available") &&
-                          version_in(yk_target_string(target, "opencl.opencl_c_version")) >= 120;
+    const unsigned language = version_in(yk_target_string(target, "opencl.opencl_c_version"));
+    const bool compiles = yk_target_boolean(target, "opencl.compiler_available") && language >= 120;
+    device->opencl_c_2 = language >= 200;
     yk_target_set_boolean(target, "portable_kernels", compiles);
     if (!compiles)
         yk_target_warn(target, "no_compiler", "the driver has no compiler for OpenCL C 1.2");
@@ -204,20 +205,41 @@ static void describe_abilities(survey *of) {
         copy_query(of, "il_version", CL_DEVICE_IL_VERSION, STRING);
 }
 
+/* PoCL lists every size up to 4096; of so long a list only the powers of two are kept. */
+static void copy_sub_group_sizes(survey *of) {
+    char *answer = NULL;
+    size_t size = 0;
+    const yoke_status status =
+        yk_opencl_ask(of_device(of->device->id, CL_DEVICE_SUB_GROUP_SIZES_INTEL), &answer, &size);
+    of->out_of_memory |= status == YOKE_ERROR_OUT_OF_MEMORY;
+    const size_t listed = size / sizeof(size_t);
+    uint64_t sizes[MAX_LIST];
+    size_t count = 0;
+    for (size_t i = 0; i < listed && count < MAX_LIST; i++) {
+        const size_t width = ((const size_t *)answer)[i];
+        if (width && (listed <= MAX_LIST || !(width & (width - 1))))
+            sizes[count++] = width;
+    }
+    if (count)
+        yk_target_set_list(of->target, "sub_group_sizes", sizes, count);
+    free(answer);
+}
+
 static void describe_sub_groups(survey *of) {
     of->device->sub_groups =
         has_extension(of, "cl_khr_subgroups") || has_extension(of, "cl_intel_subgroups");
     yk_target_set_boolean(of->target, "sub_groups", of->device->sub_groups);
     uint64_t width = 0;
     if (has_extension(of, "cl_intel_required_subgroup_size")) {
-        copy_list(of, "sub_group_sizes", CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+        copy_sub_group_sizes(of);
     } else if ((has_extension(of, "cl_nv_device_attribute_query") &&
                 ask_integer(of, CL_DEVICE_WARP_SIZE_NV, &width)) ||
                (has_extension(of, "cl_amd_device_attribute_query") &&
                 ask_integer(of, AMD_WAVEFRONT_WIDTH, &width) && width)) {
         yk_target_set_integer(of->target, "warp_size", width);
         yk_target_set_list(of->target, "sub_group_sizes", &width, 1);
-    } else if (of->device->sub_groups) {
+    }
+    if (of->device->sub_groups && !yoke_target_has(of->target, "sub_group_sizes")) {
         yk_target_warn(of->target, "sub_group_sizes_unknown",
                        "the driver has sub-groups, but does not list their sizes");
     }

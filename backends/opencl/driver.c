@@ -1,6 +1,7 @@
 #include "backends/opencl/driver.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 yk_opencl_calls yk_cl;
 
@@ -9,13 +10,26 @@ yk_opencl_calls yk_cl;
 static const yk_symbol symbols[] = {YK_OPENCL_CALLS(REQUIRED, OPTIONAL)};
 
 /* Some drivers set themselves up at the first of these calls, without a lock of their own. */
-static yoke_status start_drivers(void) {
+static void enumerate_once(void) {
     cl_platform_id platforms[64];
     cl_uint count = 0;
     if (yk_cl.clGetPlatformIDs(YK_COUNT(platforms), platforms, &count))
-        return YOKE_SUCCESS;
+        return;
     for (cl_uint i = 0, devices = 0; i < count && i < YK_COUNT(platforms); i++)
         yk_cl.clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices);
+}
+
+/* Khronos's loader cuts this list up where it lies, so that child processes would lose all drivers
+ * but the first. */
+static yoke_status start_drivers(void) {
+    char *list = getenv("OCL_ICD_FILENAMES");
+    char *whole = strdup(list ? list : "");
+    if (!whole)
+        return yk_out_of_memory();
+    enumerate_once();
+    if (list && strcmp(list, whole) != 0)
+        memcpy(list, whole, strlen(whole) + 1);
+    free(whole);
     return YOKE_SUCCESS;
 }
 

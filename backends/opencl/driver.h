@@ -55,6 +55,7 @@ typedef struct yk_opencl_device {
     cl_device_svm_capabilities svm;
     bool host_unified;
     bool sub_groups;
+    bool opencl_c_2; /* Devices of OpenCL 3.0 need not have it. */
     bool pocl;
     bool nvidia; /* NVIDIA's own driver. */
 } yk_opencl_device;
@@ -64,11 +65,6 @@ typedef struct yk_opencl_context {
     cl_context context;
     cl_command_queue service_queue; /* For mapping and the like, so that they wait for no work. */
 } yk_opencl_context;
-
-typedef struct yk_opencl_stream {
-    yk_opencl_context *context;
-    cl_command_queue queue;
-} yk_opencl_stream;
 
 yoke_status yk_opencl_load_driver(void);
 

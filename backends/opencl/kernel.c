@@ -2,15 +2,29 @@
 
 #include "backends/opencl/compiler.h"
 #include "backends/opencl/memory.h"
+#include "backends/opencl/stream.h"
+#include "core/base/array.h"
 #include "core/language/entry.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct opencl_function {
+/* NVIDIA's driver cannot take a buffer for a parameter that once had a pointer. So there is one
+ * cl_kernel for each set of parameters that are given pointers. */
+typedef struct instance {
     cl_kernel kernel;
-    pthread_mutex_t lock; /* Held from setting the kernel's arguments until it is enqueued. */
+    uint64_t pointers[YOKE_MAX_ARGUMENTS / 64];
+} instance;
+
+typedef struct opencl_function {
+    pthread_mutex_t lock; /* Held from setting a kernel's arguments until it is enqueued. */
+    instance first;
+    instance *others;
+    size_t other_count;
+    size_t other_capacity;
+    cl_program program;
+    const char *symbol;
     cl_uint parameter_count;
     bool guarded;
     struct opencl_function *next;
@@ -26,7 +40,10 @@ void yk_opencl_unload(yk_module *module) {
     opencl_module *opencl = (opencl_module *)module;
     for (opencl_function *function = opencl->functions, *next = NULL; function; function = next) {
         next = function->next;
-        yk_cl.clReleaseKernel(function->kernel);
+        yk_cl.clReleaseKernel(function->first.kernel);
+        for (size_t i = 0; i < function->other_count; i++)
+            yk_cl.clReleaseKernel(function->others[i].kernel);
+        free(function->others);
         free(function);
     }
     if (opencl->program)
@@ -107,7 +124,9 @@ yoke_status yk_opencl_function(yk_module *module, const yk_signature *signature,
         return yk_out_of_memory();
     cl_int error = CL_SUCCESS;
     const char *symbol = signature->symbol ? signature->symbol : signature->name;
-    *made = (opencl_function){.kernel = yk_cl.clCreateKernel(opencl->program, symbol, &error),
+    *made = (opencl_function){.first.kernel = yk_cl.clCreateKernel(opencl->program, symbol, &error),
+                              .program = opencl->program,
+                              .symbol = symbol,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .guarded = signature->guarded,
                               .next = opencl->functions};
@@ -117,10 +136,10 @@ yoke_status yk_opencl_function(yk_module *module, const yk_signature *signature,
     }
     while (!atomic_compare_exchange_weak(&opencl->functions, &made->next, made))
         continue;
-    YK_TRY(YK_CL(clGetKernelInfo, made->kernel, CL_KERNEL_NUM_ARGS, sizeof made->parameter_count,
-                 &made->parameter_count, NULL));
+    YK_TRY(YK_CL(clGetKernelInfo, made->first.kernel, CL_KERNEL_NUM_ARGS,
+                 sizeof made->parameter_count, &made->parameter_count, NULL));
     made->parameter_count -= made->guarded;
-    YK_TRY(read_limits(&opencl->context->device, made->kernel, limits));
+    YK_TRY(read_limits(&opencl->context->device, made->first.kernel, limits));
     /* NVIDIA's driver says 256 of every kernel, but has compiled this one for the size it requires.
      */
     const size_t *required = signature->required_group;
@@ -128,6 +147,32 @@ yoke_status yk_opencl_function(yk_module *module, const yk_signature *signature,
         limits->max_group_size =
             YK_MAX(limits->max_group_size, required[0] * required[1] * required[2]);
     *function = (yk_function *)made;
+    return YOKE_SUCCESS;
+}
+
+static yoke_status choose_kernel(opencl_function *function, const yk_launch *launch,
+                                 cl_kernel *kernel) {
+    instance wanted = {0};
+    bool any = false;
+    for (size_t i = 0; i < launch->value_count; i++) {
+        if (launch->values[i].kind == YK_VALUE_MEMORY && launch->values[i].memory.address) {
+            wanted.pointers[i / 64] |= (uint64_t)1 << i % 64;
+            any = true;
+        }
+    }
+    *kernel = function->first.kernel;
+    if (!any)
+        return YOKE_SUCCESS;
+    for (size_t i = 0; i < function->other_count; i++) {
+        *kernel = function->others[i].kernel;
+        if (!memcmp(function->others[i].pointers, wanted.pointers, sizeof wanted.pointers))
+            return YOKE_SUCCESS;
+    }
+    YK_TRY(YK_RESERVE(function->others, function->other_capacity, function->other_count + 1));
+    cl_int error = CL_SUCCESS;
+    *kernel = wanted.kernel = yk_cl.clCreateKernel(function->program, function->symbol, &error);
+    YK_TRY(yk_opencl_check(error, "clCreateKernel"));
+    function->others[function->other_count++] = wanted;
     return YOKE_SUCCESS;
 }
 
@@ -157,7 +202,7 @@ static yoke_status set_memory(const yk_opencl_context *context, cl_kernel kernel
 }
 
 static yoke_status set_arguments(const yk_opencl_context *context, const opencl_function *function,
-                                 const yk_launch *launch, views *made) {
+                                 cl_kernel kernel, const yk_launch *launch, views *made) {
     /* Else a missing argument would keep its value from the launch before. */
     if (launch->value_count != function->parameter_count)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "the kernel takes %u arguments, not %zu",
@@ -165,8 +210,8 @@ static yoke_status set_arguments(const yk_opencl_context *context, const opencl_
     for (cl_uint i = 0; i < function->parameter_count; i++) {
         const yk_value *value = &launch->values[i];
         const yoke_status status = value->kind == YK_VALUE_MEMORY
-                                       ? set_memory(context, function->kernel, i, value, made)
-                                       : YK_CL(clSetKernelArg, function->kernel, i, value->size,
+                                       ? set_memory(context, kernel, i, value, made)
+                                       : YK_CL(clSetKernelArg, kernel, i, value->size,
                                                value->kind == YK_VALUE_LOCAL ? NULL : value->bytes);
         if (status)
             return yk_within(status, "argument %u", i);
@@ -174,11 +219,11 @@ static yoke_status set_arguments(const yk_opencl_context *context, const opencl_
     if (!function->guarded)
         return YOKE_SUCCESS;
     const yk_opencl_range range = yk_opencl_range_of(launch);
-    return YK_CL(clSetKernelArg, function->kernel, function->parameter_count, sizeof range, &range);
+    return YK_CL(clSetKernelArg, kernel, function->parameter_count, sizeof range, &range);
 }
 
 yoke_status yk_opencl_launch(yk_stream *stream, const yk_launch *launch) {
-    const yk_opencl_stream *opencl = (yk_opencl_stream *)stream;
+    yk_opencl_stream *opencl = (yk_opencl_stream *)stream;
     opencl_function *function = (opencl_function *)launch->function;
     size_t padded[3];
     for (int d = 0; d < 3; d++) {
@@ -192,10 +237,13 @@ yoke_status yk_opencl_launch(yk_stream *stream, const yk_launch *launch) {
     views made;
     made.count = 0;
     pthread_mutex_lock(&function->lock);
-    yoke_status status = set_arguments(opencl->context, function, launch, &made);
+    cl_kernel kernel = NULL;
+    yoke_status status = choose_kernel(function, launch, &kernel);
     if (!status)
-        status = YK_CL(clEnqueueNDRangeKernel, opencl->queue, function->kernel, launch->dimensions,
-                       launch->first, padded, launch->group, 0, NULL, NULL);
+        status = set_arguments(opencl->context, function, kernel, launch, &made);
+    if (!status)
+        status = yk_opencl_enqueue_kernel(opencl, kernel, launch->dimensions, launch->first, padded,
+                                          launch->group);
     pthread_mutex_unlock(&function->lock);
     for (size_t i = 0; i < made.count; i++)
         yk_cl.clReleaseMemObject(made.buffers[i]);

@@ -1,5 +1,6 @@
 /* Copies and fills. */
 #include "backends/opencl/memory.h"
+#include "backends/opencl/stream.h"
 
 static bool is_host_memory(const yk_opencl_stream *stream, yk_memory memory) {
     return memory.kind == YK_MEMORY_HOST || yk_opencl_is_mapped(stream->context, memory.kind);

@@ -10,17 +10,22 @@
 
 static yoke_runtime *runtime;
 
+static bool left_work;
+
+/* A driver that has shut down cannot say how unfinished work ended, and that is reported. */
 static void close_at_exit(void) {
-    if (yoke_close(runtime)) {
+    const yoke_status status = yoke_close(runtime);
+    if (status && !(left_work && status == YOKE_ERROR_DEVICE_LOST)) {
         fprintf(stderr, "%s\n", yoke_last_error());
         _exit(1);
     }
 }
 
-/* Returns with work in flight. The handler is registered first, so it runs after the drivers'. */
+/* The handler is registered first, so it runs after the drivers'. */
 static int be_child(const char *manner, const char *device) {
     enum { SIZE = 4 << 20 };
-    if (!strcmp(manner, "atexit") && atexit(close_at_exit))
+    left_work = strcmp(manner, "atexit") != 0;
+    if (strcmp(manner, "never") != 0 && atexit(close_at_exit))
         return 1;
     yoke_queue *queue = NULL;
     yoke_buffer *buffer = NULL;
@@ -28,6 +33,8 @@ static int be_child(const char *manner, const char *device) {
                   yoke_buffer_create(runtime, SIZE, &buffer);
     for (int i = 0; i < 8 && !failed; i++)
         failed = yoke_fill(queue, yoke_in_buffer(buffer, 0), &i, sizeof i, SIZE, NULL);
+    if (!failed && !left_work)
+        failed = yoke_queue_wait(queue);
     if (failed)
         fprintf(stderr, "%s\n", yoke_last_error());
     return failed;
@@ -73,6 +80,11 @@ static void a_runtime_is_closed_from_atexit(void **state) {
     end_on_every_device("atexit");
 }
 
+static void a_runtime_is_closed_from_atexit_with_work_in_flight(void **state) {
+    (void)state;
+    end_on_every_device("atexit-busy");
+}
+
 static void a_runtime_is_never_closed(void **state) {
     (void)state;
     end_on_every_device("never");
@@ -84,6 +96,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_driver_is_loaded_until_a_selector_needs_it),
         cmocka_unit_test(a_runtime_is_closed_from_atexit),
+        cmocka_unit_test(a_runtime_is_closed_from_atexit_with_work_in_flight),
         cmocka_unit_test(a_runtime_is_never_closed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

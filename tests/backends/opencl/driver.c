@@ -68,22 +68,32 @@ static void handles_of_another_context_are_refused(void **state) {
     real.clReleaseContext(other);
 }
 
+static const char store_source[] = "kernel void store(global uint *to, uint n) { *to = n; }";
+
+static yoke_buffer *launch_store(yoke_queue *queue, yoke_kernel **kernel, const void *source,
+                                 const yoke_program_options *options) {
+    yoke_runtime *runtime = yoke_queue_runtime(queue);
+    yoke_program *program = NULL;
+    yoke_buffer *buffer = NULL;
+    assert_ok(yoke_program_create(runtime, source, options, &program));
+    assert_ok(yoke_kernel_create(program, "store", kernel));
+    assert_ok(yoke_buffer_create(runtime, sizeof(uint32_t), &buffer));
+    assert_ok(YOKE_LAUNCH(queue, *kernel, yoke_range1(1), yoke_overwrites(buffer), yoke_uint(42)));
+    return buffer;
+}
+
 static void store_a_number(yoke_runtime *runtime, const void *source,
                            const yoke_program_options *options) {
     yoke_queue *queue = NULL;
-    yoke_program *program = NULL;
     yoke_kernel *kernel = NULL;
-    yoke_buffer *buffer = NULL;
     uint32_t found = 0;
     assert_ok(yoke_queue_create(runtime, "opencl:0", NULL, &queue));
-    assert_ok(yoke_program_create(runtime, source, options, &program));
-    assert_ok(yoke_kernel_create(program, "store", &kernel));
-    assert_ok(yoke_buffer_create(runtime, sizeof found, &buffer));
-    assert_ok(YOKE_LAUNCH(queue, kernel, yoke_range1(1), yoke_overwrites(buffer), yoke_uint(42)));
-    assert_fails(YOKE_LAUNCH(queue, kernel, yoke_range1(1), yoke_overwrites(buffer)),
-                 YOKE_ERROR_ARGUMENT, "argument");
+    yoke_buffer *buffer = launch_store(queue, &kernel, source, options);
     assert_ok(yoke_read(queue, buffer, 0, &found, sizeof found));
     assert_int_equal(found, 42);
+    /* Where the parameters are not described, only the backend can tell, and so it may be late. */
+    const yoke_status early = YOKE_LAUNCH(queue, kernel, yoke_range1(1), yoke_overwrites(buffer));
+    assert_fails(early ? early : yoke_queue_wait(queue), YOKE_ERROR_ARGUMENT, "2 arguments");
 }
 
 static cl_int play_another_platform(cl_platform_id id, cl_platform_info query, size_t size,
@@ -96,14 +106,13 @@ static cl_int play_another_platform(cl_platform_id id, cl_platform_info query, s
 
 /* Under its own name, PoCL is left to cache its programs itself. */
 static void a_second_runtime_loads_the_stored_binary(void **state) {
-    static const char source[] = "kernel void store(global uint *to, uint value) { *to = value; }";
     opencl_rig *rig = *state;
     yk_cl.clGetPlatformInfo = play_another_platform;
-    store_a_number(rig->runtime, source, NULL);
+    store_a_number(rig->runtime, store_source, NULL);
     assert_ok(yoke_close(rig->runtime));
     assert_ok(yoke_open(NULL, &rig->runtime));
     yk_cl.clCreateProgramWithSource = NULL;
-    store_a_number(rig->runtime, source, NULL);
+    store_a_number(rig->runtime, store_source, NULL);
 }
 
 static void spirv_runs_where_the_driver_takes_it(void **state) {
@@ -151,6 +160,28 @@ static void a_failed_command_loses_the_device_in_the_drivers_words(void **state)
     assert_true(yoke_read(queue, buffer, 0, &byte, 1));
 }
 
+static cl_int fail_only_launches(cl_event event, cl_event_info query, size_t size, void *answer,
+                                 size_t *given) {
+    cl_command_type type = 0;
+    real.clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+    return type == CL_COMMAND_NDRANGE_KERNEL
+               ? report_a_fault(event, query, size, answer, given)
+               : real.clGetEventInfo(event, query, size, answer, given);
+}
+
+static void a_failed_launch_is_seen_although_the_marker_after_it_completes(void **state) {
+    const opencl_rig *rig = *state;
+    yoke_queue *queue = open_queue(rig);
+    if (yoke_device_get_properties(yoke_queue_device(queue, 0))->vendor == YOKE_VENDOR_NVIDIA)
+        skip_because("NVIDIA's driver reports a fault at every later call");
+    yk_cl.clGetEventInfo = fail_only_launches;
+    yoke_kernel *kernel = NULL;
+    yoke_buffer *buffer = launch_store(queue, &kernel, store_source, NULL);
+    uint32_t found = 0;
+    assert_true(yoke_read(queue, buffer, 0, &found, sizeof found));
+    assert_contains(yoke_last_error(), "CL_OUT_OF_RESOURCES");
+}
+
 static cl_device_svm_capabilities svm_offered;
 
 static cl_int play_a_discrete_gpu(cl_device_id id, cl_device_info query, size_t size, void *answer,
@@ -196,6 +227,7 @@ int main(void) {
         RIG_TEST(a_second_runtime_loads_the_stored_binary),
         RIG_TEST(spirv_runs_where_the_driver_takes_it),
         RIG_TEST(a_failed_command_loses_the_device_in_the_drivers_words),
+        RIG_TEST(a_failed_launch_is_seen_although_the_marker_after_it_completes),
         RIG_TEST(memory_conforms_with_only_coarse_grained_pointers),
         RIG_TEST(memory_conforms_with_no_pointers),
     };
