@@ -9,6 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* As the NVVM IR specification gives it. */
+static const char nvvm_data_layout[] =
+    "e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i128:128:128-f32:32:32-f64:64:64-"
+    "v16:16:16-v32:32:32-v64:64:64-v128:128:128-n16:32:64";
+
 static bool accepts(const yoke_target *target, yoke_language language) {
     return language == YOKE_LANGUAGE_CUDA || language == YOKE_LANGUAGE_PTX ||
            language == YOKE_LANGUAGE_CUBIN || yk_cuda_compiler.accepts(target, language);
@@ -55,6 +60,7 @@ static yoke_status describe(yoke_target *target) {
     yk_target_set_integer(target, "vendor_id", 0x10de);
     yk_target_set_integer(target, "bits", 64);
     yk_target_set_string(target, "triple", "nvptx64-nvidia-cuda");
+    yk_target_set_string(target, "datalayout", nvvm_data_layout);
     yk_target_set_boolean(target, "has_libdevice", true);
     yk_target_set_boolean(target, "int64_atomics", true);
     yk_target_set_boolean(target, "group_progress", architecture_of(target) >= 70);

@@ -66,7 +66,7 @@ static void scale(const fixture *gpu, yoke_buffer *values, yoke_device *device) 
 static void listing_uses_no_device_and_invents_no_value(void) {
     const yoke_target *target = describe(2);
     assert_property(target, "pci_address", "0000:61:00.0");
-    assert_int_equal(yk_target_integer(target, "global_mem_size"), 1 << 30);
+    assert_int_equal(yk_target_integer(target, "global_mem_size"), 12345678);
     assert_true(yoke_target_has(target, "global_mem_cache_size"));
     assert_false(yoke_target_has(target, "memory_bus_width"));
     assert_false(yoke_target_has(target, "partition"));
@@ -248,7 +248,8 @@ static void a_gpu_newer_than_the_compiler_gets_a_message(void) {
 int main(int argc, char **argv) {
     choose_backend(argv[argc - 1]);
     const struct CMUnitTest tests[] = {
-        SCENARIO(listing_uses_no_device_and_invents_no_value, "STANDIN_NO_CONTEXT=1"),
+        SCENARIO(listing_uses_no_device_and_invents_no_value, "STANDIN_NO_CONTEXT=1",
+                 "STANDIN_MEMORY=12345678"),
         SCENARIO(no_gpu_is_an_empty_list, "STANDIN_DEVICES=0"),
         SCENARIO(a_driver_that_does_not_start_is_a_reason, NULL),
         SCENARIO(hidden_devices_are_renumbered, "CUDA_VISIBLE_DEVICES=3,1"),
