@@ -141,6 +141,12 @@ static yoke_status compile(request *asked, yk_product *product) {
 
 static yoke_status produce(request *asked, yk_product *product) {
     yk_programs *programs = asked->program->owner;
+    /* Such code is only inspected, which is as quick as reading an entry and needs no compiler. */
+    if (yk_language_is_binary(asked->program->source.given.language) &&
+        !asked->compiler->in_driver) {
+        asked->storable = false;
+        return compile(asked, product);
+    }
     yoke_status status = YOKE_ERROR_NOT_FOUND;
     if (!asked->storable)
         status = yoke_fail(YOKE_ERROR_STATE, "a source whose #include names a macro is not stored");

@@ -342,6 +342,14 @@ static void with_require_cached_a_miss_is_an_error_until_a_bundle_comes(void **s
     assert_int_equal(driver.builds, 1);
 }
 
+static void a_binary_needs_no_entry_and_leaves_none(void **state) {
+    (void)state;
+    assert_ok(restart(YOKE_RUNTIME_REQUIRE_CACHED));
+    assert_ok(yoke_kernel_query(kernel_of("void k() {}", YOKE_LANGUAGE_CUBIN, "k"),
+                                device("cuda:0"), NULL));
+    assert_int_equal(stored_files(NULL), 0);
+}
+
 static void the_variable_names_bundles_and_a_missing_one_fails_the_start(void **state) {
     (void)state;
     yoke_program *programs[] = {program_of(source, plain), program_of("void b() {}", plain),
@@ -405,6 +413,7 @@ int main(void) {
         fixture_test(another_users_folder_is_not_trusted),
         fixture_test(stored_code_that_the_driver_refuses_is_built_again_once),
         fixture_test(with_require_cached_a_miss_is_an_error_until_a_bundle_comes),
+        fixture_test(a_binary_needs_no_entry_and_leaves_none),
         fixture_test(the_variable_names_bundles_and_a_missing_one_fails_the_start),
         fixture_test(a_damaged_cut_or_newer_bundle_is_refused),
         fixture_test(a_program_that_built_nothing_cannot_be_bundled),
