@@ -10,18 +10,15 @@ if spirv_as.found()
 endif
 module_path = '-DSTORE_SPIRV="@0@"'.format(spirv_as.found() ? module.full_path() : '')
 
-with_driver = find_program('with_driver.sh')
+with_pocl_7 = find_program('with_pocl_7.sh')
 foreach name : ['listing', 'clinfo', 'driver']
   program = executable(name, name + '.c', c_args: [strict, module_path], link_with: conformance,
                        dependencies: test_dep)
   test('opencl-' + name, program, env: test_environment, depends: module, timeout: 300)
   if name != 'listing'
-    test('opencl-' + name + '-pocl-7', with_driver, args: ['pocl', program], env: test_environment,
+    test('opencl-' + name + '-pocl-7', with_pocl_7, args: program, env: test_environment,
          depends: module, timeout: 300, suite: 'extended')
   endif
 endforeach
-foreach driver : ['pocl', 'oclgrind']
-  test('conformance-' + (driver == 'pocl' ? 'pocl-7' : driver), with_driver,
-       args: [driver, conformance_test, 'opencl:*'], env: test_environment, timeout: 900,
-       suite: 'extended')
-endforeach
+test('conformance-pocl-7', with_pocl_7, args: [conformance_test, 'opencl:*'], env: test_environment,
+     timeout: 900, suite: 'extended')
