@@ -71,7 +71,7 @@ static size_t add_language_options(const yk_rtc *rtc, const yk_unit *unit, bool 
                                    const char **list, size_t count) {
     list[count++] = "-w";
     if (hip) {
-        list[count++] = "-std=c++17";
+        list[count++] = "-std=c++2a";
         list[count++] = "-fsigned-char";
         list[count++] = "-fno-strict-aliasing";
         list[count++] = "-Wno-c++11-narrowing";

@@ -73,15 +73,15 @@ static yoke_status add_cpu(command *line, const yoke_target *target) {
 
 static void add_language(command *line, const yk_build *build, bool clang) {
     static const char *const always[] = {
-        "-std=c++17", "-O3", "-fPIC", "-shared", "-pipe", "-fvisibility=hidden", "-fsigned-char",
+        "-std=c++2a", "-O3", "-fPIC", "-shared", "-pipe", "-fvisibility=hidden", "-fsigned-char",
         "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-strict-aliasing",
         "-fno-stack-protector", "-fno-math-errno", "-fno-trapping-math", "-fstack-usage",
         "-fno-asynchronous-unwind-tables", "-nodefaultlibs", "-Wl,--no-undefined", "-Wl,-z,now",
-        "-Wno-narrowing", "-Wno-attributes", "-Wno-format-security", "-Werror=vla",
+        "-Wno-narrowing", "-Wno-attributes", "-Wno-format-security", "-Wno-deprecated", "-Werror=vla",
         "-Werror=return-type"};
     /* A stencil has more pairs of pointers to tell apart than GCC tries by default. */
     static const char *const for_gcc[] = {"-fno-diagnostics-show-caret", "-fmax-errors=8",
-                                          "-ftrack-macro-expansion=0", "-Wno-psabi",
+                                          "-ftrack-macro-expansion=0", "-Wno-psabi", "-Wno-volatile",
                                           "--param=vect-max-version-for-alias-checks=64"};
     static const char *const for_clang[] = {"-fno-caret-diagnostics", "-ferror-limit=8",
                                             "-Wno-c99-designator", "-Wno-unknown-attributes"};

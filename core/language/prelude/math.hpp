@@ -115,8 +115,8 @@ YK_FUNCTION(powr, real, (T x, T y),
 YK_HELPER(root,
     inline double root(double x, int n) {
         const double guess = pow(x, 1.0 / n);
-        const double excess = pow(guess, double(n)) / x - 1;
-        return fabs(excess) < 1e-9 && x > 1e-300 ? guess - guess * excess / n : guess;
+        const double excess = (n > 0 ? pow(guess, n - 1.0) / x * guess : pow(guess, n + 1.0) / x / guess) - 1;
+        return fabs(excess) < 1e-9 ? guess - guess * excess / n : guess;
     })
 YK_FUNCTION(rootn, real, (T x, int n),
             return !n || (x < 0 && !(n & 1)) ? not_a_number<T>()

@@ -41,7 +41,9 @@
 #define _Static_assert static_assert
 #define _Alignas alignas
 #define _Alignof alignof
-#define typeof __typeof__
+#ifdef __CUDACC_RTC__
+#define __typeof__(...) decltype(yk::copy_of(__VA_ARGS__))
+#endif
 #undef NULL
 #define NULL nullptr
 #define CLK_LOCAL_MEM_FENCE 1u
@@ -56,6 +58,11 @@
 #define get_work_dim() yk_self.yk_work_dim()
 
 namespace yk {
+
+template <class T> T copy_of(T value);
+
+// The operand of sizeof, if it may be a comparison.
+template <class T> either<is_same<T, bool>, int, T> as_in_c(T &&value);
 
 inline void work_group_barrier(uint flags, int = 0) {
     barrier(flags);

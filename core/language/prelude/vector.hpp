@@ -16,7 +16,8 @@
 #define YK_SECOND(...) YK_PICK_SECOND(__VA_ARGS__)
 #define YK_PICK_SECOND(a, picked, ...) picked
 
-#define vec_step(...) yk::step_of<__typeof__(__VA_ARGS__)>
+// This is a cast if it is given a type, and a product if a value.
+#define vec_step(...) yk::step_of<decltype((__VA_ARGS__) * yk::step_probe())>
 
 namespace yk {
 
@@ -25,6 +26,9 @@ template <class T>
 inline constexpr bool is_number<T, when<sizeof(value_of<int (&)(double)>()(value_of<T>())) != 0>> =
     !__is_class(T);
 
+enum class step_probe {};
+int operator*(step_probe);
+template <class T> T operator*(T, step_probe);
 template <class T> inline constexpr int step_of = width<T> == 3 ? 4 : width<T>;
 
 enum : ulong { all_lanes = 0xfedcba9876543210 }; // In their own places.
@@ -62,13 +66,20 @@ YK_STORAGE(16, struct { T x, y, z, w; };
            struct { T yk_digits[10], sA, sB, sC, sD, sE, sF; };)
 // clang-format on
 
-// `true` as the operand of a cast.
+// A cast of a true bool sets all bits, but a comparison is no bool in C. So a lone word after a
+// cast is written cast_word(word).
 struct truth {
+    bool flag;
     constexpr operator bool() const {
-        return true;
+        return flag;
     }
 };
-#define yk_true yk::truth()
+constexpr truth cast_word(bool flag) {
+    return {flag};
+}
+template <class T> constexpr T cast_word(T value) {
+    return value;
+}
 
 #define YK_EACH_LANE(Result, value)                                                                \
     Result result{};                                                                               \
@@ -117,11 +128,7 @@ template <class T, int N> struct vec : storage<T, N == 3 ? 4 : N> {
             this->yk_lanes[i] = T(value);
     }
 
-    // A cast of a true bool sets all bits. A comparison is no bool in C, and no variable either.
-    template <class S, when<is_same<S, bool>> = 0>
-    explicit constexpr vec(S &flag) : vec(flag ? (is_real<T> ? 1 : -1) : 0) {
-    }
-    constexpr explicit vec(truth) : vec(is_real<T> ? 1 : -1) {
+    constexpr explicit vec(truth flag) : vec(flag ? (is_real<T> ? 1 : -1) : 0) {
     }
 
     template <class A, class B> constexpr vec(const values<A, B> &list) : base{} {
@@ -137,7 +144,11 @@ template <class T, int N> struct vec : storage<T, N == 3 ? 4 : N> {
         for (int i = 0; i < N; i++)
             this->yk_lanes[i] = other.yk_lanes[i];
     }
-    template <int = 0> vec operator=(const vec &other) volatile {
+    template <class Other, when<is_same<const Other, const volatile vec>> = 0>
+    vec operator=(Other &other) {
+        return *this = vec(other);
+    }
+    template <int = 0> vec operator=(vec other) volatile {
         for (int i = 0; i < N; i++)
             this->yk_lanes[i] = other.yk_lanes[i];
         return other;

@@ -18,14 +18,17 @@ static bool may_be_vector_cast(yk_token *last) {
     return vector;
 }
 
+static bool is_lone_word(const yk_token *word) {
+    const yk_token *next = word->next;
+    return yk_is_identifier(word) && !yk_is_pasted(word) && !yk_is_one_of(next, "([.") &&
+           !yk_is(next, "->") && !yk_has_word(next, YK_WORD_ASSIGNMENT);
+}
+
 /* `(float4)(1, 2, 3, 4)` is a comma expression in C++. The prelude's macros count the operands once
  * they are expanded, and leave a single one alone. */
 static void rewrite_cast(yk_edits *edits, yk_token *last) {
     yk_token *operand = last->next;
-    if (yk_is(operand, "true") || (yk_is(operand, "(") && yk_is(operand->next, "true") &&
-                                   yk_is(operand->next->next, ")"))) {
-        yk_replace(edits, yk_is(operand, "(") ? operand->next : operand, "yk_true");
-    } else if (yk_is(operand, "(") && operand->match->kind) {
+    if (yk_is(operand, "(") && operand->match->kind) {
         const yk_token *after = operand->match->next;
         const bool list = yk_is(yk_find(operand->next, ","), ",");
         /* `(real)(int)x` and `(real)(T){1}` have no such operand. */
@@ -40,6 +43,9 @@ static void rewrite_cast(yk_edits *edits, yk_token *last) {
                yk_ends_cast(last) && may_be_vector_cast(last) &&
                !yk_has_shape(operand, YK_SHAPE_CAST)) {
         yk_wrap(edits, operand, yk_word_end(operand), "YK_OPERAND(", ")");
+    } else if (is_lone_word(operand) && yk_ends_cast(last) &&
+               yk_has_shape(yk_word_start(last->previous), YK_SHAPE_VECTOR)) {
+        yk_wrap(edits, operand, operand, "yk::cast_word(", ")");
     }
 }
 

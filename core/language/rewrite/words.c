@@ -16,7 +16,7 @@ static void rewrite_sizeof(yk_edits *edits, const yk_token *open) {
     for (const yk_token *token = open->next; token->kind && token != open->match;
          token = token->next) {
         if (yk_has_word(token, YK_WORD_TEST) && (token->parent == open || yk_is(open->next, "("))) {
-            yk_wrap(edits, open, open->match, "(+", ")");
+            yk_wrap(edits, open, open->match, "(yk::as_in_c(", "))");
             return;
         }
     }

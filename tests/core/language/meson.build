@@ -1,0 +1,21 @@
+trial = static_library('language-trial', 'trial.c', c_args: strict, dependencies: test_dep)
+language_tests = {}
+foreach name : ['features', 'realistic']
+  language_tests += {name: executable(name, name + '.c', c_args: strict, link_with: trial,
+                                      dependencies: test_dep)}
+endforeach
+
+# The differential tests call PoCL themselves.
+opencl_loader = dependency('OpenCL', required: false)
+if opencl_loader.found()
+  referee = static_library('language-referee', 'referee.c', 'batch.c', c_args: strict,
+                           link_with: trial, dependencies: [test_dep, opencl_loader])
+  foreach name : ['traps', 'built_ins', 'expressions']
+    language_tests += {name: executable(name, name + '.c', c_args: strict, link_with: referee,
+                                        dependencies: [test_dep, opencl_loader])}
+  endforeach
+endif
+
+foreach name, program : language_tests
+  test('language-' + name, program, env: test_environment, timeout: 900)
+endforeach

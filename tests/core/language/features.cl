@@ -1,0 +1,107 @@
+/* What PoCL cannot referee: features that it lacks, and launches that only Yoke makes. */
+
+#define OPERATIONS 16
+
+void collect(global const int *in, global long *out) {
+    const size_t id = get_global_id(0) + get_global_size(0) * get_global_id(1);
+    const int value = in[id];
+    out += OPERATIONS * id;
+    *out++ = get_max_sub_group_size();
+    *out++ = get_sub_group_size() + 100 * get_sub_group_local_id();
+    *out++ = get_sub_group_id() + 1000 * get_num_sub_groups();
+    *out++ = sub_group_reduce_add((long)value << 20);
+    *out++ = sub_group_reduce_min(value);
+    *out++ = sub_group_reduce_max((float)value);
+    *out++ = sub_group_scan_inclusive_add(value);
+    *out++ = sub_group_scan_exclusive_add((double)value);
+    *out++ = sub_group_scan_inclusive_max(value);
+    *out++ = sub_group_scan_exclusive_min(value);
+    *out++ = sub_group_broadcast(value, get_sub_group_size() - 1);
+    *out++ = !!sub_group_any(value > 900) + 2 * !!sub_group_all(value > -900);
+    *out++ = sub_group_shuffle(value, (get_sub_group_local_id() + 3) % get_sub_group_size());
+    const int above = sub_group_shuffle_down(value, 1), below = sub_group_shuffle_up(value, 1);
+    const int beside = sub_group_shuffle_xor(value, 1);
+    const uint lane = get_sub_group_local_id();
+    *out++ = (lane + 1 < get_sub_group_size() ? above : 0) + (lane ? 10000 * below : 0);
+    *out++ = (lane ^ 1) < get_sub_group_size() ? beside : 0;
+    sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
+    *out++ = as_long(sub_group_ballot(value & 1).xy);
+}
+
+kernel void sub_groups(global const int *in, global long *out) {
+    collect(in, out);
+}
+
+#ifdef REQUIRED
+__attribute__((intel_reqd_sub_group_size(REQUIRED)))
+kernel void required(global const int *in, global long *out) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    collect(in, out);
+}
+#endif
+
+kernel void add_reals(global const int *in, global float *out, local float *part) {
+    if (get_local_id(0) == 0)
+        *part = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_add_float(part, in[get_global_id(0)]);
+    atomic_add_double((global double *)out + 1, in[get_global_id(0)] + 0x1p-30);
+    /* The value before is another for each work-item. */
+    out[4 + (int)atomic_add_float(out + 1, 1)] = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0)
+        atomic_add_float(out, *part);
+}
+
+size_t place_in_helper(void) {
+    const size_t row = get_global_id(1) - get_global_offset(1) +
+                       get_global_size(1) * (get_global_id(2) - get_global_offset(2));
+    return get_global_id(0) - get_global_offset(0) + get_global_size(0) * row;
+}
+
+kernel void count_in_helper(global const int *in, global int *out) {
+    atomic_inc(out + place_in_helper());
+}
+
+kernel void count(global const int *in, global int *out) {
+    const size_t row = get_global_id(1) - get_global_offset(1) +
+                       get_global_size(1) * (get_global_id(2) - get_global_offset(2));
+    atomic_inc(out + get_global_id(0) - get_global_offset(0) + get_global_size(0) * row);
+}
+
+kernel void count_groups(global const int *in, global int *out) {
+    const size_t row = get_group_id(1) + get_num_groups(1) * get_group_id(2);
+    atomic_inc(out + get_group_id(0) + get_num_groups(0) * row);
+}
+
+kernel void divide(global const int *in, global int *out) {
+    int quotient = in[0];
+    quotient /= in[1];
+    out[1] = quotient + in[0] / in[1] + in[0] % in[1] + in[2] / in[3] + ((int2)(in[0]) / in[1]).y;
+    out[0] = 1;
+}
+
+kernel void large_private(global const int *in, global int *out) {
+    int values[20000];
+    for (int i = 0; i < 20000; i++)
+        values[i] = i + get_local_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = values[in[0]];
+}
+
+typedef struct {
+    char tag;
+    double4 values;
+} padded;
+
+kernel void arguments(char a, double b, short c, float3 d, padded e, uchar f, double16 g,
+                      local char *h, local double4 *i, global void *out) {
+    h[0] = a;
+    i[0] = e.values;
+    ((global double *)out)[0] = h[0] + b + c + d.z + e.tag + i[0].w + f + g.sf;
+}
+
+kernel void print(global const int *in, global int *out) {
+    out[0] = printf("%s %d%% %5.2f %#lx %c [%v4hld] [%.1v2hlf] [%v2hhu]\n", "text", in[0], 1.5f,
+                    1L << 40, 'c', (int4)(1, -2, 3, 4), (float2)(0.5f, 2), (uchar2)(200, 1));
+}
