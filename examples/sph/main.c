@@ -25,6 +25,9 @@ static const char usage[] =
     "  --table FILE.csv   list the particles\n"
     "  --kernels FILE     where sph.cl is\n";
 
+/* The first steps also compile kernels and allocate. */
+enum { UNTIMED_STEPS = 10 };
+
 typedef struct settings {
     sod_state state;
     size_t last_step;
@@ -87,8 +90,12 @@ static bool prepare(const settings *given, sod_state *state, particle **particle
 static void run(simulation *sph, size_t last_step) {
     uint64_t fewest = UINT64_MAX;
     uint64_t most = 0;
+    size_t taken = 0;
+    double start = 0;
     while (sph->state.time < SOD_END_TIME && (sph->state.steps < last_step || sph->state.dt == 0)) {
         simulation_step(sph);
+        if (++taken == UNTIMED_STEPS)
+            start = yoke_time(sph->runtime);
         fewest = sph->count < fewest ? sph->count : fewest;
         most = sph->count > most ? sph->count : most;
         if (sph->rank == 0)
@@ -96,6 +103,9 @@ static void run(simulation *sph, size_t last_step) {
     }
     if (sph->rank == 0)
         example_progress(1);
+    if (sph->rank == 0 && taken > UNTIMED_STEPS)
+        printf("%.3f ms per step\n",
+               (yoke_time(sph->runtime) - start) * 1e3 / (double)(taken - UNTIMED_STEPS));
     if (fewest <= most)
         printf("Rank %d on %s held %llu to %llu particles\n", sph->rank,
                yoke_device_id(yoke_queue_device(sph->queue, 0)), (unsigned long long)fewest,
