@@ -46,6 +46,8 @@ struct yk_worker {
     yk_lane lanes[YK_LANE_COUNT];
     struct yk_stager *stagers; /* Idle ones. */
     uint64_t peers_asked, peers;
+    bool predicted; /* A queue that places by prediction spans it, so all its launches count as
+                       load. */
     yk_load load;
     yk_failure *lost;
     uint64_t counters[YK_COUNTER_COUNT];
@@ -72,7 +74,7 @@ struct yk_scheduler {
     bool changed;      /* They are to be woken. */
     bool reconsider;   /* Starved or tentative commands may now be placed. */
     bool closing;
-    bool predicting; /* Some queue spans several devices. */
+
     bool virtual_time;
     /* Bookkeeping ran out of memory, so order is no longer known: nothing more runs, and no memory
      * is reused. */

@@ -11,10 +11,6 @@ static size_t padded(size_t size) {
     return (size + VALUE_ALIGNMENT - 1) & ~(size_t)(VALUE_ALIGNMENT - 1);
 }
 
-static bool is_value(const yoke_argument *argument) {
-    return argument->kind == YOKE_ARGUMENT_SCALAR || argument->kind == YOKE_ARGUMENT_BYTES;
-}
-
 static const char *fault_of(const yk_scheduler *scheduler, const yoke_argument *argument) {
     switch (argument->kind) {
     case YOKE_ARGUMENT_SCALAR:
@@ -52,33 +48,14 @@ yoke_status yk_arguments_check(const yk_scheduler *scheduler, const yoke_argumen
         const char *fault = fault_of(scheduler, &arguments[i]);
         if (fault)
             return yoke_fail(YOKE_ERROR_ARGUMENT, "argument %zu %s", i, fault);
-        if (is_value(&arguments[i]) && arguments[i].size > YOKE_MAX_VALUE_BYTES - bytes)
+        if (yk_is_value(&arguments[i]) && arguments[i].size > YOKE_MAX_VALUE_BYTES - bytes)
             return yoke_fail(YOKE_ERROR_LIMIT,
                              "argument %zu, of %zu bytes, takes the values past their limit of %d "
                              "bytes; put it in a buffer",
                              i, arguments[i].size, YOKE_MAX_VALUE_BYTES);
-        bytes += is_value(&arguments[i]) ? arguments[i].size : 0;
+        bytes += yk_is_value(&arguments[i]) ? arguments[i].size : 0;
     }
     return YOKE_SUCCESS;
-}
-
-static bool is_floating(yoke_type type) {
-    return type == YOKE_TYPE_FLOAT || type == YOKE_TYPE_DOUBLE;
-}
-
-static bool fits(const yk_parameter *parameter, const yoke_argument *argument) {
-    const bool opaque = parameter->kind == YK_PARAMETER_OPAQUE;
-    if (argument->kind == YOKE_ARGUMENT_LOCAL)
-        return parameter->kind == YK_PARAMETER_LOCAL || (opaque && parameter->size == 4);
-    if (!is_value(argument))
-        return (parameter->kind == YK_PARAMETER_MEMORY || (opaque && parameter->size == 8)) &&
-               !(parameter->read_only && argument->kind == YOKE_ARGUMENT_OVERWRITES);
-    if (!opaque && parameter->kind != YK_PARAMETER_VALUE)
-        return false;
-    if (parameter->size && parameter->size != argument->size)
-        return false;
-    return !parameter->type || !argument->type ||
-           is_floating(parameter->type) == is_floating(argument->type);
 }
 
 enum { DESCRIPTION_SIZE = 64 };
@@ -103,7 +80,7 @@ static yoke_status mismatch(size_t index, const yk_parameter *parameter,
         given = "a buffer to overwrite";
     else if (argument->kind == YOKE_ARGUMENT_LOCAL)
         given = "local memory";
-    else if (!is_value(argument))
+    else if (!yk_is_value(argument))
         given = argument->kind == YOKE_ARGUMENT_POINTER ? "a pointer" : "a buffer";
     return yoke_fail(YOKE_ERROR_ARGUMENT, "argument %zu%s%s%s must be %s, but is %s", index,
                      parameter->name ? " (" : "", parameter->name ? parameter->name : "",
@@ -118,7 +95,7 @@ yoke_status yk_arguments_match(const yk_signature *signature, const yoke_argumen
         return yoke_fail(YOKE_ERROR_ARGUMENT, "it takes %zu arguments, but was given %zu",
                          signature->parameter_count, count);
     for (size_t i = 0; i < count; i++) {
-        if (!fits(&signature->parameters[i], &arguments[i]))
+        if (!yk_argument_fits(&signature->parameters[i], &arguments[i]))
             return mismatch(i, &signature->parameters[i], &arguments[i]);
     }
     return YOKE_SUCCESS;
@@ -129,7 +106,7 @@ yk_room yk_arguments_room(size_t state_size, const yoke_argument *arguments, siz
     for (size_t i = 0; i < count; i++) {
         room.accesses += yk_is_access(&arguments[i]);
         room.allocations += arguments[i].kind == YOKE_ARGUMENT_POINTER;
-        room.bytes += is_value(&arguments[i]) ? padded(arguments[i].size) : 0;
+        room.bytes += yk_is_value(&arguments[i]) ? padded(arguments[i].size) : 0;
     }
     return room;
 }
@@ -195,7 +172,7 @@ yoke_status yk_arguments_take(yk_command *command, size_t state_size,
                 return yk_within(status, "%s: argument %u", command->name, i);
             access->value = i;
             command->access_count++;
-        } else if (is_value(argument)) {
+        } else if (yk_is_value(argument)) {
             if (argument->kind == YOKE_ARGUMENT_SCALAR)
                 memcpy(bytes, &argument->value, sizeof argument->value);
             else

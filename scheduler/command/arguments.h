@@ -8,6 +8,29 @@ static inline bool yk_is_access(const yoke_argument *argument) {
     return argument->kind >= YOKE_ARGUMENT_READS && argument->kind <= YOKE_ARGUMENT_OVERWRITES;
 }
 
+static inline bool yk_is_value(const yoke_argument *argument) {
+    return argument->kind == YOKE_ARGUMENT_SCALAR || argument->kind == YOKE_ARGUMENT_BYTES;
+}
+
+static inline bool yk_is_floating(yoke_type type) {
+    return type == YOKE_TYPE_FLOAT || type == YOKE_TYPE_DOUBLE;
+}
+
+static inline bool yk_argument_fits(const yk_parameter *parameter, const yoke_argument *argument) {
+    const bool opaque = parameter->kind == YK_PARAMETER_OPAQUE;
+    if (argument->kind == YOKE_ARGUMENT_LOCAL)
+        return parameter->kind == YK_PARAMETER_LOCAL || (opaque && parameter->size == 4);
+    if (!yk_is_value(argument))
+        return (parameter->kind == YK_PARAMETER_MEMORY || (opaque && parameter->size == 8)) &&
+               !(parameter->read_only && argument->kind == YOKE_ARGUMENT_OVERWRITES);
+    if (!opaque && parameter->kind != YK_PARAMETER_VALUE)
+        return false;
+    if (parameter->size && parameter->size != argument->size)
+        return false;
+    return !parameter->type || !argument->type ||
+           yk_is_floating(parameter->type) == yk_is_floating(argument->type);
+}
+
 /* These two need no lock. The first checks each argument on its own. */
 yoke_status yk_arguments_check(const yk_scheduler *scheduler, const yoke_argument *arguments,
                                size_t count);

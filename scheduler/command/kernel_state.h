@@ -11,6 +11,13 @@ typedef struct yk_kernel_entry {
     uint64_t timed;     /* Launches that placement has had timed. */
     unsigned untimed;   /* Launches since the last timed one. */
     double timed_items; /* The size of that one. */
+    /* The range of the last launch in a batch, checked and ready. Its group is set if it is fixed.
+     */
+    struct {
+        yoke_range given;
+        yk_launch launch;
+        yk_shape shape;
+    } last;
 } yk_kernel_entry;
 
 typedef struct yk_kernel_state {
@@ -22,6 +29,7 @@ typedef struct yk_kernel_state {
     _Atomic uint64_t unable; /* Workers for which it is known not to build. */
     /* The commands share one reference to the kernel, so that a launch needs no atomic. */
     size_t commands;
+    uint64_t batch; /* The id of the last batch that counted itself among them. */
     bool retained, chore_pending;
 } yk_kernel_state;
 

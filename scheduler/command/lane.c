@@ -205,6 +205,22 @@ static void enter(yk_lane *lane, yk_command *command, yk_mark *end) {
     yk_command_reach(command, YK_ISSUED);
 }
 
+void yk_lane_enter(yk_command *command) {
+    enter(command->lane, command, NULL);
+}
+
+static bool poll_is_due(const yk_lane *lane) {
+    return lane->issued - lane->polled_at >= COMMANDS_PER_MARK;
+}
+
+void yk_lane_leave(yk_lane *lane) {
+    lane->busy = false;
+    lane->worker->scheduler->changed = true;
+    if (lane->mark_wanted || poll_is_due(lane) || !TAILQ_EMPTY(&lane->issuable) ||
+        lane->worker->lost)
+        yk_lane_want(lane);
+}
+
 static void issue(yk_lane *lane, yk_command *command) {
     yk_scheduler *scheduler = lane->worker->scheduler;
     if (command->awaits[0] | command->awaits[1] | command->awaits[2])
@@ -263,7 +279,7 @@ void yk_lane_drive(yk_lane *lane) {
     while (!lane->worker->lost) {
         if (lane->mark_wanted) {
             mark_now(lane);
-        } else if (lane->issued / COMMANDS_PER_MARK != lane->polled_at / COMMANDS_PER_MARK) {
+        } else if (poll_is_due(lane)) {
             lane->polled_at = lane->issued;
             lane->mark_wanted = lane->marked < lane->issued;
             yk_lane_poll(lane, false);

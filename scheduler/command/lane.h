@@ -60,6 +60,11 @@ void yk_lane_want(yk_lane *lane);
 /* Issues and marks whatever can be. Drops the lock. */
 void yk_lane_drive(yk_lane *lane);
 
+/* For a thread that issues by itself (batch.c): puts a command that has no predecessors in flight;
+ * and ends that thread's turn as the issuer, which it took by setting `busy`. */
+void yk_lane_enter(yk_command *command);
+void yk_lane_leave(yk_lane *lane);
+
 /* Retires what has completed, and returns whether anything did. With `block`, waits for the oldest
  * mark first. Drops the lock. */
 bool yk_lane_poll(yk_lane *lane, bool block);

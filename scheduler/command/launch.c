@@ -1,6 +1,7 @@
 #include "scheduler/command/launch.h"
 
 #include "scheduler/command/arguments.h"
+#include "scheduler/command/batch.h"
 #include "scheduler/command/place.h"
 #include "scheduler/command/placement.h"
 #include "scheduler/command/split.h"
@@ -16,7 +17,7 @@ static yoke_status locate(yk_command *command, bool *later) {
     const yk_launch_state *state = command->state;
     if (state->meant_for && (workers & state->meant_for->bit))
         workers = state->meant_for->bit;
-    if ((workers & (workers - 1)) && command->scheduler->predicting) {
+    if (workers & (workers - 1)) {
         if (state->splittable && !state->whole)
             YK_TRY(yk_split(command, workers, later));
         if (!*later)
@@ -37,7 +38,7 @@ void yk_launch_choose_group(yk_launch_state *state, const yk_worker *worker, boo
     if (launch->group[0] || required[0]) {
         memcpy(state->choice.group, required[0] ? required : launch->group, sizeof launch->group);
         state->choice.reason = required[0] ? "the kernel requires it" : "the caller gave it";
-    } else {
+    } else if (!state->choice.measure) {
         yk_timing_choose(entry->timing, &state->shape, peek, &state->choice);
     }
     memcpy(launch->group, state->choice.group, sizeof launch->group);
@@ -52,7 +53,7 @@ static yoke_status bind(yk_command *command) {
     command->timed |= state->choice.measure;
     scheduler->measuring += state->choice.measure;
     scheduler->measured += state->choice.measure;
-    if (scheduler->predicting)
+    if (command->worker->predicted)
         yk_load_add(command);
     if (scheduler->trace)
         yk_trace_group(command, &state->choice);
@@ -106,16 +107,22 @@ static yoke_status keep_fitting(yk_command *command) {
     return YOKE_SUCCESS;
 }
 
+void yk_launch_set_range(yk_launch *launch, yk_shape *shape, const yoke_range *range) {
+    launch->dimensions = shape->dimensions = (unsigned)range->dimensions;
+    for (size_t axis = 0; axis < 3; axis++) {
+        shape->count[axis] = launch->count[axis] = launch->global[axis] = range->global[axis];
+        launch->first[axis] = launch->offset[axis] = range->offset[axis];
+        launch->group[axis] = range->group[axis];
+    }
+}
+
 static void describe(yk_command *command, const yk_step *step, const yoke_range *range,
                      const yoke_command_options *options) {
     yk_launch_state *state = command->state;
     yk_launch *launch = &state->launch;
-    launch->dimensions = state->shape.dimensions = (unsigned)range->dimensions;
-    for (size_t axis = 0; axis < 3; axis++) {
-        launch->count[axis] = launch->global[axis] = range->global[axis];
-        launch->first[axis] = launch->offset[axis] = range->offset[axis];
-        launch->group[axis] = range->group[axis];
-    }
+    yk_launch_set_range(launch, &state->shape, range);
+    if (step->trial)
+        state->choice = *step->trial;
     launch->values = command->values;
     launch->value_count = step->argument_count;
     state->shape.tune = options->flags & YOKE_COMMAND_TUNE;
@@ -160,7 +167,16 @@ yoke_status yk_launch_submit(yoke_queue *queue, const yk_step *step,
                              const yoke_command_options *options) {
     if (yk_has_flag(queue->scheduler, YOKE_RUNTIME_CHECK) && !queue->recording)
         return yk_launch_checked(queue, step, options);
-    return yk_step_submit(queue, step, options);
+    if ((options->flags & ~(uint32_t)YOKE_COMMAND_WHOLE) || options->event || options->wait_count)
+        return yk_step_submit(queue, step, options);
+    yk_group_choice choice = {0};
+    bool taken = false;
+    const yoke_status status = yk_batch_launch(queue, step, &choice, &taken);
+    if (taken)
+        return status;
+    yk_step long_way = *step;
+    long_way.trial = choice.measure ? &choice : NULL;
+    return yk_step_submit(queue, &long_way, options);
 }
 
 yoke_status yoke_launch(yoke_queue *queue, yoke_kernel *kernel, yoke_range range,
@@ -189,11 +205,9 @@ yoke_status yoke_group_size(yoke_kernel *kernel, yoke_device *device, yoke_range
     YK_TRY(yk_kernel_entry_open(state.kernel, worker, &entry));
     YK_TRY(yk_range_read(&given, &range));
     YK_TRY(yk_within(yk_group_check(entry->variant, worker, &range), "%s", state.kernel->name));
-    state.shape.dimensions = (unsigned)range.dimensions;
-    for (size_t axis = 0; axis < 3; axis++) {
-        state.launch.count[axis] = YK_MAX(range.global[axis], 1);
-        state.launch.group[axis] = range.group[axis];
-    }
+    for (size_t axis = 0; axis < 3; axis++)
+        range.global[axis] = YK_MAX(range.global[axis], 1);
+    yk_launch_set_range(&state.launch, &state.shape, &range);
     yk_lock(worker->scheduler);
     yk_launch_choose_group(&state, worker, true);
     yk_unlock(worker->scheduler);

@@ -32,6 +32,8 @@ yoke_status yk_range_read(const yoke_range *given, yoke_range *range);
 yoke_status yk_group_check(const yk_variant *variant, const yk_worker *worker,
                            const yoke_range *range);
 
+void yk_launch_set_range(yk_launch *launch, yk_shape *shape, const yoke_range *range);
+
 /* Sets the function and the group for the worker. With `peek` it starts no trial of the tuner's. */
 void yk_launch_choose_group(yk_launch_state *state, const yk_worker *worker, bool peek);
 

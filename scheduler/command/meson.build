@@ -1,5 +1,6 @@
 sources += files(
   'arguments.c',
+  'batch.c',
   'check.c',
   'command.c',
   'copy.c',

@@ -188,7 +188,8 @@ yoke_status yk_wait(yk_scheduler *scheduler, bool (*done)(const void *data), con
         if (done(data))
             break;
         const uint64_t now = yk_now_ns();
-        if (first || progressed)
+        /* Outside work, such as MPI's, moves only while it is polled. */
+        if (first || progressed || outside_pending)
             quiet_since = now;
         if (!progressed)
             idle(scheduler, outside_pending, quiet_since, deadline);

@@ -76,8 +76,10 @@ yoke_status yoke_queue_create(yoke_runtime *runtime, const char *selector,
     yk_lock(scheduler);
     if (queue->foreign_lane)
         yk_lane_enlist(queue->foreign_lane);
-    if (queue->worker_count > 1 && !yk_has_flag(scheduler, YOKE_RUNTIME_REPRODUCIBLE))
-        scheduler->predicting = true;
+    const bool predicts =
+        queue->worker_count > 1 && !yk_has_flag(scheduler, YOKE_RUNTIME_REPRODUCIBLE);
+    for (size_t i = 0; i < queue->worker_count; i++)
+        queue->order[i]->predicted |= predicts;
     LIST_INSERT_HEAD(&scheduler->queues, queue, link);
     yk_unlock(scheduler);
     *created = queue;
@@ -144,6 +146,14 @@ static const yk_command_type marker_type = {.name = "mark", .arrive = take_queue
 void yk_queue_append(yk_command *command) {
     command->position = ++command->queue->positions;
     TAILQ_INSERT_TAIL(&command->queue->commands, command, queue_link);
+}
+
+void yk_queue_order_after(yk_command *command) {
+    yoke_queue *queue = command->queue;
+    command->references++;
+    if (queue->last_ordered)
+        yk_command_release(queue->last_ordered);
+    queue->last_ordered = command;
 }
 
 void yk_queue_remove(yk_command *command) {

@@ -42,6 +42,9 @@ static inline yk_lane *yk_compute_lane(const yk_command *command) {
 /* Makes waiting for its queue wait for the command. */
 void yk_queue_append(yk_command *command);
 
+/* Makes the queue's next ordered command follow this one. */
+void yk_queue_order_after(yk_command *command);
+
 /* The command has finished. */
 void yk_queue_remove(yk_command *command);
 

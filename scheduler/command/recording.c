@@ -53,6 +53,7 @@ yoke_status yk_recording_append(yoke_recording *recording, const yk_step *step,
     YK_TRY(YK_RESERVE(recording->steps, recording->capacity, recording->count + 1));
     yk_recorded *recorded = &recording->steps[recording->count];
     *recorded = (yk_recorded){*step, *options, NULL};
+    recorded->step.trial = NULL;
     YK_TRY(copy_arguments(step->arguments, step->argument_count, &recorded->step.arguments));
     count_handles(&recorded->step, true);
     if (step->kernel)

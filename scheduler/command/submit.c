@@ -131,12 +131,8 @@ static void enter_queue(yk_command *command, const yoke_command_options *options
         yk_keep_books(command->scheduler, yk_refs_add(&command->allocations[i]->users, command));
     if (queue && !command->unlisted)
         yk_queue_append(command);
-    if (queue && command->ordered && !command->detached) {
-        command->references++;
-        if (queue->last_ordered)
-            yk_command_release(queue->last_ordered);
-        queue->last_ordered = command;
-    }
+    if (queue && command->ordered && !command->detached)
+        yk_queue_order_after(command);
     if (options->event) {
         command->references++;
         command->wants_mark = true;

@@ -21,6 +21,7 @@ struct yk_step {
     size_t argument_count;
     yoke_kernel *kernel;
     yoke_range range;
+    const yk_group_choice *trial; /* If the tuner has already been asked. */
     yoke_location to, from;
     size_t extent[3];
     yoke_task_function task;

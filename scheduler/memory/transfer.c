@@ -105,7 +105,7 @@ yoke_status yk_transfer_bind_copy(yk_command *command, yk_end to, yk_end from,
     const bool crossing = transfer->upload || transfer->download;
     const bool staged = crossing && !worker->traits.direct_copies &&
                         !(transfer->upload ? copy->from.owner : copy->to.owner);
-    command->timed |= crossing && command->scheduler->predicting && size >= MEASURED_COPY;
+    command->timed |= crossing && worker->predicted && size >= MEASURED_COPY;
     if (command->scheduler->trace)
         yk_trace_bytes(command, size);
     if (!worker || (staged && size > SMALL_COPY)) {

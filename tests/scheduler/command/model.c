@@ -150,7 +150,7 @@ static void apply_mix(mixing *mix) {
 static void launch_after(program *run, yoke_event *event) {
     yoke_queue *queue = any_queue(run);
     mixing mix = any_mixing(run);
-    yoke_command_options options = {sizeof options, .wait = &event, .wait_count = 1};
+    yoke_command_options options = {sizeof options, .wait = &event, .wait_count = event != NULL};
     options.priority = (int32_t)below(run, 3) - 1;
     if (below(run, 8) == 0)
         options.device = yoke_queue_device(queue, below(run, yoke_queue_device_count(queue)));
@@ -171,6 +171,16 @@ static void launch_behind_a_gate(program *run) {
         launch_after(run, i % 3 ? NULL : gate);
     went_well(run, yoke_event_complete(gate, YOKE_SUCCESS));
     yoke_event_release(gate);
+}
+
+/* As in a time step: one queue, and the same few buffers. */
+static void launch_repeatedly(program *run) {
+    yoke_queue *queue = run->world->queues[below(run, MODEL_QUEUES)];
+    mixing mixes[] = {any_mixing(run), any_mixing(run)};
+    for (size_t i = 0; i < 8; i++) {
+        if (went_well(run, submit_mix(run, queue, &mixes[i % 2], NULL)))
+            apply_mix(&mixes[i % 2]);
+    }
 }
 
 static void write_span(program *run, yoke_queue *queue, mirror *to, span at) {
@@ -399,7 +409,9 @@ void model_run(const model_world *world, uint64_t seed, size_t steps, model_outc
                                                  launch_behind_a_gate,
                                                  record_and_replay,
                                                  wait_for_a_queue,
-                                                 copy_through_a_pointer};
+                                                 copy_through_a_pointer,
+                                                 launch_repeatedly,
+                                                 launch_repeatedly};
     program run = {.world = world, .outcome = outcome, .seed = seed, .random = seed};
     start(&run);
     for (; run.step < steps && !outcome->mismatch[0]; run.step++)

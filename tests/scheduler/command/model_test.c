@@ -112,7 +112,12 @@ static void programs_equal_the_model_under_eviction(void **state) {
 
 static void programs_equal_the_model_when_reproducible(void **state) {
     (void)state;
-    run_scenario((scenario){unequal_node, {.flags = YOKE_RUNTIME_REPRODUCIBLE}, .threads = 1});
+    /* With no prediction, the one-device queues also take the short way for launches. */
+    const yoke_options fixed = {.flags = YOKE_RUNTIME_REPRODUCIBLE};
+    run_scenario((scenario){unequal_node, fixed, .threads = 1});
+    run_scenario((scenario){"{\"count\": 2, \"memory\": \"128KiB\"}, {\"host_memory\": true}",
+                            fixed, .threads = THREADS});
+    run_scenario((scenario){"{}", fixed, .threads = THREADS, .faulty = true});
 }
 
 static void programs_equal_the_model_when_checked(void **state) {
