@@ -36,8 +36,9 @@ static inline size_t yk_global_size(yk_range_type range, uint d) {
                              : 1;
 }
 
+/* PoCL 7 cannot link a function that asks for the offset and for no id. */
 static inline size_t yk_global_offset(yk_range_type range, uint d) {
-    return !range.yk_size[0] ? get_global_offset(d)
+    return !range.yk_size[0] ? get_global_id(d) - get_group_id(d) * get_local_size(d) - get_local_id(d)
            : d == 0          ? range.yk_offset[0]
            : d == 1          ? range.yk_offset[1]
            : d == 2          ? range.yk_offset[2]
