@@ -46,6 +46,12 @@ if have_hip
   test('hip-standin-interop-rocm5', gpu_test_interop, args: 'hip', timeout: 180,
        env: standins['hip']['environment'] + {'STANDIN_DEVICES': '2', 'STANDIN_RELEASE': '50221153'},
        depends: standins['hip']['libraries'])
+  test('hip-standin-conformance-wave32', yoke_command, args: ['check', '--quick', 'hip:0'],
+       env: standins['hip']['environment'] + {'STANDIN_ARCH': 'gfx1030'},
+       depends: standins['hip']['libraries'], timeout: 600, suite: 'extended')
+  test('hip-standin-conformance-apu', yoke_command, args: ['check', '--quick', 'hip:0'],
+       env: standins['hip']['environment'] + {'STANDIN_APU': '1', 'STANDIN_RELEASE': '70051831'},
+       depends: standins['hip']['libraries'], timeout: 600, suite: 'extended')
 
   # The real compilers, with no GPU.
   with_rocm6 = find_program('with_rocm6.sh')

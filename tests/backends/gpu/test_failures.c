@@ -81,9 +81,10 @@ static yoke_status compute(program_state *state) {
 }
 
 /* Whether the program reported an error. If it did not, its results are right. */
-static bool run_program(void) {
+static bool run_program(uint32_t flags) {
     program_state state = {0};
-    assert_ok(yoke_open(NULL, &state.runtime));
+    assert_ok(
+        yoke_open(&(yoke_options){.size = sizeof(yoke_options), .flags = flags}, &state.runtime));
     const yoke_status computed = compute(&state);
     const yoke_status closed = yoke_close(state.runtime);
     for (int i = 0; !computed && i < COUNT; i++)
@@ -105,23 +106,27 @@ static bool may_leak(const char *call) {
 }
 
 static void fail_each_call(int code) {
-    standin_fail("*", 0, 0);
-    assert_false(run_program()); /* This one starts the driver and fills the cache. */
+    assert_false(run_program(0)); /* This one starts the driver and fills the cache. */
     assert_true(standin_calls("cuGraphLaunch") + standin_calls("hipGraphLaunch") > 0);
     size_t errors = 0;
     size_t nth = 1;
     for (;; nth++) {
         standin_fail("*", nth, code);
-        errors += run_program();
+        /* Otherwise code that fails to load is built again, which takes most of the time. */
+        const bool failed = run_program(YOKE_RUNTIME_REQUIRE_CACHED);
         const char *call = standin_failed_call();
-        if (!call)
+        if (!call) {
+            assert_false(failed);
             break;
+        }
+        errors += failed;
         if (standin_take_violations())
             fail_msg("a violation followed the failure of call %zu, %s", nth, call);
         if (standin_live_objects() && !may_leak(call))
             fail_msg("a leak followed the failure of call %zu, %s", nth, call);
         standin_reset();
     }
+    standin_fail("*", 0, 0);
     print_message("# %zu calls failed in turn, and %zu of them were errors\n", nth - 1, errors);
     assert_true(nth > 200 && errors > nth / 3);
 }
@@ -141,12 +146,32 @@ static void so_does_a_fault_that_stays(void **state) {
     fail_each_call(FAULT);
 }
 
+static void a_failing_compiler_gives_an_error(void **state) {
+    (void)state;
+    static const char *const calls[][2] = {{"nvrtcCreateProgram", "hiprtcCreateProgram"},
+                                           {"nvrtcCompileProgram", "hiprtcCompileProgram"},
+                                           {"nvrtcGetCUBINSize", "hiprtcGetCodeSize"},
+                                           {"nvrtcGetCUBIN", "hiprtcGetCode"}};
+    const fixture gpu = fixture_open("0");
+    const yoke_program_options options = {.size = sizeof options, .language = native_language};
+    yoke_program *program;
+    assert_fails(yoke_program_create(gpu.runtime, "starts the compiler", &options, &program),
+                 YOKE_ERROR_BUILD, "starts");
+    for (size_t i = 0; i < YK_COUNT(calls); i++) {
+        standin_fail(calls[i][vendor->backend == YOKE_BACKEND_HIP], 1, UNKNOWN);
+        assert_fails(yoke_program_create(gpu.runtime, "__global__ void k() {}", &options, &program),
+                     YOKE_ERROR_DRIVER, "INTERNAL_ERROR");
+    }
+    assert_ok(yoke_close(gpu.runtime));
+}
+
 int main(int argc, char **argv) {
     choose_backend(argv[argc - 1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_unknown_error_anywhere_gives_an_error_or_the_right_result),
         cmocka_unit_test(so_does_running_out_of_memory),
         cmocka_unit_test(so_does_a_fault_that_stays),
+        cmocka_unit_test(a_failing_compiler_gives_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
