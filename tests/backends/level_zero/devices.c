@@ -90,8 +90,10 @@ static void properties_are_the_drivers(void **state) {
                         " pvc intel true 16, 32 16 true 86800000-0000-0000-0100-000000000002;");
     assert_string_equal(list("ZE_AFFINITY_MASK=0 STAND_IN_PRODUCT=dg2", names),
                         " dg2 intel false 8, 16, 32 16 true 86800000-0000-0000-0000-000000000001;");
-    assert_string_equal(list("ZE_AFFINITY_MASK=0", sizes), " 8 GiB 192 MiB;");
-    assert_string_equal(list("ZE_AFFINITY_MASK=0 STAND_IN_PRODUCT=dg2", sizes), " 8 GiB -;");
+    assert_string_equal(list("ZE_AFFINITY_MASK=0", sizes),
+                        " 8589934592 bytes (8 GiB) 201326592 bytes (192 MiB);");
+    assert_string_equal(list("ZE_AFFINITY_MASK=0 STAND_IN_PRODUCT=dg2", sizes),
+                        " 8589934592 bytes (8 GiB) -;");
 }
 
 static void every_driver_is_listed(void **state) {
@@ -108,11 +110,11 @@ static void every_driver_is_listed(void **state) {
 static void a_loader_without_devices_is_a_reason(void **state) {
     (void)state;
     assert_contains(list("STAND_IN_PRODUCT=none", place), "found no driver with a device");
-    char *drivers = strdup(getenv("ZE_ENABLE_ALT_DRIVERS"));
+    char drivers[4096];
+    snprintf(drivers, sizeof drivers, "%s", getenv("ZE_ENABLE_ALT_DRIVERS"));
     unsetenv("ZE_ENABLE_ALT_DRIVERS");
     const char *own = list("", place);
     setenv("ZE_ENABLE_ALT_DRIVERS", drivers, 1);
-    free(drivers);
     if (strchr(own, ';') && !strstr(own, "libze_loader"))
         skip_because("this machine has a Level Zero device");
     assert_contains(own, "found no driver with a device");

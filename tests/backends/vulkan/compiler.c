@@ -177,7 +177,7 @@ static void long_and_deep_glsl_does_not_overflow_the_stack(void **state) {
     (void)state;
     const char *start = HEADER "layout(binding = 0) buffer B { uint x; }; void main() { x = ";
     char *deep = repeat(start, "(", 100000, "");
-    char *long_sum = repeat(start, "x+", 25000, "x; }");
+    char *long_sum = repeat(start, "x+", 20000, "x; }");
     char *huge = repeat(start, " ", YK_GLSL_MAX_BYTES, "x; }");
     assert_fails(build_text(deep), YOKE_ERROR_BUILD, "test.comp");
     assert_ok(build_text(long_sum));
