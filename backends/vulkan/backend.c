@@ -6,7 +6,7 @@ static yoke_status get_native(yk_context *opened, yk_stream *stream, yoke_native
     const yk_vulkan_context *context = (const yk_vulkan_context *)opened;
     VkCommandBuffer commands = NULL;
     if (stream)
-        YK_TRY(yk_vulkan_record((yk_vulkan_stream *)stream, 0, &commands));
+        YK_TRY(yk_vulkan_record((yk_vulkan_stream *)stream, &commands));
     native->device = context->device->handle;
     native->context = context->handle;
     native->stream = commands;

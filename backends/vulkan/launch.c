@@ -150,7 +150,7 @@ yoke_status yk_vulkan_launch(yk_stream *opened, const yk_launch *launch) {
     VkCommandBuffer commands = NULL;
     YK_TRY(pack_arguments(stream, &program->shader, launch, &packed));
     YK_TRY(yk_vulkan_pipeline(program, group, &pipeline));
-    YK_TRY(yk_vulkan_record(stream, packed.buffer_count, &commands));
+    YK_TRY(yk_vulkan_record_launch(stream, packed.buffer_count, &commands));
     yk_vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     if (packed.buffer_count)
         YK_TRY(bind_descriptors(stream, program, &packed));

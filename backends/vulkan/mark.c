@@ -33,7 +33,7 @@ static yoke_status write_timestamp(vulkan_mark *mark) {
         mark->query = query;
     }
     VkCommandBuffer commands = NULL;
-    YK_TRY(yk_vulkan_record(mark->stream, 0, &commands));
+    YK_TRY(yk_vulkan_record(mark->stream, &commands));
     yk_vk.vkResetQueryPool(device, mark->query, 0, 1);
     yk_vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, mark->query, 0);
     return YOKE_SUCCESS;

@@ -90,8 +90,7 @@ static yoke_status check_not_lost(const yk_vulkan_stream *stream) {
     return yoke_fail(YOKE_ERROR_DEVICE_LOST, "an earlier batch of commands was not submitted");
 }
 
-yoke_status yk_vulkan_record(yk_vulkan_stream *stream, uint32_t descriptor_count,
-                             VkCommandBuffer *commands) {
+static yoke_status make_room(yk_vulkan_stream *stream, uint32_t descriptor_count) {
     YK_TRY(check_not_lost(stream));
     yk_vulkan_batch *batch = stream->recording;
     if (batch && (batch->command_count == YK_VULKAN_BATCH_COMMANDS ||
@@ -104,8 +103,32 @@ yoke_status yk_vulkan_record(yk_vulkan_stream *stream, uint32_t descriptor_count
         YK_TRY(add_descriptor_pool(stream->context->handle, batch));
     batch->command_count++;
     batch->descriptor_count += descriptor_count;
-    yk_vulkan_barrier(batch->commands);
-    *commands = batch->commands;
+    return YOKE_SUCCESS;
+}
+
+yoke_status yk_vulkan_record(yk_vulkan_stream *stream, VkCommandBuffer *commands) {
+    YK_TRY(make_room(stream, 0));
+    *commands = stream->recording->commands;
+    yk_vulkan_barrier(*commands);
+    stream->after_launch = false;
+    return YOKE_SUCCESS;
+}
+
+/* Between two launches a narrow barrier is enough, and cheaper. */
+yoke_status yk_vulkan_record_launch(yk_vulkan_stream *stream, uint32_t descriptor_count,
+                                    VkCommandBuffer *commands) {
+    const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
+                                     VK_ACCESS_SHADER_WRITE_BIT,
+                                     VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
+    YK_TRY(make_room(stream, descriptor_count));
+    *commands = stream->recording->commands;
+    if (stream->after_launch)
+        yk_vk.vkCmdPipelineBarrier(*commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                                   VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 1, &barrier, 0, NULL, 0,
+                                   NULL);
+    else
+        yk_vulkan_barrier(*commands);
+    stream->after_launch = true;
     return YOKE_SUCCESS;
 }
 

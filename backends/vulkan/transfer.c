@@ -15,7 +15,7 @@ yoke_status yk_vulkan_copy(yk_stream *stream, const yk_copy *copy) {
     VkBuffer to = yk_vulkan_buffer(copy->to.memory);
     VkBuffer from = yk_vulkan_buffer(copy->from.memory);
     VkCommandBuffer commands = NULL;
-    YK_TRY(yk_vulkan_record((yk_vulkan_stream *)stream, 0, &commands));
+    YK_TRY(yk_vulkan_record((yk_vulkan_stream *)stream, &commands));
     const size_t width = copy->extent[0];
     const bool packed = copy->to.row_pitch == width && copy->from.row_pitch == width;
     const size_t rows = packed ? 1 : copy->extent[1];
@@ -61,7 +61,7 @@ yoke_status yk_vulkan_fill(yk_stream *opened, const yk_fill *fill) {
         memcpy((char *)tile + at, tile, period);
 
     VkCommandBuffer commands = NULL;
-    YK_TRY(yk_vulkan_record(stream, 0, &commands));
+    YK_TRY(yk_vulkan_record(stream, &commands));
     if (tile_size && (!one_word || head || tail)) {
         yk_vk.vkCmdUpdateBuffer(commands, scratch, 0, tile_size, tile);
         yk_vulkan_barrier(commands);

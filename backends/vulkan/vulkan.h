@@ -137,6 +137,7 @@ typedef struct yk_vulkan_stream {
     yk_vulkan_queue *queue;
     VkSemaphore semaphore; /* A timeline. */
     uint64_t submitted;    /* The value that the last submission signals. */
+    bool after_launch;
     yk_vulkan_batch *recording;
     STAILQ_HEAD(, yk_vulkan_batch) batches;     /* The others, oldest first. */
     VkSemaphore awaited[YK_VULKAN_MAX_AWAITED]; /* By the next submission. */
@@ -151,9 +152,10 @@ yoke_status yk_vulkan_stream_open(yk_context *opened, yk_stream_role role, void 
                                   yk_stream **made);
 void yk_vulkan_stream_close(yk_stream *opened);
 
-/* Starts a command that runs after all earlier ones, in a batch with room for its descriptors. */
-yoke_status yk_vulkan_record(yk_vulkan_stream *stream, uint32_t descriptor_count,
-                             VkCommandBuffer *commands);
+/* These start a command that runs after all earlier ones. */
+yoke_status yk_vulkan_record(yk_vulkan_stream *stream, VkCommandBuffer *commands);
+yoke_status yk_vulkan_record_launch(yk_vulkan_stream *stream, uint32_t descriptor_count,
+                                    VkCommandBuffer *commands);
 void yk_vulkan_barrier(VkCommandBuffer commands);
 
 /* Submits what is recorded or awaited, if anything is. */
