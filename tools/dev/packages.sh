@@ -12,7 +12,7 @@ test_packages=(libcmocka-dev jq git cmake gfortran ocl-icd-opencl-dev pocl-openc
     libopenmpi-dev openmpi-bin libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers
     libshaderc-dev glslang-dev spirv-headers spirv-tools
     libze-dev libamdhip64-dev
-    rocm-device-libs intel-opencl-icd oclgrind)
+    rocm-device-libs intel-opencl-icd)
 
 bench_packages=(clpeak libstarpu-dev)
 lint_packages=(clang-format clang-tidy shellcheck)
