@@ -110,7 +110,8 @@ static yoke_status read_limits(const yk_opencl_device *device, cl_kernel kernel,
                  sizeof local_bytes, &local_bytes, NULL));
     YK_TRY(YK_CL(clGetKernelWorkGroupInfo, kernel, device->id, CL_KERNEL_PRIVATE_MEM_SIZE,
                  sizeof private_bytes, &private_bytes, NULL));
-    limits->local_bytes = local_bytes;
+    /* NVIDIA's driver says 1 for none. */
+    limits->local_bytes = device->nvidia && local_bytes == 1 ? 0 : local_bytes;
     limits->private_bytes = private_bytes;
     limits->sub_group_size = sub_group_size(device, kernel, limits->max_group_size);
     return YOKE_SUCCESS;

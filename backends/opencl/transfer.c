@@ -8,7 +8,7 @@ static bool is_host_memory(const yk_opencl_stream *stream, yk_memory memory) {
 
 /* Pinned memory of another context is plain host memory to this one. */
 static bool is_host_end(const yk_opencl_stream *stream, const yk_copy_end *end) {
-    return end->owner != (const yk_context *)stream->context || is_host_memory(stream, end->memory);
+    return is_host_memory(stream, end->memory) || end->owner != (const yk_context *)stream->context;
 }
 
 static char *address_of(const yk_copy_end *end) {
