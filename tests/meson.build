@@ -14,6 +14,7 @@ foreach folder : [
   'backends/host', 'backends/opencl', 'backends/sim', 'backends/level_zero', 'backends/vulkan',
   'scheduler/command', 'scheduler/policy', 'scheduler/binding',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'cli', 'examples', 'install',
+  'fuzz',
 ]
   subdir(folder)
 endforeach

@@ -10,8 +10,8 @@ die() {
     exit 1
 }
 
-# build FOLDER OPTION...
-build() {
+# configure FOLDER OPTION...
+configure() {
     local folder=$1 log again=()
     shift
     command -v meson >/dev/null || die "Meson is not installed."
@@ -27,15 +27,20 @@ build() {
         return 1
     fi
     grep -E '^ +(Backends|Left out) *:' <<<"$log" || true
+}
+
+# compile FOLDER TARGET...
+compile() {
     if [[ -t 1 ]]; then
-        ninja -C "$folder"
+        ninja -C "$@"
     else
-        ninja -C "$folder" | { grep -v '^\[[0-9]*/[0-9]*\] ' || true; }
+        ninja -C "$@" | { grep -v '^\[[0-9]*/[0-9]*\] ' || true; }
     fi
 }
 
-build_for_tests() {
-    build build-test -Doptimization=1 -Dtests=enabled
+# build FOLDER OPTION...
+build() {
+    configure "$@" && compile "$1"
 }
 
 build_for_bench() {
