@@ -140,10 +140,11 @@ contains
         type(yoke_array), intent(in) :: keys
         logical, optional, intent(in) :: descending
         integer, optional, intent(in) :: first_bit, end_bit
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
+        type(yoke_event), allocatable, target :: copy(:)
         status = c_sort(queue, keys, order_of(descending, first_bit, end_bit), &
-                        command_options(wait, event))
+                        command_options(copy, wait, event))
     end function
 
     integer function yoke_sort_pairs(queue, keys, values, descending, first_bit, end_bit, wait, &
@@ -152,10 +153,11 @@ contains
         type(yoke_array), intent(in) :: keys, values
         logical, optional, intent(in) :: descending
         integer, optional, intent(in) :: first_bit, end_bit
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
+        type(yoke_event), allocatable, target :: copy(:)
         status = c_sort_pairs(queue, keys, values, order_of(descending, first_bit, end_bit), &
-                              command_options(wait, event))
+                              command_options(copy, wait, event))
     end function
 
     integer function yoke_reduce(queue, operation, to, items, wait, event) result(status)
@@ -163,36 +165,40 @@ contains
         integer, intent(in) :: operation
         type(yoke_location), intent(in) :: to
         type(yoke_array), intent(in) :: items
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
-        status = c_reduce(queue, operation, to, items, command_options(wait, event))
+        type(yoke_event), allocatable, target :: copy(:)
+        status = c_reduce(queue, operation, to, items, command_options(copy, wait, event))
     end function
 
     integer function yoke_dot(queue, to, x, y, wait, event) result(status)
         type(yoke_queue), intent(in) :: queue
         type(yoke_location), intent(in) :: to
         type(yoke_array), intent(in) :: x, y
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
-        status = c_dot(queue, to, x, y, command_options(wait, event))
+        type(yoke_event), allocatable, target :: copy(:)
+        status = c_dot(queue, to, x, y, command_options(copy, wait, event))
     end function
 
     integer function yoke_scan_inclusive(queue, operation, to, from, wait, event) result(status)
         type(yoke_queue), intent(in) :: queue
         integer, intent(in) :: operation
         type(yoke_array), intent(in) :: to, from
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
-        status = c_scan_inclusive(queue, operation, to, from, command_options(wait, event))
+        type(yoke_event), allocatable, target :: copy(:)
+        status = c_scan_inclusive(queue, operation, to, from, command_options(copy, wait, event))
     end function
 
     integer function yoke_scan_exclusive(queue, operation, to, from, wait, event) result(status)
         type(yoke_queue), intent(in) :: queue
         integer, intent(in) :: operation
         type(yoke_array), intent(in) :: to, from
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
-        status = c_scan_exclusive(queue, operation, to, from, command_options(wait, event))
+        type(yoke_event), allocatable, target :: copy(:)
+        status = c_scan_exclusive(queue, operation, to, from, command_options(copy, wait, event))
     end function
 
     integer function yoke_compact(queue, to, kept, from, flags, wait, event) result(status)
@@ -200,17 +206,19 @@ contains
         type(yoke_array), intent(in) :: to
         type(yoke_location), intent(in) :: kept
         type(yoke_array), intent(in) :: from, flags
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
-        status = c_compact(queue, to, kept, from, flags, command_options(wait, event))
+        type(yoke_event), allocatable, target :: copy(:)
+        status = c_compact(queue, to, kept, from, flags, command_options(copy, wait, event))
     end function
 
     ! The indices count from 0.
     integer function yoke_gather(queue, to, from, indices, wait, event) result(status)
         type(yoke_queue), intent(in) :: queue
         type(yoke_array), intent(in) :: to, from, indices
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
-        status = c_gather(queue, to, from, indices, command_options(wait, event))
+        type(yoke_event), allocatable, target :: copy(:)
+        status = c_gather(queue, to, from, indices, command_options(copy, wait, event))
     end function
 end module

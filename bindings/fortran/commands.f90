@@ -191,12 +191,13 @@ contains
         type(yoke_kernel), intent(in) :: kernel
         type(yoke_range), intent(in) :: range
         type(yoke_argument), contiguous, intent(in) :: arguments(:)
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
         integer, optional, intent(in) :: flags, priority
         type(yoke_device), optional, intent(in) :: device
+        type(yoke_event), allocatable, target :: copy(:)
         type(yoke_command_options) :: options
-        options = command_options(wait, event)
+        options = command_options(copy, wait, event)
         options%flags = or_zero(flags)
         options%priority = or_zero(priority)
         if (present(device)) options%device = device%handle
@@ -213,8 +214,9 @@ contains
 
     integer function yoke_replay(recording, wait, event) result(status)
         type(yoke_recording), intent(in) :: recording
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
-        status = c_replay(recording, command_options(wait, event))
+        type(yoke_event), allocatable, target :: copy(:)
+        status = c_replay(recording, command_options(copy, wait, event))
     end function
 end module

@@ -201,12 +201,13 @@ contains
         type(yoke_buffer), intent(in) :: buffer
         type(*), target, intent(inout) :: array(..)
         integer(c_size_t), optional, intent(in) :: offset
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
+        type(yoke_event), allocatable, target :: copy(:)
         status = check_contiguous(array)
         if (status /= YOKE_SUCCESS) return
         status = c_write_async(queue, buffer, size_or_zero(offset), address_of(array), &
-                               bytes_in(array), command_options(wait, event))
+                               bytes_in(array), command_options(copy, wait, event))
     end function
 
     integer function yoke_read_async(queue, buffer, array, offset, wait, event) result(status)
@@ -214,12 +215,13 @@ contains
         type(yoke_buffer), intent(in) :: buffer
         type(*), target, intent(inout) :: array(..)
         integer(c_size_t), optional, intent(in) :: offset
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
+        type(yoke_event), allocatable, target :: copy(:)
         status = check_contiguous(array)
         if (status /= YOKE_SUCCESS) return
         status = c_read_async(queue, buffer, size_or_zero(offset), address_of(array), &
-                              bytes_in(array), command_options(wait, event))
+                              bytes_in(array), command_options(copy, wait, event))
     end function
 
     ! Fills `size` bytes with a scalar or a short array.
@@ -228,19 +230,21 @@ contains
         type(yoke_location), intent(in) :: to
         type(*), contiguous, target, intent(in) :: pattern(..)
         integer(c_size_t), intent(in) :: size
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
+        type(yoke_event), allocatable, target :: copy(:)
         status = c_fill(queue, to, address_of(pattern), bytes_in(pattern), size, &
-                        command_options(wait, event))
+                        command_options(copy, wait, event))
     end function
 
     integer function yoke_copy(queue, to, from, size, wait, event) result(status)
         type(yoke_queue), intent(in) :: queue
         type(yoke_location), intent(in) :: to, from
         integer(c_size_t), intent(in) :: size
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
-        status = c_copy(queue, to, from, size, command_options(wait, event))
+        type(yoke_event), allocatable, target :: copy(:)
+        status = c_copy(queue, to, from, size, command_options(copy, wait, event))
     end function
 
     integer function yoke_copy_region(queue, to, from, row_size, rows, slices, wait, event) &
@@ -248,9 +252,10 @@ contains
         type(yoke_queue), intent(in) :: queue
         type(yoke_location), intent(in) :: to, from
         integer(c_size_t), intent(in) :: row_size, rows, slices
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
+        type(yoke_event), allocatable, target :: copy(:)
         status = c_copy_region(queue, to, from, row_size, rows, slices, &
-            command_options(wait, event))
+            command_options(copy, wait, event))
     end function
 end module

@@ -167,10 +167,11 @@ contains
     integer function yoke_mpi_exchange(mpi, sends, receives, wait, event) result(status)
         type(yoke_mpi_context), intent(in) :: mpi
         type(yoke_mpi_message), contiguous, intent(in) :: sends(:), receives(:)
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
+        type(yoke_event), allocatable, target :: copy(:)
         status = c_mpi_exchange(mpi, sends, size(sends, kind=c_size_t), receives, &
-                                size(receives, kind=c_size_t), command_options(wait, event))
+                                size(receives, kind=c_size_t), command_options(copy, wait, event))
     end function
 
     integer function yoke_mpi_exchange_sizes(mpi, sends, receives) result(status)
@@ -202,9 +203,11 @@ contains
         type(yoke_buffer), intent(in) :: buffer
         integer(c_size_t), intent(in) :: offset, size
         integer, intent(in) :: peer, tag
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
-        status = c_mpi_send(mpi, buffer, offset, size, peer, tag, command_options(wait, event))
+        type(yoke_event), allocatable, target :: copy(:)
+        status = c_mpi_send(mpi, buffer, offset, size, peer, tag, &
+                            command_options(copy, wait, event))
     end function
 
     integer function yoke_mpi_receive(mpi, buffer, offset, size, peer, tag, wait, event) &
@@ -213,10 +216,11 @@ contains
         type(yoke_buffer), intent(in) :: buffer
         integer(c_size_t), intent(in) :: offset, size
         integer, intent(in) :: peer, tag
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
+        type(yoke_event), allocatable, target :: copy(:)
         status = c_mpi_receive(mpi, buffer, offset, size, peer, tag, &
-            command_options(wait, event))
+            command_options(copy, wait, event))
     end function
 
     integer function yoke_mpi_all_reduce(mpi, to, to_offset, from, from_offset, count, type, &
@@ -227,9 +231,10 @@ contains
         type(yoke_buffer), intent(in) :: from
         integer(c_size_t), intent(in) :: from_offset, count
         integer, intent(in) :: type, operation
-        type(yoke_event), optional, contiguous, target, intent(in) :: wait(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target, intent(out) :: event
+        type(yoke_event), allocatable, target :: copy(:)
         status = c_mpi_all_reduce(mpi, to, to_offset, from, from_offset, count, type, operation, &
-            command_options(wait, event))
+            command_options(copy, wait, event))
     end function
 end module

@@ -119,16 +119,18 @@ contains
         if (present(given)) or_zero = given
     end function
 
-    ! The result points to the arguments, so the caller's must be contiguous targets too.
-    function command_options(wait, event) result(options)
-        type(yoke_event), optional, target, intent(in) :: wait(:)
+    ! The result points to `event`, and to `copy`, which gets the events without any gaps.
+    function command_options(copy, wait, event) result(options)
+        type(yoke_event), allocatable, target, intent(out) :: copy(:)
+        type(yoke_event), optional, intent(in) :: wait(:)
         type(yoke_event), optional, target :: event
         type(yoke_command_options) :: options
         options%size = c_sizeof(options)
         if (present(event)) options%event = c_loc(event)
         if (.not. present(wait)) return
-        options%wait_count = size(wait)
-        if (size(wait) > 0) options%wait = c_loc(wait(1))
+        allocate (copy, source=wait)
+        options%wait_count = size(copy)
+        if (size(copy) > 0) options%wait = c_loc(copy)
     end function
 
     ! Holds what a yoke_program_options points to.

@@ -6,7 +6,12 @@ mpirun_environment = {
   'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM': '1',
   'OMPI_MCA_rmaps_base_oversubscribe': '1',
   'PRTE_MCA_rmaps_default_mapping_policy': ':oversubscribe',
+  'HWLOC_COMPONENTS': '-opencl,-gl', # MPI_Init would start every GPU driver for these.
 }
+# MPI libraries free little of what they allocate, and do so from plug-ins that they then unload.
+if get_option('b_sanitize').contains('address')
+  mpirun_environment += {'LSAN_OPTIONS': 'detect_leaks=0'}
+endif
 if get_option('mpi').disabled()
   subdir_done()
 endif

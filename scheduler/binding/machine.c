@@ -46,9 +46,11 @@ static yoke_status load_file(hwloc_topology_t topology, const char *path) {
 }
 
 static yoke_status load_this_node(hwloc_topology_t topology) {
-    /* These would start drivers that the application has not asked for. One that this hwloc lacks
-     * cannot be excluded, and need not be. */
-    static const char *const plugins[] = {"cuda", "nvml", "opencl", "rsmi", "levelzero", "gl"};
+    /* These would start drivers that the application has not asked for; "pci" only adds names to
+     * what hwloc reads from sysfs. One that this hwloc lacks cannot be excluded, and need not be.
+     */
+    static const char *const plugins[] = {"cuda",      "nvml", "opencl", "rsmi",
+                                          "levelzero", "gl",   "pci"};
     for (size_t i = 0; i < YK_COUNT(plugins); i++)
         hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
                                       plugins[i]);
