@@ -43,16 +43,33 @@ static void add_names(const bind_job *job, const char *variable, bool own, word_
     }
 }
 
+/* Whether the site has this property, and no other site has the same value. */
+static bool is_unique(const bind_job *job, size_t site, const char *name) {
+    const char *own = property(job, site, name);
+    size_t namesakes = 0;
+    for (size_t other = 0; own && other < job->candidates.site_count; other++) {
+        const char *value = property(job, other, name);
+        namesakes += value && strcmp(value, own) == 0 &&
+                     strcmp(property(job, other, "backend"), property(job, site, "backend")) == 0;
+    }
+    return namesakes == 1;
+}
+
+/* A name for the device that holds when its driver's list changes, as its id does not. */
+static const char *lasting_name(const bind_job *job, size_t site) {
+    if (is_unique(job, site, "uuid"))
+        return property(job, site, "uuid");
+    return property(job, site, property(job, site, "pci_address") ? "pci_address" : "id");
+}
+
 cli_exit bind_set_variables(const bind_job *job, bool hide) {
     const yk_rank_plan *rank = bind_rank(job, (size_t)job->launcher.rank);
     word_list own = {0};
     YK_EACH_BIT(site, rank->sites) {
         const yoke_device *device = yk_candidates_device(&job->candidates, (size_t)site);
         const char *variable = property(job, (size_t)site, "visibility_variable");
-        const char *address = job->machine->sites[site].pci_address;
-        const bool movable = variable && property(job, (size_t)site, "visibility_name");
-        /* Its id changes if its driver's list does. */
-        own.words[own.count++] = movable && *address ? address : yoke_device_id(device);
+        const bool movable = variable && is_unique(job, (size_t)site, "visibility_name");
+        own.words[own.count++] = movable ? lasting_name(job, (size_t)site) : yoke_device_id(device);
         if (!movable) {
             if (job->candidates.site_count > 1)
                 cli_note("warning: no variable of its driver selects %s, so only a program that "

@@ -57,8 +57,9 @@ typedef struct yoke_binding {
 } yoke_binding;
 
 /* Binds this process by what the launcher tells it; without a launcher it is the only rank. From
- * then on the default selector and `rank:` give the binding's devices. `binding` may be NULL.
- * Bind before creating queues, so that the host's threads start on the right CPUs. */
+ * then on the default selector and `rank:` keep to the binding's devices, if they match any.
+ * `binding` may be NULL. Bind before creating queues, so that the host's threads start on the right
+ * CPUs. */
 YOKE_API yoke_status yoke_bind(yoke_runtime *runtime, const yoke_bind_options *options,
                                const yoke_binding **binding);
 

@@ -60,13 +60,14 @@ static bool spells(const char *word, size_t length, const char *name) {
     return name && strlen(name) == length && strncasecmp(word, name, length) == 0;
 }
 
-/* A word is an id, or a PCI address. An address claims the first device there that is not claimed
- * yet, because partitions are numbered anew when some are hidden or moved to the front. */
+/* A word is an id, a UUID or a PCI address. An address claims the first device there that is not
+ * claimed yet, because partitions are numbered anew when some are hidden or moved to the front. */
 static bool claim(const yk_candidates *candidates, const char *word, size_t length, bool *claimed) {
     for (size_t site = 0; site < candidates->site_count; site++) {
         const yoke_device *device = yk_candidates_device(candidates, site);
         if (!claimed[site] &&
             (spells(word, length, yoke_device_id(device)) ||
+             spells(word, length, yoke_device_get_properties(device)->uuid) ||
              spells(word, length, yoke_device_get_properties(device)->pci_address))) {
             claimed[site] = true;
             return true;

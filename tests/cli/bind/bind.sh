@@ -81,6 +81,9 @@ a_program_that_uses_yoke_does_not_share_out_again() {
         as_rank 1 2 "$yoke" bind $mode -- "$yoke" info rank:cuda --json >"$scratch/json"
         prints '["0000:61:00.0","0000:81:00.0"]' jq -c '[.devices[].pci_address] | sort' "$scratch/json"
     done
+    STANDIN_SAME_UUID=1 as_rank 1 4 "$yoke" bind --keep-visible -- \
+        "$yoke" info rank:cuda --json >"$scratch/json"
+    prints '["0000:41:00.0"]' jq -c '[.devices[].pci_address]' "$scratch/json"
 }
 
 a_rank_takes_its_one_visible_gpu_without_complaint() {
