@@ -22,6 +22,9 @@ test('level-zero-compiler', ze_tests['compiler'], env: test_environment, depends
 test('level-zero-device-code', ze_tests['compiler'], args: conformance_kernels, env: test_environment,
      suite: 'extended', timeout: 600)
 
+test('level-zero-without-ocloc', find_program('without_ocloc.sh'), args: yoke_command,
+     env: test_environment, timeout: 60)
+
 ze_products = {'pvc': {}, 'dg2': {'STAND_IN_PRODUCT': 'dg2'}}
 foreach loader, suite : {'debian': [], 'conda': ['extended']}
   test('level-zero-devices-' + loader, with_stand_in, args: [loader, ze_stand_in, ze_tests['devices']],
@@ -39,6 +42,7 @@ test('level-zero-launches', with_stand_in, args: ['conda', ze_stand_in, ze_tests
      env: ze_with_pocl, suite: 'extended', timeout: 600)
 foreach product, settings : ze_products
   test('level-zero-conformance-' + product, with_stand_in,
-       args: ['conda', ze_stand_in, conformance_test, 'level_zero:0'], env: ze_with_pocl + settings,
+       args: ['conda', ze_stand_in, conformance_test, '--all', 'level_zero:0'],
+       env: ze_with_pocl + settings,
        suite: 'extended', timeout: 900)
 endforeach

@@ -1,8 +1,8 @@
 /* Reflection, and what bad shaders get. It needs no device. */
-#include "backends/common/spirv/kernel.h"
 #include "backends/common/spirv/tools.h"
 #include "backends/vulkan/vulkan.h"
 #include "fixture.h"
+#include "tests/fuzz/fuzz.h"
 
 #include <unistd.h>
 
@@ -201,25 +201,6 @@ static void bad_spirv_gets_a_message(void **state) {
     words[size / sizeof *words - 3] = __builtin_bswap32(1); /* It stores a function. */
     assert_fails(build(YOKE_LANGUAGE_VULKAN_SPIRV, words, size), YOKE_ERROR_BUILD, "OpStore");
     free(words);
-}
-
-/* The entry for a fuzzer: all of Yoke's own reading and rewriting, without the validator. */
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    static yk_shader shader;
-    yk_image kernels = {0};
-    uint32_t *words = NULL;
-    size_t count = 0;
-    uint64_t shared = 0;
-    if (!yk_shader_read(bytes, size, &shader) && !yk_shader_wrap(&shader, true, &words, &count))
-        yk_shader_shared_bytes(&shader, shader.group, &shared);
-    free(words);
-    yk_spirv_clear(&shader.module);
-    if (!yk_spirv_read(bytes, size, &shader.module))
-        yk_spirv_kernels(&shader.module, &kernels);
-    yk_spirv_clear(&shader.module);
-    yk_image_clear(&kernels);
-    return 0;
 }
 
 static void mutate(uint32_t *words, size_t count, uint64_t *seed) {

@@ -1,4 +1,6 @@
 /* Shaders on a Vulkan device, through the public API. */
+#include "backends/vulkan/vulkan.h"
+#include "core/device/device.h"
 #include "fixture.h"
 
 #include <math.h>
@@ -174,6 +176,32 @@ static void values_and_references_arrive(void **state) {
     assert_ok(yoke_free(runtime, pinned));
 }
 
+static void a_buffer_too_large_for_a_binding_goes_by_reference(void **state) {
+    (void)state;
+    const uint32_t most =
+        ((const yk_vulkan_device *)device->handle)->core.limits.maxStorageBufferRange;
+    if (most >= yoke_device_get_properties(device)->max_mem_alloc_size_dev)
+        skip_because("a binding covers the device's largest allocation");
+    yoke_kernel *kernel = NULL;
+    yoke_buffer *buffer = new_buffer((size_t)most + sizeof most);
+    const yoke_argument last = yoke_part(yoke_updates(buffer), most, sizeof most);
+    uint32_t found = 0;
+    assert_fails(launch_and_wait(glsl_kernel("count.comp", NULL), yoke_range1(1),
+                                 (yoke_argument[]){last, yoke_uint(0), yoke_uint(0)}, 3),
+                 YOKE_ERROR_LIMIT, "buffer_reference");
+    assert_ok(make_kernel("#version 450\n"
+                          "#extension GL_EXT_buffer_reference : require\n"
+                          "layout(buffer_reference) buffer Words { uint at[]; };\n"
+                          "layout(push_constant) uniform P { Words words; };\n"
+                          "void main() { words.at[gl_GlobalInvocationID.x] = 7; }\n",
+                          glsl, "main", &kernel));
+    assert_ok(YOKE_LAUNCH(queue, kernel, yoke_with_offset(yoke_range1(1), most / sizeof most, 0, 0),
+                          yoke_part(yoke_overwrites(buffer), most, sizeof most)));
+    assert_ok(yoke_read(queue, buffer, most, &found, sizeof found));
+    assert_int_equal(found, 7);
+    yoke_buffer_release(buffer);
+}
+
 static uint32_t *run_binary(const char *file, const char *name, yoke_range range) {
     yoke_program_options options = {.language = YOKE_LANGUAGE_VULKAN_SPIRV};
     char *bytes = read_shader(file, &options.source_size);
@@ -282,6 +310,7 @@ int main(void) {
         cmocka_unit_test(an_nd_range_shader_sees_its_groups),
         cmocka_unit_test(what_the_device_cannot_run_is_refused_by_name),
         cmocka_unit_test(values_and_references_arrive),
+        cmocka_unit_test(a_buffer_too_large_for_a_binding_goes_by_reference),
         cmocka_unit_test(spirv_of_other_compilers_runs),
         cmocka_unit_test(sub_groups_have_the_required_size),
         cmocka_unit_test(strict_math_does_not_contract),

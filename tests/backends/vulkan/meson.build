@@ -13,7 +13,8 @@ endforeach
 validated = find_program('validated.sh')
 vulkan_tests = {}
 foreach name : ['compiler', 'driver', 'kernels', 'shared_gpu']
-  vulkan_tests += {name: executable('vulkan-' + name, name + '.c', c_args: strict,
+  vulkan_tests += {name: executable('vulkan-' + name, name + '.c',
+                                    name == 'compiler' ? '../../fuzz/spirv.c' : [], c_args: strict,
                                     dependencies: test_dep)}
 endforeach
 foreach name : ['compiler', 'shared_gpu']
