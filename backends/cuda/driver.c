@@ -3,8 +3,6 @@
 
 #include "core/base/error.h"
 
-/* NOLINTBEGIN(performance-no-int-to-ptr): CUDA passes addresses and options as integers. */
-
 static void explain(int code, const char **name, const char **text) {
     yk_cuda.cuGetErrorName((CUresult)code, name);
     yk_cuda.cuGetErrorString((CUresult)code, text);
@@ -89,8 +87,9 @@ static int allocate(yk_memory_kind kind, size_t size, void **address) {
 }
 
 static int deallocate(yk_memory_kind kind, void *address) {
-    return kind == YK_MEMORY_PINNED ? yk_cuda.cuMemFreeHost(address)
-                                    : yk_cuda.cuMemFree((CUdeviceptr)address);
+    if (kind == YK_MEMORY_PINNED)
+        return yk_cuda.cuMemFreeHost(address);
+    return yk_cuda.cuMemFree((CUdeviceptr)address);
 }
 
 /* For an address that it does not know, this call succeeds and gives zeros. */
@@ -287,8 +286,6 @@ static void graph_destroy(void *graph, void *instance) {
         yk_cuda.cuGraphExecDestroy(instance);
     yk_cuda.cuGraphDestroy(graph);
 }
-
-/* NOLINTEND(performance-no-int-to-ptr) */
 
 const yk_gpu_driver yk_cuda_driver = {
     .backend = YOKE_BACKEND_CUDA,

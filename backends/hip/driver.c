@@ -79,12 +79,15 @@ static int free_memory(size_t *bytes) {
 static int allocate(yk_memory_kind kind, size_t size, void **address) {
     if (kind == YK_MEMORY_PINNED)
         return yk_hip.hipHostMalloc(address, size, hipHostMallocPortable | hipHostMallocMapped);
-    return kind == YK_MEMORY_SHARED ? yk_hip.hipMallocManaged(address, size, hipMemAttachGlobal)
-                                    : yk_hip.hipMalloc(address, size);
+    if (kind == YK_MEMORY_SHARED)
+        return yk_hip.hipMallocManaged(address, size, hipMemAttachGlobal);
+    return yk_hip.hipMalloc(address, size);
 }
 
 static int deallocate(yk_memory_kind kind, void *address) {
-    return kind == YK_MEMORY_PINNED ? yk_hip.hipHostFree(address) : yk_hip.hipFree(address);
+    if (kind == YK_MEMORY_PINNED)
+        return yk_hip.hipHostFree(address);
+    return yk_hip.hipFree(address);
 }
 
 static int locate(void *address, yk_gpu_allocation *allocation) {
@@ -113,7 +116,6 @@ static int locate(void *address, yk_gpu_allocation *allocation) {
     return ranged;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the table's type; HIP gives no log. */
 static int load(const void *image, void **module, char *log, size_t log_size) {
     (void)log;
     (void)log_size;

@@ -76,10 +76,8 @@ yoke_status yk_gpu_native(yk_context *context, yk_stream *stream, yoke_native *n
     else
         own_stream->before_native = before;
     native->backend = own->driver->backend;
-    /* NOLINTBEGIN(performance-no-int-to-ptr): yoke_native holds every handle as a pointer. */
     native->device = (void *)(intptr_t)own->device;
     native->context = own->driver->backend == YOKE_BACKEND_CUDA ? (void *)own->binding : NULL;
-    /* NOLINTEND(performance-no-int-to-ptr) */
     native->stream = own_stream ? own_stream->handle : NULL;
     return YOKE_SUCCESS;
 }

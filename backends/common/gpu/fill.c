@@ -30,11 +30,11 @@ static uint32_t word_at(const char *bytes, size_t size) {
 static int fill_bytes(const yk_gpu_stream *stream, char *to, size_t size, const char *pattern,
                       size_t period) {
     const yk_gpu_driver *driver = stream->context->driver;
-    size_t word_size = YK_MIN(period, sizeof(uint32_t));
-    while ((uintptr_t)to % word_size) /* Memory that the application wrapped may start anywhere. */
-        word_size /= 2;
-    if (word_size == period)
-        return driver->set(stream->handle, to, word_at(pattern, period), period, size / period);
+    /* Memory that the application wrapped may start anywhere. */
+    const size_t word_size = (size_t)1 << __builtin_ctzl((uintptr_t)to | period | sizeof(uint32_t));
+    if (word_size >= period)
+        return driver->set(stream->handle, to, word_at(pattern, word_size), word_size,
+                           size / word_size);
 
     const bool columns = driver->set_column && word_size == sizeof(uint32_t);
     size_t filled = columns ? YK_MIN(size, SEED_SIZE) : period;

@@ -175,7 +175,7 @@ static void the_stand_in_catches_each_mistake(void) {
     yk_gpu_limits limits;
     yk_traits traits;
     void *stream;
-    void *event;
+    void *event = NULL;
     void *memory[2];
     describe(0);
     for (int i = 1; i >= 0; i--) {

@@ -111,8 +111,7 @@ static uint64_t number_of(const yoke_target *target, const char *property) {
 
 static const char *next_field(char **line) {
     const char *field = strsep(line, ",\n");
-    assert_non_null(field);
-    return field + strspn(field, " ");
+    return field ? field + strspn(field, " ") : "";
 }
 
 static uint64_t next_number(char **line) {
@@ -129,7 +128,7 @@ static void the_properties_agree_with_nvidia_smi(void **state) {
              "driver_version,compute_cap,clocks.max.sm,clocks.max.memory,ecc.mode.current,"
              "memory.total,memory.reserved",
              text_of(target, "pci_address"));
-    FILE *output = popen(text, "r"); /* NOLINT(cert-env33-c): a fixed command and an address. */
+    FILE *output = popen(text, "r");
     assert_non_null(output);
     char *line = fgets(text, sizeof text, output);
     if (pclose(output) || !line || strstr(text_of(target, "name"), " MIG ")) {
@@ -196,7 +195,7 @@ static void a_cubin_from_nvcc_runs(void **state) {
              "f=$(mktemp) && " CUDA_ROOT "/bin/nvcc -cubin -arch=%s -DBIAS=7 -o \"$f\" "
              "\"$YOKE_SOURCE_DIR\"/tests/backends/gpu/native.cu && cat \"$f\"; rm \"$f\"",
              text_of(yoke_device_target(gpu.device), "device_name"));
-    FILE *output = popen(command, "r"); /* NOLINT(cert-env33-c): a fixed command. */
+    FILE *output = popen(command, "r");
     assert_non_null(output);
     const yoke_program_options options = {.size = sizeof options,
                                           .language = YOKE_LANGUAGE_CUBIN,

@@ -95,7 +95,7 @@ static bool run_compiler(const char *source, const char *output, const char *con
                                           source,
                                           "-o",
                                           output,
-                                          "-D" STANDIN_DIALECT};
+                                          STANDIN_DIALECT};
     size_t count = 0;
     while (arguments[count])
         count++;

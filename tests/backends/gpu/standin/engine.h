@@ -146,7 +146,7 @@ int module_function(void *module, const char *symbol, size_t local_limit, void *
 int grid_capture(const grid *given, grid **copy);
 bool grid_mentions(const grid *launch, const char *start, size_t size);
 /* Returns the kernel's fault, if any. */
-int grid_run(const grid *launch, unsigned warp_size);
+int grid_run(const grid *given, unsigned warp_size);
 
 /* ---- Streams ---- */
 

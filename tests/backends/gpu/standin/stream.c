@@ -62,7 +62,7 @@ static void run_region(const region *bytes) {
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as there are streams, since waits look backwards. */
+/* It recurses as deep as there are streams, since waits look backwards. */
 static void run_until(position end) {
     work_stream *stream = end.stream;
     while (stream && stream->done < end.count) {
@@ -73,7 +73,7 @@ static void run_until(position end) {
             memory_open(stream->head.device);
         if (next->launch && !device->fault)
             device->fault = grid_run(next->launch, device->warp_size);
-        else if (!device->fault)
+        else if (next->bytes.to && !device->fault)
             run_region(&next->bytes);
         if (next->stamped)
             next->stamped->stamp = now();

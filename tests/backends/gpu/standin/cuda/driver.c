@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* NOLINTBEGIN(performance-no-int-to-ptr, readability-inconsistent-declaration-parameter-name) */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
 enum { DEFAULT_LOCAL_SIZE = 48 << 10 };
 
@@ -244,7 +244,6 @@ CUresult cuMemFreeHost(void *address) {
     return memory_free(address, true);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): as in cuda.h. */
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **data,
                                 CUdeviceptr pointer) {
     ENTER(STARTED);
@@ -267,7 +266,6 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
     return 0;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): as in cuda.h. */
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *keys,
                             void **values) {
     ENTER(CONTEXT);
@@ -305,4 +303,4 @@ CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, i
     return 0;
 }
 
-/* NOLINTEND(performance-no-int-to-ptr, readability-inconsistent-declaration-parameter-name) */
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

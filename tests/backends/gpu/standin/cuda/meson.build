@@ -7,7 +7,7 @@ standin_parts += {'cuda': [
   shared_library('nvrtc', standin_compiler, link_with: standin_driver,
                  include_directories: includes, dependencies: standin_dependencies,
                  c_args: standin_arguments + [
-                   '-DSTANDIN_CUDA', '-DSTANDIN_DIALECT="STANDIN_CUDA"', '-DSTANDIN_PREFIX="nvrtc"',
+                   '-DSTANDIN_CUDA', '-DSTANDIN_DIALECT="-DSTANDIN_CUDA"', '-DSTANDIN_PREFIX="nvrtc"',
                    '-DSTANDIN_REAL_COMPILERS="@0@/lib64/libnvrtc.so","@0@/lib/libnvrtc.so",'.format(cuda_root)
                    + '"libnvrtc.so.13","libnvrtc.so.12","libnvrtc.so.11.2"',
                  ]),

@@ -3,7 +3,7 @@
 
 #include <cuda.h>
 
-/* NOLINTBEGIN(performance-no-int-to-ptr, readability-inconsistent-declaration-parameter-name) */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
 /* Like a driver of CUDA 11, it has only the first versions of these. */
 #undef cuEventElapsedTime
@@ -181,4 +181,4 @@ CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream) {
     return graph_launch(instance, stream);
 }
 
-/* NOLINTEND(performance-no-int-to-ptr, readability-inconsistent-declaration-parameter-name) */
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -7,7 +7,7 @@ standin_parts += {'hip': [
   shared_library('hiprtc', standin_compiler, name_suffix: 'so.7', link_with: standin_driver,
                  include_directories: includes, dependencies: standin_dependencies,
                  c_args: standin_arguments + [
-                   '-DSTANDIN_HIP', '-DSTANDIN_DIALECT="STANDIN_HIP"', '-DSTANDIN_PREFIX="hiprtc"',
+                   '-DSTANDIN_HIP', '-DSTANDIN_DIALECT="-DSTANDIN_HIP"', '-DSTANDIN_PREFIX="hiprtc"',
                    '-DSTANDIN_REAL_COMPILERS="libhiprtc.so","libamdhip64.so"',
                  ]),
 ]}

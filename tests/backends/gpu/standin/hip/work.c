@@ -136,7 +136,6 @@ hipError_t hipGraphAddKernelNode(hipGraphNode_t *node, hipGraph_t graph,
     return graph_add(graph, (void *const *)after, after_count, &launch, (void **)node);
 }
 
-/* NOLINTBEGIN(readability-non-const-parameter): as in the header. */
 hipError_t hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, hipGraphNode_t *culprit,
                                char *log, size_t log_size) {
     ENTER(CONTEXT);
@@ -144,7 +143,6 @@ hipError_t hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, hipGr
     return !log != !log_size ? violation(INVALID_VALUE, "the log")
                              : graph_instantiate(graph, (void **)instance);
 }
-/* NOLINTEND(readability-non-const-parameter) */
 
 hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t instance, hipGraphNode_t node,
                                            const hipKernelNodeParams *parameters) {
