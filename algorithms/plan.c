@@ -48,9 +48,9 @@ yk_plan yk_plan_for(const yoke_target *target) {
     plan.look_back = boolean(target, "group_progress");
     choose_team(target, &plan);
     const bool ample = local_memory >= AMPLE_LOCAL_MEMORY;
-    /* Long tiles give each digit whole cache lines to write. */
+    /* Long tiles give each digit whole cache lines to write. The tallies take 9 KiB more. */
     plan.sort_group = ample && largest_group >= LARGE_GROUP ? LARGE_GROUP : YK_TILED_GROUP;
-    plan.sort_tile_size = ample ? 32 * 1024 : 16 * 1024;
+    plan.sort_tile_size = ample ? 38 * 1024 : 16 * 1024;
     return plan;
 }
 

@@ -161,75 +161,92 @@ static inline void place_digits(local sorter *shared, uint target) {
     }
 }
 
-/* Items past `length` count as the highest digit. Being last, they stay last, and are dropped. */
-static inline __attribute__((always_inline)) void
-move_tile(local sorter *shared, global word *to_keys, global const word *keys,
-          global payload *to_values, global const payload *values, uint length, uint digit,
-          uint target) {
-    const seat me = take_seat();
-    const uint first = me.team * (TEAM * ITEMS) + me.lane;
-    const bool whole = length == TILE;
-    word mine[ITEMS];
-    uint places[ITEMS];
-    keys += first;
-#pragma unroll
-    for (uint k = 0; k < ITEMS; k++)
-        mine[k] = whole || first + k * TEAM < length ? keys[k * TEAM] : 0;
+/* These are inlined so that their arrays stay in registers, and so that whole tiles lose their
+ * bounds checks. */
+#define INLINED static inline __attribute__((always_inline))
+
+/* A work-item's k-th item is TEAM * k after its first. */
+INLINED uint first_item(seat me) {
+    return me.team * (TEAM * ITEMS) + me.lane;
+}
+
+INLINED bool has_item(seat me, uint k, uint length) {
+    return length == TILE || first_item(me) + k * TEAM < length;
+}
+
+/* Sorts the tile's keys into shared->stage, and gives the place of each. Items past `length` count
+ * as the highest digit; being last, they stay last. */
+INLINED void stage_keys(local sorter *shared, seat me, const word *keys, uint length, uint digit,
+                        uint target, uint *places) {
     for (uint d = me.lane; d < RADIX; d += TEAM)
         shared->tallies[me.team][d] = 0;
     for (uint i = me.lane; i < RADIX * TEAM_WORDS && !me.native; i += TEAM)
         shared->stage.matches[me.team * RADIX * TEAM_WORDS + i] = 0;
     team_barrier(me);
 #pragma unroll
-    for (uint k = 0; k < ITEMS; k++) {
-        const uint d = whole || first + k * TEAM < length ? digit_of(mine[k], digit) : RADIX - 1;
-        places[k] = rank_in_team(shared, me, d);
-    }
+    for (uint k = 0; k < ITEMS; k++)
+        places[k] =
+            rank_in_team(shared, me, has_item(me, k, length) ? digit_of(keys[k], digit) : RADIX - 1);
     group_barrier();
     place_digits(shared, target);
     group_barrier();
 #pragma unroll
     for (uint k = 0; k < ITEMS; k++) {
-        if (whole || first + k * TEAM < length) {
-            places[k] += shared->tallies[me.team][digit_of(mine[k], digit)];
-            shared->stage.keys[places[k]] = mine[k];
+        if (has_item(me, k, length)) {
+            places[k] += shared->tallies[me.team][digit_of(keys[k], digit)];
+            shared->stage.keys[places[k]] = keys[k];
         }
     }
-#if VALUE_WIDTH
-    payload carried[ITEMS];
+    group_barrier();
+}
+
+/* The values take the keys' way through local memory. */
+INLINED void move_values(local sorter *shared, seat me, global payload *to, const payload *values,
+                         uint length, const uint *places, const uint *targets) {
+    group_barrier();
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        if (has_item(me, k, length))
+            shared->stage.values[places[k]] = values[k];
+    }
+    group_barrier();
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        const uint place = member() + k * GROUP;
+        if (length == TILE || place < length)
+            to[targets[k]] = shared->stage.values[place];
+    }
+}
+
+INLINED void move_tile(local sorter *shared, global word *to_keys, global const word *keys,
+                       global payload *to_values, global const payload *values, uint length,
+                       uint digit, uint target) {
+    const seat me = take_seat();
+    word my_keys[ITEMS];
+    payload my_values[ITEMS];
+    uint places[ITEMS];
     uint targets[ITEMS];
-    values += first;
+    keys += first_item(me);
+    values += first_item(me);
 #pragma unroll
     for (uint k = 0; k < ITEMS; k++)
-        carried[k] = whole || first + k * TEAM < length ? values[k * TEAM] : 0;
-#endif
-    group_barrier();
+        my_keys[k] = has_item(me, k, length) ? keys[k * TEAM] : 0;
+    /* Loaded now, they arrive while the keys are ranked. */
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++)
+        my_values[k] = VALUE_WIDTH && has_item(me, k, length) ? values[k * TEAM] : 0;
+    stage_keys(shared, me, my_keys, length, digit, target, places);
 #pragma unroll
     for (uint k = 0; k < ITEMS; k++) {
         const uint place = member() + k * GROUP;
-        if (whole || place < length) {
+        if (length == TILE || place < length) {
             const word key = shared->stage.keys[place];
-            const uint to = shared->targets[digit_of(key, digit)] + place;
-            to_keys[to] = key;
-#if VALUE_WIDTH
-            targets[k] = to;
-#endif
+            targets[k] = shared->targets[digit_of(key, digit)] + place;
+            to_keys[targets[k]] = key;
         }
     }
 #if VALUE_WIDTH
-    group_barrier();
-#pragma unroll
-    for (uint k = 0; k < ITEMS; k++) {
-        if (whole || first + k * TEAM < length)
-            shared->stage.values[places[k]] = carried[k];
-    }
-    group_barrier();
-#pragma unroll
-    for (uint k = 0; k < ITEMS; k++) {
-        const uint place = member() + k * GROUP;
-        if (whole || place < length)
-            to_values[targets[k]] = shared->stage.values[place];
-    }
+    move_values(shared, me, to_values, my_values, length, places, targets);
 #endif
 }
 #endif
@@ -259,7 +276,6 @@ kernel IN_GROUPS void move_items(global word *to_keys, ulong to_keys_first, glob
 #else
     local sorter shared;
     const uint target = member() < RADIX ? starts[member() * get_num_groups(0)] : 0;
-    /* Written twice, so that the compiler drops the bounds checks for whole tiles. */
     if (length == TILE)
         move_tile(&shared, to_keys, keys, to_values, values, TILE, digit, target);
     else
