@@ -13,6 +13,7 @@ enum {
     LARGEST_SIZE = 1024, /* Above it no device gains, and searches would grow long. */
     TILE_ROW = 16,       /* 64 bytes of floats: two whole memory transactions. */
     ASSUMED_MULTIPLE = 32,
+    SMALLEST_LOCAL_ARRAY = 32 * sizeof(float),
     REGISTER_STEP = 8,
     MOST_DIVISORS = 256,
 };
@@ -71,6 +72,13 @@ static size_t resident_items(const yk_group_limits *limits, size_t size) {
     return size * (limits->groups_per_unit ? YK_MIN(groups, limits->groups_per_unit) : groups);
 }
 
+/* The local memory of a kernel that may keep an element for each of its work-items; else 0. A few
+ * bytes are a flag or the driver's own, and a kernel that may be padded has none of its own. */
+static size_t local_array_bytes(const yk_group_limits *limits, const yk_shape *shape) {
+    const size_t bytes = limits->local_bytes + shape->local_bytes;
+    return limits->exact && bytes >= SMALLEST_LOCAL_ARRAY ? bytes : 0;
+}
+
 /* A power of two. */
 static size_t choose_size(const yk_group_limits *limits, const yk_shape *shape,
                           const char **reason) {
@@ -87,8 +95,7 @@ static size_t choose_size(const yk_group_limits *limits, const yk_shape *shape,
         size = power_below(limits->max_size);
         *reason = "the largest size that the kernel and the device allow";
     }
-    /* A kernel that was given no size may still keep an element for each of its work-items. */
-    const size_t local_bytes = limits->local_bytes + shape->local_bytes;
+    const size_t local_bytes = local_array_bytes(limits, shape);
     while (local_bytes && size > smallest && size * sizeof(double) > local_bytes) {
         size /= 2;
         *reason = "no more work-items than its local memory has elements";
@@ -181,8 +188,7 @@ static double merit(const yk_group_limits *limits, size_t wanted, const size_t g
 
 static void divide_range(const yk_group_limits *limits, const yk_shape *shape, size_t wanted,
                          size_t group[3]) {
-    const bool local = limits->local_bytes + shape->local_bytes > 0;
-    const size_t most = local ? wanted : limits->max_size;
+    const size_t most = local_array_bytes(limits, shape) ? wanted : limits->max_size;
     size_t divisors[3][MOST_DIVISORS];
     size_t counts[3];
     for (size_t d = 0; d < 3; d++)

@@ -68,6 +68,20 @@ static void a_group_has_no_more_items_than_its_local_array(void **state) {
     assert_group(group, 64, 1, 1);
 }
 
+static void a_few_bytes_of_local_memory_do_not_shrink_the_group(void **state) {
+    (void)state;
+    yk_group_limits limits = gpu_limits();
+    limits.local_bytes = 1;
+    const yk_shape shape = shape_of(1, 1 << 24, 1, 1);
+    size_t group[3];
+    yk_default_group(&limits, &shape, group);
+    assert_group(group, 512, 1, 1);
+    limits.exact = true;
+    limits.local_bytes = 2 * sizeof(double);
+    yk_default_group(&limits, &shape, group);
+    assert_group(group, 256, 1, 1);
+}
+
 static void an_nd_range_kernel_gets_a_good_divisor(void **state) {
     (void)state;
     yk_group_limits limits = gpu_limits();
@@ -181,6 +195,7 @@ int main(void) {
         cmocka_unit_test(many_registers_give_smaller_groups),
         cmocka_unit_test(a_small_range_is_spread_over_the_compute_units),
         cmocka_unit_test(a_group_has_no_more_items_than_its_local_array),
+        cmocka_unit_test(a_few_bytes_of_local_memory_do_not_shrink_the_group),
         cmocka_unit_test(an_nd_range_kernel_gets_a_good_divisor),
         cmocka_unit_test(a_cpu_gets_long_rows),
         cmocka_unit_test(the_default_and_every_candidate_are_within_any_limits),
