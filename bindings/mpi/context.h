@@ -39,8 +39,8 @@ typedef struct yk_mpi_operation {
     yk_mpi_request *requests; /* They start in this order. */
     size_t count, capacity;
     size_t started, finished;
-    bool counted; /* Towards the depth. */
-    bool doomed;  /* Refused, or its input failed: what it has not sent yet says so. */
+    uint64_t pattern; /* Equal for an operation and its repeats; 0 if the depth ignores it. */
+    bool doomed;      /* Refused, or its input failed: what it has not sent yet says so. */
     yk_mpi_failure failure;
     yoke_type type; /* Of a reduction. */
     yoke_operation reduction;
@@ -76,7 +76,7 @@ struct yoke_mpi {
     size_t depth;
     struct yk_mpi_operations active; /* In submission order. */
     struct yk_mpi_operations spare;
-    size_t active_count, counted_count;
+    size_t active_count;
     yk_mpi_failure unreported;
     yoke_mpi_target *targets;
     size_t target_count;
@@ -104,10 +104,13 @@ yoke_status yk_mpi_choose_transfer(yoke_mpi *mpi, yoke_mpi_transfer wish);
 
 void yk_mpi_forget_targets(yoke_mpi *mpi);
 
+/* Adds a message's place and address to an operation's pattern. Never 0. */
+uint64_t yk_mpi_pattern(uint64_t pattern, const yoke_mpi_message *message);
+
 /* Waits for room, and gives an operation with zeroed requests and at least this much staging. If
  * there is no memory for the staging, the operation is doomed. */
-yoke_status yk_mpi_operation_begin(yoke_mpi *mpi, size_t count, size_t staging_size, bool counted,
-                                   yk_mpi_operation **operation);
+yoke_status yk_mpi_operation_begin(yoke_mpi *mpi, size_t count, size_t staging_size,
+                                   uint64_t pattern, yk_mpi_operation **operation);
 
 /* If `status` is a failure, the operation will tell its peers. Returns whether it is doomed. */
 bool yk_mpi_doom(yk_mpi_operation *operation, yoke_status status);

@@ -128,11 +128,14 @@ yoke_status yoke_mpi_exchange(yoke_mpi *mpi, const yoke_mpi_message *sends, size
     YK_TRY(check_lists(mpi, &all));
     yk_mpi_remember(&refusal, check_messages(mpi, &all));
     size_t staging = 0;
-    for (size_t i = 0; i < message_count(&all) && !refusal.status; i++)
+    uint64_t pattern = 0;
+    for (size_t i = 0; i < message_count(&all) && !refusal.status; i++) {
         staging += staging_of(mpi, &all, i);
+        pattern = yk_mpi_pattern(pattern, message_at(&all, i));
+    }
     yk_mpi_operation *operation = NULL;
-    YK_TRY(yk_mpi_operation_begin(mpi, message_count(&all), staging, send_count && receive_count,
-                                  &operation));
+    YK_TRY(yk_mpi_operation_begin(mpi, message_count(&all), staging,
+                                  send_count && receive_count ? pattern : 0, &operation));
     yk_mpi_doom(operation, yk_mpi_recall(&refusal));
     lay_out(mpi, &all, operation);
     if (!operation->doomed)
@@ -158,7 +161,7 @@ yoke_status yoke_mpi_exchange_sizes(yoke_mpi *mpi, const yoke_mpi_message *sends
     const exchange all = {sends, receives, send_count, receive_count};
     YK_TRY(check_lists(mpi, &all));
     yk_mpi_operation *operation = NULL;
-    YK_TRY(yk_mpi_operation_begin(mpi, message_count(&all), 0, false, &operation));
+    YK_TRY(yk_mpi_operation_begin(mpi, message_count(&all), 0, 0, &operation));
     operation->count = 0;
     for (size_t i = 0; i < message_count(&all); i++) {
         const yoke_mpi_message *message = message_at(&all, i);

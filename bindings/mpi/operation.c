@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 static void free_staging(yoke_mpi *mpi, yk_mpi_operation *operation) {
     if (operation->staging_pinned)
@@ -69,11 +70,13 @@ static void retire(yoke_mpi *mpi, yk_mpi_operation *operation) {
     TAILQ_REMOVE(&mpi->active, operation, link);
     TAILQ_INSERT_HEAD(&mpi->spare, operation, link);
     mpi->active_count--;
-    mpi->counted_count -= operation->counted;
 }
 
 /* Waiting on Yoke's events, and not spinning here, is what lets its commands advance. */
 static void finish(yoke_mpi *mpi, yk_mpi_operation *operation) {
+    enum { EAGER_POLLS = 200 }; /* A short message is over before a wait is under way. */
+    for (int i = 0; i < EAGER_POLLS && operation->finished < operation->count; i++)
+        yk_mpi_poll(mpi);
     if (operation->transferred)
         yoke_event_wait(operation->transferred);
     while (operation->finished < operation->count) {
@@ -92,23 +95,33 @@ void yk_mpi_drain(yoke_mpi *mpi) {
         finish(mpi, TAILQ_FIRST(&mpi->active));
 }
 
-/* A lone receive may wait for long, so the depth waits only for operations that count towards it.
- */
-static void make_room(yoke_mpi *mpi, bool counted) {
+uint64_t yk_mpi_pattern(uint64_t pattern, const yoke_mpi_message *message) {
+    const uint64_t fields[] = {(uintptr_t)message->buffer, message->offset, (uint64_t)message->peer,
+                               (uint64_t)message->tag};
+    return XXH3_64bits_withSeed(fields, sizeof fields, pattern) | 1;
+}
+
+/* Any other operation may need one that is not submitted yet, here or on a peer. A repeat belongs
+ * to an earlier step of the program, so it is safe to wait for. */
+static void make_room(yoke_mpi *mpi, uint64_t pattern) {
+    size_t repeats = 0;
+    for (const yk_mpi_operation *each = TAILQ_FIRST(&mpi->active); each && pattern;
+         each = TAILQ_NEXT(each, link))
+        repeats += each->pattern == pattern;
     for (yk_mpi_operation *operation = TAILQ_FIRST(&mpi->active), *next = NULL; operation;
          operation = next) {
         next = TAILQ_NEXT(operation, link);
-        if (mpi->active_count >= YOKE_MPI_MAX_OPERATIONS ||
-            (counted && operation->counted && mpi->counted_count >= mpi->depth))
+        const bool too_deep = pattern && operation->pattern == pattern && repeats-- >= mpi->depth;
+        if (too_deep || mpi->active_count >= YOKE_MPI_MAX_OPERATIONS)
             finish(mpi, operation);
         else if (is_over(operation))
             retire(mpi, operation);
     }
 }
 
-yoke_status yk_mpi_operation_begin(yoke_mpi *mpi, size_t count, size_t staging_size, bool counted,
-                                   yk_mpi_operation **operation) {
-    make_room(mpi, counted);
+yoke_status yk_mpi_operation_begin(yoke_mpi *mpi, size_t count, size_t staging_size,
+                                   uint64_t pattern, yk_mpi_operation **operation) {
+    make_room(mpi, pattern);
     yk_mpi_operation *taken = TAILQ_FIRST(&mpi->spare);
     if (!taken) {
         taken = calloc(1, sizeof *taken);
@@ -127,7 +140,7 @@ yoke_status yk_mpi_operation_begin(yoke_mpi *mpi, size_t count, size_t staging_s
     memset(taken->requests, 0, count * sizeof *taken->requests);
     taken->count = count;
     taken->started = taken->finished = 0;
-    taken->counted = counted;
+    taken->pattern = pattern;
     taken->doomed = false;
     taken->failure.status = YOKE_SUCCESS;
     taken->transferred = NULL;
@@ -168,7 +181,6 @@ static yoke_status submit_end(yoke_mpi *mpi, const yk_mpi_operation *operation,
 static void activate(yoke_mpi *mpi, yk_mpi_operation *operation) {
     TAILQ_INSERT_TAIL(&mpi->active, operation, link);
     mpi->active_count++;
-    mpi->counted_count += operation->counted;
     if (!operation->count && operation->transferred)
         yoke_event_complete(operation->transferred, YOKE_SUCCESS);
     yk_mpi_poll(mpi);

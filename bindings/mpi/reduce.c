@@ -127,14 +127,15 @@ yoke_status yoke_mpi_all_reduce(yoke_mpi *mpi, yoke_buffer *to, size_t to_offset
     const size_t size = count * yoke_type_size(type);
     yk_mpi_remember(&refusal, yk_mpi_check_bytes(to, to_offset, size));
     yk_mpi_remember(&refusal, yk_mpi_check_bytes(from, from_offset, size));
+    const yoke_mpi_message result = {.buffer = to, .offset = to_offset, .size = size};
     yk_mpi_operation *made = NULL;
-    YK_TRY(yk_mpi_operation_begin(mpi, 1, refusal.status ? 0 : size + yoke_type_size(type), true,
-                                  &made));
+    YK_TRY(yk_mpi_operation_begin(mpi, 1, refusal.status ? 0 : size + yoke_type_size(type),
+                                  yk_mpi_pattern(0, &result), &made));
     made->type = type;
     made->reduction = operation;
     yk_mpi_request *request = &made->requests[0];
     request->role = YK_MPI_REDUCE;
-    request->message = (yoke_mpi_message){.buffer = to, .offset = to_offset, .size = size};
+    request->message = result;
     if (!yk_mpi_doom(made, yk_mpi_recall(&refusal))) {
         request->bytes = made->staging;
         yk_mpi_doom(made, submit_copies(mpi, request, from, from_offset, &own));

@@ -87,6 +87,19 @@ static void exchanges_are_ordered_with_launches_without_a_wait(void **state) {
     assert_holds(first, 0, COUNT, rank + 100 * turns);
 }
 
+/* Each of the first half needs one that its peer submits in the second. */
+static void many_different_exchanges_may_be_unfinished_at_once(void **state) {
+    (void)state;
+    enum { HALF = 13 };
+    for (size_t i = 0; i < 2 * HALF; i++) {
+        const int peer = i < HALF ? before : after;
+        assert_ok(yoke_mpi_exchange(mpi, &(yoke_mpi_message){first, 0, 4, peer, 0}, 1,
+                                    &(yoke_mpi_message){second, 4 * i, 4, peer, 0}, 1, NULL));
+    }
+    assert_holds(second, 0, HALF, before);
+    assert_holds(second, HALF, HALF, after);
+}
+
 static void an_exchange_in_place_sends_the_old_bytes(void **state) {
     (void)state;
     assert_ok(pass_on(first, first, NULL));
@@ -279,6 +292,7 @@ static void misuse_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(exchanges_are_ordered_with_launches_without_a_wait),
+        CASE(many_different_exchanges_may_be_unfinished_at_once),
         CASE(an_exchange_in_place_sends_the_old_bytes),
         CASE(messages_start_in_submission_order_whichever_is_ready_first),
         CASE(a_pending_receive_holds_up_no_other_command),

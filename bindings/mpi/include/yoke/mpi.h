@@ -37,13 +37,13 @@ typedef enum yoke_mpi_transfer {
 typedef struct yoke_mpi_options {
     size_t size;
     yoke_mpi_transfer transfer;
-    /* Submission waits while this many exchanges and reductions are unfinished, which bounds the
-     * staging memory. */
+    /* An exchange or reduction waits to be submitted while this many repeats of it, with the same
+     * buffers, offsets, peers and tags, are unfinished. That bounds a loop's staging memory. */
     size_t depth;
 } yoke_mpi_options;
 
-#define YOKE_MPI_DEFAULT_DEPTH 8
-/* It also waits while this many operations of any kind are. */
+#define YOKE_MPI_DEFAULT_DEPTH 2
+/* Any operation waits to be submitted while this many are unfinished. */
 #define YOKE_MPI_MAX_OPERATIONS 1024
 
 /* Collective. Duplicates the communicator, so that its messages never meet the application's. Pass
