@@ -123,7 +123,7 @@ static void fills_of_every_pattern_size_touch_only_their_bytes(void **state) {
             const size_t offset = length * below(&seed, 8);
             char pattern[YOKE_MAX_PATTERN_SIZE];
             for (size_t i = 0; i < length; i++)
-                pattern[i] = i < period ? (char)test_random(&seed) : pattern[i - period];
+                pattern[i] = (char)(i < period ? test_random(&seed) : (uint8_t)pattern[i - period]);
             for (size_t i = 0; i < size; i++)
                 model[offset + i] = pattern[i % length];
             assert_ok(
