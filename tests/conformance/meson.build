@@ -13,5 +13,5 @@ foreach name, standin : standins
 endforeach
 if 'cuda' in backends
   test('conformance-nvrtc', find_program('nvrtc.sh'), args: [yoke_command, conformance_kernels],
-       env: test_environment, timeout: 300)
+       env: test_environment, timeout: 300, suite: 'extended')
 endif

@@ -107,18 +107,31 @@ static void a_wrong_group_is_refused(trial *t) {
     expect_usable_queue(t);
 }
 
+static yoke_status use_buffer_of(trial *t, size_t size) {
+    yoke_buffer *buffer = NULL;
+    yoke_status status = yoke_buffer_create(t->runtime, size, &buffer);
+    if (!status)
+        status = yoke_fill(t->queue, yoke_in_buffer(buffer, 0), "x", 1, 1, NULL);
+    yoke_buffer_release(buffer);
+    return status;
+}
+
 static void too_large_an_allocation_names_both_sizes(trial *t) {
     const uint64_t largest = t->properties->max_mem_alloc_size_dev;
     if (!largest)
         trial_skip(t, "the device lacks max_mem_alloc_size_dev");
-    yoke_buffer *buffer = NULL;
-    yoke_status status = yoke_buffer_create(t->runtime, largest + 4096, &buffer);
-    if (!status)
-        status = yoke_fill(t->queue, yoke_in_buffer(buffer, 0), "x", 1, 1, NULL);
+    /* A device that works in the host's memory has the host's limit for its buffers. */
+    bool unified = false;
+    yoke_target_get_boolean(yoke_device_target(t->device), "host_unified_memory", &unified);
+    uint64_t limit = largest;
+    yoke_status status = use_buffer_of(t, limit + 4096);
+    if (!status && unified) {
+        limit = t->properties->max_mem_alloc_size_host;
+        status = use_buffer_of(t, limit + 4096);
+    }
     FAILS(status, YOKE_ERROR_LIMIT);
-    MENTIONS("%" PRIu64, largest);
-    MENTIONS("%" PRIu64, largest + 4096);
-    yoke_buffer_release(buffer);
+    MENTIONS("%" PRIu64, limit);
+    MENTIONS("%" PRIu64, limit + 4096);
     if (t->properties->device_pointers) {
         void *pointer = NULL;
         FAILS(yoke_malloc(t->device, YOKE_POINTER_DEVICE, largest + 1, &pointer), YOKE_ERROR_LIMIT);
