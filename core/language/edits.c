@@ -84,7 +84,8 @@ void yk_refuse(yk_edits *edits, const yk_token *token, const char *message) {
                                       edits->unit->files[token->file], token->line, message);
     refusal->next = edits->refusals;
     edits->refusals = refusal;
-    yk_replace(edits, token, refusal->marker);
+    /* No directive can stand in a macro, but nothing declares the marker. */
+    yk_replace(edits, token, yk_in_macro(token) ? refusal->marker : yk_arena_print(&edits->arena, "\n#error %s\n", refusal->marker));
 }
 
 /* Returns whether the text had line ends of its own. */

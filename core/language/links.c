@@ -172,7 +172,8 @@ static yoke_status link_all(linker *all) {
         for (; token < end && yk_in_macro(token) && !(token->flags & YK_DIRECTIVE_START); token++)
             token->conditions = start->conditions;
         YK_TRY(follow_condition(all, start + 1, token));
-        if (!all->dead && token - start > 2 && yk_is(start + 1, "define"))
+        if (!all->dead && token - start > 2 && yk_is(start + 1, "define") &&
+ start[2].kind == YK_TOKEN_WORD)
             YK_TRY(link_macro(all, start, token));
     }
     return YOKE_SUCCESS;

@@ -26,7 +26,7 @@ static const struct {
 static const char *const translated[][2] = {
     {YK_RENAMED, ""},   {"yk_twin_", ""},        {"yk_body_", ""},   {"yk::user::", ""},
     {"yk::item, ", ""}, {"yk::item yk_self,", ""}, {"YK_DIVIDEND ", ""}, {"YK_DIVISOR ", ""},
-    {"<< yk_shift ", ""}, {"YK_LITERAL ", ""},   {"YK_LOCAL_STORAGE", "local"}, {"yk::", ""},
+    {"<< yk_shift ", ""}, {"YK_LITERAL ", ""}, {"YK_POINTEE_CONST", "const"},   {"YK_LOCAL_STORAGE", "local"}, {"yk::", ""},
 };
 
 /* NVRTC writes FILE(LINE): where the others write FILE:LINE:. Returns what follows that. */
@@ -74,6 +74,16 @@ static void write_log(const char *log, FILE *out) {
         }
         line += size + (line[size] == '\n');
     }
+}
+
+bool yk_log_blames_const(const char *log) {
+    static const char *const phrases[] = {"invalid conversion from 'const", "of type \"const",
+                                          "discards qualifiers", "lose const", "of type 'const"};
+    for (size_t i = 0; log && i < YK_COUNT(phrases); i++) {
+        if (strstr(log, phrases[i]))
+            return true;
+    }
+    return false;
 }
 
 yoke_status yk_unit_fail(const yk_unit *unit, const char *log) {

@@ -54,7 +54,7 @@ static const struct {
      "sub_group_scan_inclusive_add sub_group_scan_inclusive_min sub_group_scan_inclusive_max "
      "sub_group_scan_exclusive_add sub_group_scan_exclusive_min sub_group_scan_exclusive_max "
      "sub_group_shuffle sub_group_shuffle_xor sub_group_shuffle_up sub_group_shuffle_down"},
-    {0, 0, YK_TRAIT_IMAGES,
+    {YK_WORD_BUILT_IN, 0, YK_TRAIT_IMAGES,
      "image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image3d_t sampler_t"},
 };
 

@@ -146,8 +146,8 @@ void yk_find_traits(yk_unit *unit) {
     spread_traits(unit);
     uint32_t anywhere = 0;
     bool made_by_macros = false;
-    for (size_t i = 0; i < unit->definition_count; i++)
-        anywhere |= unit->definitions[i].traits;
+    for (const yk_name *name = unit->names.newest; name; name = name->older)
+        anywhere |= name->uses || (name->shapes & YK_SHAPE_SPELLABLE) ? name->traits : 0;
     for (size_t i = 0; i < unit->header_count; i++)
         made_by_macros |= yk_in_macro(unit->headers[i].name);
     if (made_by_macros)

@@ -101,13 +101,14 @@ static void write_settings(const yk_unit *unit, const yoke_target *target, yk_pl
 }
 
 yoke_status yk_unit_to_cxx(const yk_unit *unit, const yoke_target *target, yk_platform platform,
-                           char **text) {
+                           bool loose, char **text) {
     size_t size = 0;
     *text = NULL;
     FILE *out = open_memstream(text, &size);
     if (!out)
         return yk_out_of_memory();
     write_settings(unit, target, platform, out);
+    fprintf(out, "#define YK_POINTEE_CONST %s\n", loose ? "" : "const");
     yk_prelude_write(unit, platform, out);
     yk_arena scratch = {0};
     for (const yk_name *name = unit->names.newest; name; name = name->older) {

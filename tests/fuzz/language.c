@@ -14,7 +14,7 @@ static void translate(const yk_unit *unit, bool capable) {
     yk_unit_to_opencl(unit, target, capable, &opencl);
     yk_opencl_text_clear(&opencl);
     char *text = NULL;
-    if (!yk_unit_to_cxx(unit, target, capable ? YK_PLATFORM_CUDA : YK_PLATFORM_HOST, &text))
+    if (!yk_unit_to_cxx(unit, target, capable ? YK_PLATFORM_CUDA : YK_PLATFORM_HOST, false, &text))
         free(text);
     yoke_target_release(target);
 }

@@ -89,9 +89,8 @@ static size_t add_language_options(const yk_rtc *rtc, const yk_unit *unit, bool 
     return count;
 }
 
-yoke_status yk_rtc_build_opencl_c(const yk_rtc *rtc, const yk_build *build,
-                                  const char *const *options, size_t option_count,
-                                  yk_image *image) {
+static yoke_status build_once(const yk_rtc *rtc, const yk_build *build, const char *const *options,
+                              size_t option_count, bool loose, yk_image *image) {
     const bool hip = yk_target_integer(build->target, "backend") == YOKE_BACKEND_HIP;
     const char *list[MAX_OPTIONS];
     if (option_count > MAX_OPTIONS / 2)
@@ -99,11 +98,20 @@ yoke_status yk_rtc_build_opencl_c(const yk_rtc *rtc, const yk_build *build,
     memcpy(list, options, option_count * sizeof *list);
     const size_t count = add_language_options(rtc, build->unit, hip, list, option_count);
     char *text = NULL;
-    YK_TRY(yk_unit_to_cxx(build->unit, build->target, hip ? YK_PLATFORM_HIP : YK_PLATFORM_CUDA,
-                          &text));
+    YK_TRY(yk_unit_to_cxx(build->unit, build->target, hip ? YK_PLATFORM_HIP : YK_PLATFORM_CUDA, loose, &text));
     const yoke_status status = yk_rtc_compile(rtc, text, "program.cu", list, count, image);
     free(text);
     if (status)
         return status == YOKE_ERROR_BUILD ? yk_unit_fail(build->unit, image->log) : status;
     return yk_unit_reflect(build->unit, build->target, image);
+}
+
+yoke_status yk_rtc_build_opencl_c(const yk_rtc *rtc, const yk_build *build,
+                                  const char *const *options, size_t option_count,
+                                  yk_image *image) {
+    const yoke_status status = build_once(rtc, build, options, option_count, false, image);
+    if (status != YOKE_ERROR_BUILD || !yk_log_blames_const(image->log))
+        return status;
+    yk_image_clear(image);
+    return build_once(rtc, build, options, option_count, true, image);
 }

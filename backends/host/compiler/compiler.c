@@ -106,9 +106,9 @@ static yoke_status read_version(const yk_workshop *workshop, const char *program
     return YOKE_SUCCESS;
 }
 
-static yoke_status write_source(const yk_build *build, const char *path) {
+static yoke_status write_source(const yk_build *build, bool loose, const char *path) {
     char *text = NULL;
-    YK_TRY(yk_unit_to_cxx(build->unit, build->target, YK_PLATFORM_HOST, &text));
+    YK_TRY(yk_unit_to_cxx(build->unit, build->target, YK_PLATFORM_HOST, loose, &text));
     const yoke_status status = yk_file_publish(path, text, strlen(text));
     free(text);
     return status;
@@ -144,14 +144,14 @@ static yoke_status size_stacks(const yk_workshop *workshop, yk_image *image) {
 }
 
 static yoke_status compile(const yk_build *build, const yk_workshop *workshop, command *line,
-                           yk_image *image) {
+ bool loose, yk_image *image) {
     char source[PATH_MAX];
     char library[PATH_MAX];
     const char *program = yk_env(YK_ENV_CXX) ? yk_env(YK_ENV_CXX) : "c++";
     add(line, program);
     YK_TRY(add_cpu(line, build->target));
     YK_TRY(read_version(workshop, program, image));
-    YK_TRY(write_source(build, yk_workshop_path(workshop, "kernels.cpp", source)));
+    YK_TRY(write_source(build, loose, yk_workshop_path(workshop, "kernels.cpp", source)));
     add_language(line, build,
                  strstr(image->compiler_version, "clang") || strstr(image->compiler_version, "DPC++"));
     const char *const files[] = {
@@ -175,14 +175,22 @@ static yoke_status compile(const yk_build *build, const yk_workshop *workshop, c
     return size_stacks(workshop, image);
 }
 
-static yoke_status build_opencl_c(const yk_build *build, yk_image *image) {
+static yoke_status build_once(const yk_build *build, bool loose, yk_image *image) {
     yk_workshop workshop;
     command line = {0};
     YK_TRY(yk_workshop_open(&workshop));
-    const yoke_status status = compile(build, &workshop, &line, image);
+    const yoke_status status = compile(build, &workshop, &line, loose, image);
     yk_arena_clear(&line.texts);
     yk_workshop_close(&workshop);
     return status;
+}
+
+static yoke_status build_opencl_c(const yk_build *build, yk_image *image) {
+    const yoke_status status = build_once(build, false, image);
+    if (status != YOKE_ERROR_BUILD || !yk_log_blames_const(image->log))
+        return status;
+    yk_image_clear(image);
+    return build_once(build, true, image);
 }
 
 static bool accepts(const yoke_target *target, yoke_language language) {

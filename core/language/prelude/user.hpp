@@ -31,6 +31,16 @@
 #define global
 #define __private
 #define private
+#define __read_only
+#define read_only
+#define __write_only
+#define write_only
+// CUDA's printf has no conversions for bytes.
+#if YK_HOST || YK_HIP
+#define YK_HH "hh"
+#else
+#define YK_HH "h"
+#endif
 #define __constant const
 #define constant const
 #define __local __attribute__(())

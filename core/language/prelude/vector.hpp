@@ -81,6 +81,24 @@ template <class T> constexpr T cast_word(T value) {
     return value;
 }
 
+template <class T> constexpr T negated(T value) {
+    return T(-value);
+}
+#ifdef __CUDACC_RTC__
+// The ptxas of CUDA 13.0 widens the 16-bit negation of -32768 to +32768.
+template <class T> T negated_word(T value) {
+    int word;
+    asm("neg.s32 %0, %1;" : "=r"(word) : "r"(int(value)));
+    return T(word);
+}
+inline short negated(short value) {
+    return negated_word(value);
+}
+inline ushort negated(ushort value) {
+    return negated_word(value);
+}
+#endif
+
 #define YK_EACH_LANE(Result, value)                                                                \
     Result result{};                                                                               \
     for (int i = 0; i < N; i++)                                                                    \
@@ -205,7 +223,7 @@ template <class T, int N> struct vec : storage<T, N == 3 ? 4 : N> {
         return a;
     }
     friend constexpr vec operator-(vec a) {
-        YK_EACH_LANE(vec, T(-a.yk_lanes[i]))
+        YK_EACH_LANE(vec, negated(a.yk_lanes[i]))
     }
     friend constexpr vec operator~(vec a) {
         YK_EACH_LANE(vec, T(~a.yk_lanes[i]))

@@ -22,6 +22,8 @@ static void rewrite_sizeof(yk_edits *edits, const yk_token *open) {
     }
 }
 
+static const char byte_length[] = "\" YK_HH \"";
+
 /* Writes a conversion for vectors, such as %5.2v4hlf, as one for each element, since the prelude
  * passes the elements one by one. Returns what follows it. */
 static const char *write_conversion(const char *percent, FILE *out) {
@@ -29,15 +31,16 @@ static const char *write_conversion(const char *percent, FILE *out) {
     char *length = NULL;
     const long width = percent[head] == 'v' ? strtol(percent + head + 1, &length, 10) : 0;
     if (width < 2 || width > 16) {
-        const size_t size = percent[1] == '%' ? 2 : 1;
-        fwrite(percent, 1, size, out);
-        return percent + size;
+        const bool bytes = strncmp(percent + head, "hh", 2) == 0;
+        const int size = percent[1] == '%' ? 2 : (int)head;
+        fprintf(out, "%.*s%s", size, percent, bytes ? byte_length : "");
+        return percent + size + (bytes ? 2 : 0);
     }
     const char *type = length + strspn(length, "hl");
-    const bool dropped = strncmp(length, "hl", 2) == 0 || !strchr("diouxX", *type);
+    const bool dropped = type == length || strncmp(length, "hl", 2) == 0 || !strchr("diouxX", *type);
+    const char *kept = dropped ? "" : *length == 'l' ? "l" : length[1] == 'h' ? byte_length : "h";
     for (long i = 0; i < width; i++)
-        fprintf(out, "%s%.*s%.*s%.1s", i ? "," : "", (int)head, percent,
-                dropped ? 0 : (int)(type - length), length, type);
+        fprintf(out, "%s%.*s%s%.1s", i ? "," : "", (int)head, percent, kept, type);
     return type + (*type != '\0');
 }
 
@@ -67,6 +70,12 @@ static bool is_dropped_attribute(const yk_token *token) {
            yk_is(yk_find(name->next, ","), ")");
 }
 
+static bool may_be_pointed_to(yk_token *word) {
+    while (yk_is_word(word))
+        word = yk_word_end(word)->next;
+    return yk_is_one_of(word, "*[") || !word->kind;
+}
+
 void yk_rewrite_word(yk_edits *edits, yk_token *token) {
     if (token->kind == YK_TOKEN_CHARACTER && !yk_is_pasted(token) && !yk_is(token->previous, "L"))
         yk_wrap(edits, token, token, "(+", ")"); /* Its type is int. */
@@ -74,6 +83,8 @@ void yk_rewrite_word(yk_edits *edits, yk_token *token) {
         rewrite_format(edits, token);
     if (token->kind != YK_TOKEN_WORD || yk_is_pasted(token))
         return;
+    if ((yk_is(token, "const") || yk_has_word(token, YK_WORD_CONSTANT)) && may_be_pointed_to(token))
+        yk_replace(edits, token, "YK_POINTEE_CONST");
     if (yk_is(token, "char"))
         rewrite_char(edits, token);
     if (yk_is(token, "sizeof") && yk_is(token->next, "("))

@@ -1,6 +1,6 @@
 trial = static_library('language-trial', 'trial.c', c_args: strict, dependencies: test_dep)
 language_tests = {}
-foreach name : ['features', 'realistic']
+foreach name : ['features', 'realistic', 'sources']
   language_tests += {name: executable(name, name + '.c', c_args: strict, link_with: trial,
                                       dependencies: test_dep)}
 endforeach

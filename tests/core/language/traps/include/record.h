@@ -7,7 +7,7 @@
 #define START                                                                                      \
     const int item = PLACE;                                                                        \
     global long *record = out + 512 * item
-#define PUT(...) (*record++ = __LINE__, *record++ = (long)(__VA_ARGS__))
-#define PUT_REAL(...) PUT(1024 * (__VA_ARGS__))
+#define PUT(value) (*record++ = __LINE__, *record++ = (long)(value))
+#define PUT_REAL(value) PUT(1024 * (value))
 
 #endif
