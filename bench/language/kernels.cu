@@ -1,7 +1,8 @@
 // The kernels of tests/core/language/realistic, and saxpy, as they are written in CUDA C.
 
 extern "C" __global__ void __launch_bounds__(256)
-    product(const float *__restrict__ A, const float *__restrict__ B, float *__restrict__ C, int n) {
+    product(const float *__restrict__ A, const float *__restrict__ B, float *__restrict__ C,
+            int n) {
     constexpr int TILE = 16;
     __shared__ float As[TILE][TILE], Bs[TILE][TILE];
     const int tx = threadIdx.x, ty = threadIdx.y;

@@ -75,8 +75,8 @@ static double time_theirs(const contest *one, CUfunction function, int launches)
         if (argument->kind == YOKE_ARGUMENT_LOCAL)
             local_bytes = (unsigned)argument->size;
         else
-            values[count++] = argument->kind == YOKE_ARGUMENT_BYTES ? argument->value.address
-                                                                    : &argument->value;
+            values[count++] =
+                argument->kind == YOKE_ARGUMENT_BYTES ? argument->value.address : &argument->value;
     }
     values[count] = &one->count;
     const size_t *global = one->range.global;
@@ -113,7 +113,8 @@ static void check_results(const contest *one, yoke_kernel *kernel, CUfunction fu
         float b;
         memcpy(&a, &ours[i], sizeof a);
         memcpy(&b, &theirs[i], sizeof b);
-        different += ours[i] != theirs[i] && (one->exact || !(fabsf(a - b) <= 1e-2F * (1 + fabsf(b))));
+        different +=
+            ours[i] != theirs[i] && (one->exact || !(fabsf(a - b) <= 1e-2F * (1 + fabsf(b))));
     }
     /* A sum of large forces of both signs may keep few of its digits. */
     if (different > (one->exact ? 0 : one->result_size / 40000)) {
@@ -141,7 +142,8 @@ static void compare(const contest *one) {
         theirs[round] = time_theirs(one, function, LAUNCHES);
     }
     bench_report(one->what, "CUDA C", "runs/s", 1 / bench_median(ours, ROUNDS),
-                 1 / bench_median(theirs, ROUNDS), one->bare_kernel ? BENCH_NO_TARGET : BENCH_AT_LEAST, 0.98);
+                 1 / bench_median(theirs, ROUNDS),
+                 one->bare_kernel ? BENCH_NO_TARGET : BENCH_AT_LEAST, 0.98);
     for (const yoke_argument *argument = one->arguments; argument->kind; argument++) {
         if (argument->kind == YOKE_ARGUMENT_POINTER)
             BENCH_OK(yoke_free(runtime, (void *)argument->value.address));
@@ -159,10 +161,17 @@ static yoke_argument array(size_t words, content kind, uint32_t limit) {
 static void compare_product(void) {
     enum { N = 2048 };
     void *c = device_array(N * N, REALS, 0);
-    compare(&(contest){"tiled matrix product", REALISTIC("product"), "product", NULL,
-                       yoke_with_group(yoke_range2(N, N), 16, 16, 1),
-                       {array(N * N, REALS, 0), array(N * N, REALS, 0), yoke_pointer(c), yoke_int(N)},
-                       0, c, 4 * N * N, false});
+    compare(
+        &(contest){"tiled matrix product",
+                   REALISTIC("product"),
+                   "product",
+                   NULL,
+                   yoke_with_group(yoke_range2(N, N), 16, 16, 1),
+                   {array(N * N, REALS, 0), array(N * N, REALS, 0), yoke_pointer(c), yoke_int(N)},
+                   0,
+                   c,
+                   4 * N * N,
+                   false});
 }
 
 static void compare_forces(void) {
@@ -172,47 +181,84 @@ static void compare_forces(void) {
         int32_t neighbours;
     } potential = {36, 48, 24, NEIGHBOURS};
     void *force = device_array(4 * ATOMS, REALS, 0);
-    compare(&(contest){"Lennard-Jones with float4", REALISTIC("forces"), "forces", NULL,
+    compare(&(contest){"Lennard-Jones with float4",
+                       REALISTIC("forces"),
+                       "forces",
+                       NULL,
                        in_groups(ATOMS, 128),
                        {yoke_pointer(force), array(4 * ATOMS, REALS, 0),
                         array(ATOMS * NEIGHBOURS, NEARBY_INDICES, ATOMS),
                         yoke_value(&potential, sizeof potential)},
-                       ATOMS, force, 16 * ATOMS, false});
+                       ATOMS,
+                       force,
+                       16 * ATOMS,
+                       false});
 }
 
 static void compare_sparse(void) {
     enum { ROWS = 1 << 21, LENGTH = 27 };
     void *y = device_array(ROWS, REALS, 0);
-    compare(&(contest){"CSR product", REALISTIC("sparse"), "sparse", NULL, in_groups(8 * ROWS, 128),
+    compare(&(contest){"CSR product",
+                       REALISTIC("sparse"),
+                       "sparse",
+                       NULL,
+                       in_groups(8 * ROWS, 128),
                        {array(ROWS * LENGTH, REALS, 0), array(ROWS * LENGTH, NEARBY_INDICES, ROWS),
                         array(ROWS + 1, ROW_STARTS, LENGTH), array(ROWS, REALS, 0), yoke_pointer(y),
                         yoke_local(4 * 128)},
-                       0, y, 4 * ROWS, false});
+                       0,
+                       y,
+                       4 * ROWS,
+                       false});
 }
 
 static void compare_streams(void) {
     enum { WORDS = 1 << 26 };
     void *out = device_array(WORDS, REALS, 0);
-    compare(&(contest){"FFT butterfly", REALISTIC("butterfly"), "butterfly", NULL,
+    compare(&(contest){"FFT butterfly",
+                       REALISTIC("butterfly"),
+                       "butterfly",
+                       NULL,
                        in_groups(WORDS / 4, 256),
                        {array(WORDS, REALS, 0), yoke_pointer(out), yoke_int(10)},
-                       WORDS / 4, out, 4 * WORDS, false});
+                       WORDS / 4,
+                       out,
+                       4 * WORDS,
+                       false});
     out = device_array(256, BITS, 0);
-    compare(&(contest){"histogram", REALISTIC("histogram"), "histogram", NULL,
+    compare(&(contest){"histogram",
+                       REALISTIC("histogram"),
+                       "histogram",
+                       NULL,
                        in_groups(256 * 1056, 256),
                        {array(WORDS, BITS, 0), yoke_uint(WORDS), yoke_pointer(out)},
-                       0, out, 4 * 256, true});
+                       0,
+                       out,
+                       4 * 256,
+                       true});
     out = device_array(WORDS, BITS, 0);
-    compare(&(contest){"scan", REALISTIC("scan"), "scan_uint", NULL, in_groups(WORDS / 4, 256),
+    compare(&(contest){"scan",
+                       REALISTIC("scan"),
+                       "scan_uint",
+                       NULL,
+                       in_groups(WORDS / 4, 256),
                        {array(WORDS, BITS, 0), yoke_pointer(out), yoke_local(8 * 256)},
-                       0, out, 4 * WORDS, true});
+                       0,
+                       out,
+                       4 * WORDS,
+                       true});
     for (int by_helper = 0; by_helper < 2; by_helper++) {
         out = device_array(WORDS, REALS, 0);
         compare(&(contest){by_helper ? "saxpy, index from a helper" : "saxpy",
-                           "bench/language/saxpy.cl", by_helper ? "saxpy_by_helper" : "saxpy",
-                           by_helper ? "saxpy" : NULL, in_groups(WORDS, 256),
+                           "bench/language/saxpy.cl",
+                           by_helper ? "saxpy_by_helper" : "saxpy",
+                           by_helper ? "saxpy" : NULL,
+                           in_groups(WORDS, 256),
                            {yoke_pointer(out), array(WORDS, REALS, 0), yoke_float(0.5F)},
-                           WORDS, out, 4 * WORDS, false});
+                           WORDS,
+                           out,
+                           4 * WORDS,
+                           false});
     }
 }
 

@@ -85,7 +85,10 @@ void yk_refuse(yk_edits *edits, const yk_token *token, const char *message) {
     refusal->next = edits->refusals;
     edits->refusals = refusal;
     /* No directive can stand in a macro, but nothing declares the marker. */
-    yk_replace(edits, token, yk_in_macro(token) ? refusal->marker : yk_arena_print(&edits->arena, "\n#error %s\n", refusal->marker));
+    yk_replace(edits, token,
+               yk_in_macro(token)
+                   ? refusal->marker
+                   : yk_arena_print(&edits->arena, "\n#error %s\n", refusal->marker));
 }
 
 /* Returns whether the text had line ends of its own. */
@@ -148,7 +151,8 @@ typedef struct writer {
 } writer;
 
 static void move_to(writer *to, const yk_token *token, bool new_line) {
-    if (to->lost || token->file != to->file || (new_line && to->line_used && token->line <= to->line)) {
+    if (to->lost || token->file != to->file ||
+        (new_line && to->line_used && token->line <= to->line)) {
         fprintf(to->out, "\n#line %u \"%s\"\n", YK_MAX(token->line, 1U),
                 to->name_files ? to->edits->unit->files[token->file] : "");
         to->file = token->file;

@@ -68,9 +68,9 @@ static void write_piece(const yk_launch *launch, yk_block *block, yk_grid *grid)
         grid->groups[d] = (uint32_t)YK_MIN(groups - grid->done[d], (uint64_t)grid->limit[d]);
         grid->whole &= grid->groups[d] == groups;
         range.first[d] = launch->first[d] + skipped;
-        range.count[d] = grid->nd_range
-                             ? groups
-                             : YK_MIN(launch->count[d] - skipped, grid->groups[d] * launch->group[d]);
+        range.count[d] =
+            grid->nd_range ? groups
+                           : YK_MIN(launch->count[d] - skipped, grid->groups[d] * launch->group[d]);
         range.global[d] = launch->global[d];
         range.offset[d] = launch->offset[d];
         range.group[d] = (uint32_t)grid->done[d];
@@ -78,8 +78,30 @@ static void write_piece(const yk_launch *launch, yk_block *block, yk_grid *grid)
     memcpy(block->bytes, &range, sizeof range);
 }
 
+/* Nearly every launch is one piece, and its cost counts, so that case copies the range as it is. */
+static bool write_whole(const yk_signature *signature, const yk_launch *launch,
+                        const uint32_t max_grid[3], yk_block *block, yk_grid *grid) {
+    if ((launch->count[0] | launch->count[1] | launch->count[2]) >> (MAX_PIECE_BITS - 1))
+        return false;
+    const uint64_t groups[3] = {groups_of(launch, 0), groups_of(launch, 1), groups_of(launch, 2)};
+    if (groups[0] > max_grid[0] || groups[1] > max_grid[1] || groups[2] > max_grid[2])
+        return false;
+    hidden_range range = {.dimensions = launch->dimensions & 3};
+    memcpy(range.first, launch->first, sizeof range.first);
+    memcpy(range.count, signature->nd_range ? groups : launch->count, sizeof range.count);
+    memcpy(range.global, launch->global, sizeof range.global);
+    memcpy(range.offset, launch->offset, sizeof range.offset);
+    memcpy(block->bytes, &range, sizeof range);
+    for (int d = 0; d < 3; d++)
+        grid->groups[d] = (uint32_t)groups[d];
+    return grid->whole = true;
+}
+
 yoke_status yk_grid_start(const yk_signature *signature, const yk_launch *launch,
                           const uint32_t max_grid[3], yk_block *block, yk_grid *grid) {
+    pack_arguments(signature, launch, block);
+    if (write_whole(signature, launch, max_grid, block, grid))
+        return YOKE_SUCCESS;
     grid->nd_range = signature->nd_range;
     for (int d = 0; d < 3; d++) {
         const uint32_t most = UINT32_C(1) << MAX_PIECE_BITS;
@@ -88,9 +110,9 @@ yoke_status yk_grid_start(const yk_signature *signature, const yk_launch *launch
             return yoke_fail(YOKE_ERROR_LIMIT, "the range has more than %u groups in dimension %d",
                              UINT32_MAX, d);
         grid->done[d] = 0;
-        grid->limit[d] = large ? YK_MIN(max_grid[d], most / (uint32_t)launch->group[d]) : max_grid[d];
+        grid->limit[d] =
+            large ? YK_MIN(max_grid[d], most / (uint32_t)launch->group[d]) : max_grid[d];
     }
-    pack_arguments(signature, launch, block);
     write_piece(launch, block, grid);
     return YOKE_SUCCESS;
 }

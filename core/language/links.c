@@ -173,7 +173,7 @@ static yoke_status link_all(linker *all) {
             token->conditions = start->conditions;
         YK_TRY(follow_condition(all, start + 1, token));
         if (!all->dead && token - start > 2 && yk_is(start + 1, "define") &&
- start[2].kind == YK_TOKEN_WORD)
+            start[2].kind == YK_TOKEN_WORD)
             YK_TRY(link_macro(all, start, token));
     }
     return YOKE_SUCCESS;

@@ -24,16 +24,27 @@ static const struct {
 
 /* What the translation put in, and what to show instead. */
 static const char *const translated[][2] = {
-    {YK_RENAMED, ""},   {"yk_twin_", ""},        {"yk_body_", ""},   {"yk::user::", ""},
-    {"yk::item, ", ""}, {"yk::item yk_self,", ""}, {"YK_DIVIDEND ", ""}, {"YK_DIVISOR ", ""},
-    {"<< yk_shift ", ""}, {"YK_LITERAL ", ""}, {"YK_POINTEE_CONST", "const"},   {"YK_LOCAL_STORAGE", "local"}, {"yk::", ""},
+    {YK_RENAMED, ""},
+    {"yk_twin_", ""},
+    {"yk_body_", ""},
+    {"yk::user::", ""},
+    {"yk::item, ", ""},
+    {"yk::item yk_self,", ""},
+    {"YK_DIVIDEND ", ""},
+    {"YK_DIVISOR ", ""},
+    {"<< yk_shift ", ""},
+    {"YK_LITERAL ", ""},
+    {"YK_POINTEE_CONST", "const"},
+    {"YK_LOCAL_STORAGE", "local"},
+    {"yk::", ""},
 };
 
 /* NVRTC writes FILE(LINE): where the others write FILE:LINE:. Returns what follows that. */
 static const char *write_place(const char *line, size_t size, FILE *out) {
     const char *close = memmem(line, size, "): ", 3);
     const char *open = close ? memrchr(line, '(', (size_t)(close - line)) : NULL;
-    if (!open || *line == ' ' || open + 1 == close || open + 1 + strspn(open + 1, "0123456789") != close)
+    if (!open || *line == ' ' || open + 1 == close ||
+        open + 1 + strspn(open + 1, "0123456789") != close)
         return line;
     fprintf(out, "%.*s:%.*s", (int)(open - line), line, (int)(close - open - 1), open + 1);
     return close + 1;
@@ -67,7 +78,8 @@ static void write_log(const char *log, FILE *out) {
         if (size && !(has(line, size, "<prelude>") && has(line, size, "note:")))
             write_line(line, size, out);
         for (size_t i = 0; i < YK_COUNT(advice) && has(line, size, "error"); i++) {
-            if (!advised[i] && has(line, size, advice[i].first) && has(line, size, advice[i].second)) {
+            if (!advised[i] && has(line, size, advice[i].first) &&
+                has(line, size, advice[i].second)) {
                 fprintf(out, "  advice: %s\n", advice[i].advice);
                 advised[i] = true;
             }

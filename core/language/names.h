@@ -48,17 +48,18 @@ typedef enum yk_shape {
     YK_SHAPE_VECTOR_VALUE = 1 << 21, /* Its latest declaration so far was of a vector. */
     YK_SHAPE_TWIN = 1 << 22,         /* A macro that is written twice (core/language/edits.h). */
     YK_SHAPE_ACCESSOR = 1 << 23,     /* A member's name that is a swizzle too. */
-    YK_SHAPE_KNOWN = 1 << 24, /* It is in the table whether or not the source has it. */
-    YK_SHAPE_LOCAL_POINTER = 1 << 25 /* Names a pointer to local memory. */
+    YK_SHAPE_KNOWN = 1 << 24,        /* It is in the table whether or not the source has it. */
+    YK_SHAPE_PLAIN = 1 << 25,        /* A helper that is only ever called, so it can take more. */
+    YK_SHAPE_LOCAL_POINTER = 1 << 26 /* Names a pointer to local memory. */
 } yk_shape;
 
 /* What using a name may bring about. */
 typedef enum yk_trait {
-    YK_TRAIT_GROUP = 1 << 0,       /* It observes its group. */
-    YK_TRAIT_WAITS = 1 << 1,       /* For other work-items. */
-    YK_TRAIT_RANGE = 1 << 2,       /* It reads the hidden argument. */
+    YK_TRAIT_GROUP = 1 << 0,        /* It observes its group. */
+    YK_TRAIT_WAITS = 1 << 1,        /* For other work-items. */
+    YK_TRAIT_RANGE = 1 << 2,        /* It reads the hidden argument. */
     YK_TRAIT_HELPER_RANGE = 1 << 3, /* A function that has no such argument does. */
-    YK_TRAIT_SIZE = 1 << 4,        /* It asks for the global size or offset. */
+    YK_TRAIT_SIZE = 1 << 4,         /* It asks for the global size or offset. */
     YK_TRAIT_HELPER_SIZE = 1 << 5,
     /* These are set only where no condition can remove the use. */
     YK_TRAIT_FP64 = 1 << 6,
@@ -75,8 +76,8 @@ typedef struct yk_name {
     struct yk_name *queued;
     struct yk_token *uses; /* Linked by `same`. */
     uint32_t words, shapes, traits;
-    uint32_t told;        /* The traits that its users have been given. */
-    uint32_t definitions; /* How many the source has. */
+    uint32_t told;         /* The traits that its users have been given. */
+    uint32_t definitions;  /* How many the source has. */
     uint32_t parameter_of; /* The latest macro that has it as a parameter. */
     uint32_t size;
     char text[];

@@ -53,7 +53,8 @@ static void add_guard(yk_edits *edits, const yk_header *header) {
         yk_replace(edits, open->next, "");
     yk_insert_before(edits, open->match,
                      yk_arena_print(&edits->arena, "%s yk_range_type %s",
-                                    void_list || open->next == open->match ? "" : ",", hidden_name));
+                                    void_list || open->next == open->match ? "" : ",",
+                                    hidden_name));
     if (yk_is(header->after, "{"))
         yk_insert_after(edits, header->after, "YK_GUARD");
 }
@@ -63,9 +64,8 @@ static bool states_sub_group_size(const yk_unit *unit, const yk_header *header) 
     const yk_name *attribute = yk_name_find(&unit->names, "intel_reqd_sub_group_size",
                                             strlen("intel_reqd_sub_group_size"));
     for (const yk_token *token = definition->first; token <= definition->last; token++) {
-        if (token->name == attribute ||
-            (attribute->uses && yk_has_shape(token, YK_SHAPE_MACRO) &&
-             yk_has_shape(token, YK_SHAPE_NOTE)))
+        if (token->name == attribute || (attribute->uses && yk_has_shape(token, YK_SHAPE_MACRO) &&
+                                         yk_has_shape(token, YK_SHAPE_NOTE)))
             return true;
     }
     return false;
@@ -108,7 +108,8 @@ static bool mentions_sub_groups(const yk_unit *unit) {
         if (name->uses && !name->definitions && strstr(name->text, "sub_group_"))
             return true;
     }
-    const yk_name *count = yk_name_find(&unit->names, "get_num_sub_groups", strlen("get_num_sub_groups"));
+    const yk_name *count =
+        yk_name_find(&unit->names, "get_num_sub_groups", strlen("get_num_sub_groups"));
     return count->uses;
 }
 

@@ -85,9 +85,9 @@ yk_token *yk_specifiers_start(yk_token *word);
 typedef enum yk_local_use {
     YK_LOCAL_POINTEE,
     YK_LOCAL_VARIABLE,
-    YK_LOCAL_TYPE,  /* In a typedef. */
-    YK_LOCAL_OPEN,  /* Its macro ends first. */
-    YK_LOCAL_MIXED, /* A variable and a pointee at once. */
+    YK_LOCAL_TYPE,    /* In a typedef. */
+    YK_LOCAL_OPEN,    /* Its macro ends first. */
+    YK_LOCAL_MIXED,   /* A variable and a pointee at once. */
     YK_LOCAL_ARGUMENT /* It is a macro's argument. */
 } yk_local_use;
 

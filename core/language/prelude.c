@@ -79,7 +79,30 @@ const char yk_opencl_atomic_text[] = {
 };
 
 typedef enum part {
-BASE, HOST, GPU, KERNEL, NOTES, HOST_ENTRY, GPU_ENTRY, VECTOR, SWIZZLE, GENERIC, MATH, NATIVE, GEOMETRIC, INTEGER, RELATIONAL, CONVERT, MEMORY, ATOMIC, SUB_GROUP, PRINTF, POINTER, CONSTANTS, USER, PART_COUNT
+    BASE,
+    HOST,
+    GPU,
+    KERNEL,
+    NOTES,
+    HOST_ENTRY,
+    GPU_ENTRY,
+    VECTOR,
+    SWIZZLE,
+    GENERIC,
+    MATH,
+    NATIVE,
+    GEOMETRIC,
+    INTEGER,
+    RELATIONAL,
+    CONVERT,
+    MEMORY,
+    ATOMIC,
+    SUB_GROUP,
+    PRINTF,
+    POINTER,
+    CONSTANTS,
+    USER,
+    PART_COUNT
 } part;
 
 #define BIT(part) (UINT32_C(1) << (part))
@@ -88,7 +111,8 @@ enum {
     ALWAYS = BIT(BASE) | BIT(KERNEL) | BIT(USER),
     ON_HOST = BIT(HOST) | BIT(HOST_ENTRY),
     ON_GPU = BIT(GPU) | BIT(GPU_ENTRY),
-    PRUNED = BIT(GENERIC) | BIT(MATH) | BIT(NATIVE) | BIT(GEOMETRIC) | BIT(INTEGER) | BIT(RELATIONAL)
+    PRUNED =
+        BIT(GENERIC) | BIT(MATH) | BIT(NATIVE) | BIT(GEOMETRIC) | BIT(INTEGER) | BIT(RELATIONAL)
 };
 
 /* In the order in which they are written, so each needs only earlier ones. A part lists the names
@@ -150,7 +174,8 @@ typedef struct member {
 
 static void visit_member(family_visit *visit, const member *one, part home, size_t width) {
     yk_name *name = yk_name_find(&visit->unit->names, one->name, strlen(one->name));
-    if (!may_use(visit->unit, one->name, strlen(one->name)) || (name && (name->shapes & YK_SHAPE_FUNCTION)))
+    if (!may_use(visit->unit, one->name, strlen(one->name)) ||
+        (name && (name->shapes & YK_SHAPE_FUNCTION)))
         return;
     visit->parts |= BIT(home) | (width ? BIT(VECTOR) : 0);
     if (visit->out)

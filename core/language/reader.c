@@ -272,7 +272,8 @@ static yoke_status read_tokens(reader *all, reading *file) {
     }
     const uint32_t line = file->lexer.line + file->line_shift;
     if (file->lexer.open_comment)
-        return yoke_fail(YOKE_ERROR_BUILD, "%s:%u: error: the comment has no end", file->path, line);
+        return yoke_fail(YOKE_ERROR_BUILD, "%s:%u: error: the comment has no end", file->path,
+                         line);
     return file->close_guard ? add_directive(unit, file, line, "#endif") : YOKE_SUCCESS;
 }
 

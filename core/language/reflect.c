@@ -138,15 +138,16 @@ typedef struct found_kernel {
 static yoke_status read_signature(const yk_unit *unit, const yoke_target *target,
                                   const found_kernel *found, yk_signature *signature) {
     const stored_head *head = &found->head;
-    *signature = (yk_signature){
-        .name = copy_name(found->name, strlen(found->name)),
-        .parameters_known = true,
-        .parameter_count = head->count,
-        .nd_range = head->traits & YK_TRAIT_GROUP,
-        .guarded = !(head->traits & YK_TRAIT_GROUP),
-        .required_group = {head->group[0], head->group[1], head->group[2]},
-        .required_sub_group_size = head->sub_group_size ? head->sub_group_size : unit->sub_group_size,
-        .convention = (head->traits & YK_TRAIT_WAITS) != 0};
+    *signature =
+        (yk_signature){.name = copy_name(found->name, strlen(found->name)),
+                       .parameters_known = true,
+                       .parameter_count = head->count,
+                       .nd_range = head->traits & YK_TRAIT_GROUP,
+                       .guarded = !(head->traits & YK_TRAIT_GROUP),
+                       .required_group = {head->group[0], head->group[1], head->group[2]},
+                       .required_sub_group_size =
+                           head->sub_group_size ? head->sub_group_size : unit->sub_group_size,
+                       .convention = (head->traits & YK_TRAIT_WAITS) != 0};
     if (asprintf(&signature->symbol, "yk_entry_%s", found->name) < 0)
         signature->symbol = NULL;
     if (!signature->name || !signature->symbol)
@@ -158,7 +159,8 @@ static yoke_status read_signature(const yk_unit *unit, const yoke_target *target
 static int compare_order(const void *first, const void *second) {
     const found_kernel *a = first;
     const found_kernel *b = second;
-    const int order = (int)(a->head.traits >> YK_TRAIT_BITS) - (int)(b->head.traits >> YK_TRAIT_BITS);
+    const int order =
+        (int)(a->head.traits >> YK_TRAIT_BITS) - (int)(b->head.traits >> YK_TRAIT_BITS);
     return order ? order : strcmp(a->name, b->name);
 }
 
@@ -192,8 +194,8 @@ yoke_status yk_unit_reflect(const yk_unit *unit, const yoke_target *target, yk_i
     if (!status && !image->signatures)
         status = yk_out_of_memory();
     for (size_t i = 0; !status && i < count; i++)
-        status = read_signature(unit, target, &kernels[i],
-                                &image->signatures[image->signature_count++]);
+        status =
+            read_signature(unit, target, &kernels[i], &image->signatures[image->signature_count++]);
     free(kernels);
     return status;
 }

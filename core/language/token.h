@@ -1,9 +1,9 @@
 /* A source as tokens, not preprocessed.
  *
- * Tokens are linked into streams: one for the code, and one for each macro's body. In the code, each
- * branch of a condition follows the token before the #if and leads to the token after the #endif,
- * so that a walk from any token sees a text that the compiler could see. Streams end in a token
- * that is empty and leads to itself, so a walk needs no checks for NULL.
+ * Tokens are linked into streams: one for the code, and one for each macro's body. In the code,
+ * each branch of a condition follows the token before the #if and leads to the token after the
+ * #endif, so that a walk from any token sees a text that the compiler could see. Streams end in a
+ * token that is empty and leads to itself, so a walk needs no checks for NULL.
  */
 #ifndef YK_TOKEN_H
 #define YK_TOKEN_H

@@ -4,7 +4,7 @@
 
 typedef struct spread {
     yk_unit *unit;
-    yk_name *queue; /* Names with traits that their users lack. Its last one leads to itself. */
+    yk_name *queue;     /* Names with traits that their users lack. Its last one leads to itself. */
     uint32_t anonymous; /* The traits of the functions whose names are not known. */
 } spread;
 
@@ -53,6 +53,8 @@ static void give_definition(spread *all, yk_definition *definition, uint32_t tra
         if (!(token->flags & YK_DEFINES) || yk_in_macro(token) != (definition->macro != NULL))
             continue;
         uint32_t given = definition->function ? in_helper(traits) : traits;
+        if (token->name->shapes & YK_SHAPE_PLAIN)
+            given &= traits | ~(uint32_t)YK_TRAIT_HELPER_RANGE;
         /* A word of the language is defined only for other compilers. */
         give(all, token->name, token->name->words ? possible(given) : given);
     }
@@ -92,10 +94,32 @@ static void mark_calls(yk_unit *unit) {
 static void give_anonymous(spread *all) {
     for (yk_name *name = all->unit->names.newest; name; name = name->older) {
         if (name == all->unit->paste || ((name->shapes & YK_SHAPE_CALLED) && !name->words &&
-                                   !(name->shapes & (YK_SHAPE_MACRO | YK_SHAPE_TYPEDEF)) &&
-                                   (!name->definitions || (name->shapes & YK_SHAPE_PIECE))))
+                                         !(name->shapes & (YK_SHAPE_MACRO | YK_SHAPE_TYPEDEF)) &&
+                                         (!name->definitions || (name->shapes & YK_SHAPE_PIECE))))
             give(all, name, all->anonymous);
     }
+}
+
+/* Whether a parameter can be added to the function, and an argument to all its calls. */
+static bool is_plain_helper(const yk_name *name) {
+    if ((name->shapes & (YK_SHAPE_FUNCTION | YK_SHAPE_MACRO | YK_SHAPE_SPELLABLE)) !=
+            YK_SHAPE_FUNCTION ||
+        name->words)
+        return false;
+    for (const yk_token *use = name->uses; use; use = use->same) {
+        const yk_token *first = use->next->next;
+        const bool declared =
+            yk_is_word(use->previous) && !yk_has_word(use->previous, YK_WORD_STATEMENT);
+        const bool may_be_empty = yk_is(first, "__VA_ARGS__") ||
+                                  yk_has_shape(first, YK_SHAPE_MACRO) || first != use + 2 ||
+                                  !first->kind;
+        if (use->kind != YK_TOKEN_WORD || !yk_is(use->next, "(") || use->next != use + 1 ||
+            (may_be_empty && yk_find(use->next->next, ",") == use->next->match) ||
+            yk_is_pasted(use) || (use->flags & YK_IN_HEADER) ||
+            (declared && !(use->flags & YK_DEFINES)))
+            return false;
+    }
+    return true;
 }
 
 static void spread_traits(yk_unit *unit) {
@@ -103,6 +127,8 @@ static void spread_traits(yk_unit *unit) {
     for (yk_name *name = unit->names.newest; name; name = name->older) {
         if ((name->traits || name->definitions) && yk_is_spellable(unit, name->text, name->size))
             name->shapes |= YK_SHAPE_SPELLABLE;
+        if (!unit->unbalanced && is_plain_helper(name))
+            name->shapes |= YK_SHAPE_PLAIN;
         give(&all, name, 0);
     }
     drain(&all);
@@ -134,7 +160,8 @@ static void give_macros_their_users(yk_unit *unit) {
 static uint32_t header_traits(const yk_unit *unit, const yk_header *header) {
     const yk_definition *own = &unit->definitions[header->name->definition];
     if (!own->macro) {
-        const bool apart = header->after->kind && header->after->definition != header->name->definition;
+        const bool apart =
+            header->after->kind && header->after->definition != header->name->definition;
         return own->traits |
                (apart ? possible(unit->definitions[header->after->definition].traits) : 0);
     }
@@ -154,7 +181,7 @@ void yk_find_traits(yk_unit *unit) {
         give_macros_their_users(unit);
     for (size_t i = 0; i < unit->header_count; i++) {
         yk_header *header = &unit->headers[i];
-        header->traits = unit->unbalanced ? possible(in_helper(anywhere))
-                                          : header_traits(unit, header);
+        header->traits =
+            unit->unbalanced ? possible(in_helper(anywhere)) : header_traits(unit, header);
     }
 }

@@ -22,7 +22,8 @@ static yoke_status fetch(const yk_rtc *rtc, void *program, bool code, char **byt
             return yk_out_of_memory();
         result = *size ? (code ? rtc->code : rtc->log)(program, *bytes) : 0;
     }
-    return result ? call_failed(rtc, code ? "give its code" : "give its log", result) : YOKE_SUCCESS;
+    return result ? call_failed(rtc, code ? "give its code" : "give its log", result)
+                  : YOKE_SUCCESS;
 }
 
 static yoke_status compile_program(const yk_rtc *rtc, void *program, const char **options,
@@ -98,7 +99,8 @@ static yoke_status build_once(const yk_rtc *rtc, const yk_build *build, const ch
     memcpy(list, options, option_count * sizeof *list);
     const size_t count = add_language_options(rtc, build->unit, hip, list, option_count);
     char *text = NULL;
-    YK_TRY(yk_unit_to_cxx(build->unit, build->target, hip ? YK_PLATFORM_HIP : YK_PLATFORM_CUDA, loose, &text));
+    YK_TRY(yk_unit_to_cxx(build->unit, build->target, hip ? YK_PLATFORM_HIP : YK_PLATFORM_CUDA,
+                          loose, &text));
     const yoke_status status = yk_rtc_compile(rtc, text, "program.cu", list, count, image);
     free(text);
     if (status)

@@ -19,18 +19,16 @@
     X(nvrtcGetCUBIN)                                                                               \
     X(nvrtcDestroyProgram)
 
-static struct {
-    NVRTC_CALLS(YK_CALL_FIELD)
-} nvrtc;
+static struct { NVRTC_CALLS(YK_CALL_FIELD) } nvrtc;
 
 #define SYMBOL(name) {#name, &nvrtc.name, false},
 static const yk_symbol symbols[] = {NVRTC_CALLS(SYMBOL)};
 
 static yk_library library = {
-    .files = (const char *const[]){"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12",
-                                   "libnvrtc.so.11.2", YK_CUDA_ROOT "/lib64/libnvrtc.so",
-                                   YK_CUDA_ROOT "/lib/libnvrtc.so",
-                                   "/usr/local/cuda/lib64/libnvrtc.so", NULL},
+    .files =
+        (const char *const[]){"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
+                              YK_CUDA_ROOT "/lib64/libnvrtc.so", YK_CUDA_ROOT "/lib/libnvrtc.so",
+                              "/usr/local/cuda/lib64/libnvrtc.so", NULL},
     .symbols = symbols,
     .symbol_count = YK_COUNT(symbols),
     .advice = "install the CUDA toolkit's NVRTC, or put its folder on LD_LIBRARY_PATH",

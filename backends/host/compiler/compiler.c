@@ -72,16 +72,37 @@ static yoke_status add_cpu(command *line, const yoke_target *target) {
 }
 
 static void add_language(command *line, const yk_build *build, bool clang) {
-    static const char *const always[] = {
-        "-std=c++2a", "-O3", "-fPIC", "-shared", "-pipe", "-fvisibility=hidden", "-fsigned-char",
-        "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-strict-aliasing",
-        "-fno-stack-protector", "-fno-math-errno", "-fno-trapping-math", "-fstack-usage",
-        "-fno-asynchronous-unwind-tables", "-nodefaultlibs", "-Wl,--no-undefined", "-Wl,-z,now",
-        "-Wno-narrowing", "-Wno-attributes", "-Wno-format-security", "-Wno-deprecated", "-Werror=vla",
-        "-Werror=return-type"};
+    static const char *const always[] = {"-std=c++2a",
+                                         "-O3",
+                                         "-fPIC",
+                                         "-shared",
+                                         "-pipe",
+                                         "-fvisibility=hidden",
+                                         "-fsigned-char",
+                                         "-fno-exceptions",
+                                         "-fno-rtti",
+                                         "-fno-threadsafe-statics",
+                                         "-fno-strict-aliasing",
+                                         "-fno-stack-protector",
+                                         "-fno-math-errno",
+                                         "-fno-trapping-math",
+                                         "-fstack-usage",
+                                         "-fno-asynchronous-unwind-tables",
+                                         "-nodefaultlibs",
+                                         "-Wl,--no-undefined",
+                                         "-Wl,-z,now",
+                                         "-Wno-narrowing",
+                                         "-Wno-attributes",
+                                         "-Wno-format-security",
+                                         "-Wno-deprecated",
+                                         "-Werror=vla",
+                                         "-Werror=return-type"};
     /* A stencil has more pairs of pointers to tell apart than GCC tries by default. */
-    static const char *const for_gcc[] = {"-fno-diagnostics-show-caret", "-fmax-errors=8",
-                                          "-ftrack-macro-expansion=0", "-Wno-psabi", "-Wno-volatile",
+    static const char *const for_gcc[] = {"-fno-diagnostics-show-caret",
+                                          "-fmax-errors=8",
+                                          "-ftrack-macro-expansion=0",
+                                          "-Wno-psabi",
+                                          "-Wno-volatile",
                                           "--param=vect-max-version-for-alias-checks=64"};
     static const char *const for_clang[] = {"-fno-caret-diagnostics", "-ferror-limit=8",
                                             "-Wno-c99-designator", "-Wno-unknown-attributes"};
@@ -91,7 +112,8 @@ static void add_language(command *line, const yk_build *build, bool clang) {
     add_all(line, always, YK_COUNT(always));
     add_all(line, clang ? for_clang : for_gcc, clang ? YK_COUNT(for_clang) : YK_COUNT(for_gcc));
     add_all(line, fast, build->source->math == YOKE_MATH_FAST ? YK_COUNT(fast) : 0);
-    add(line, yk_unit_forbids_contraction(build->unit) ? "-ffp-contract=off" : "-ffp-contract=fast");
+    add(line,
+        yk_unit_forbids_contraction(build->unit) ? "-ffp-contract=off" : "-ffp-contract=fast");
 }
 
 static yoke_status read_version(const yk_workshop *workshop, const char *program, yk_image *image) {
@@ -124,7 +146,8 @@ static yoke_status add_frames(const yk_workshop *workshop, size_t *bytes) {
     yoke_status status = YOKE_ERROR_NOT_FOUND;
     static const char *const names[] = {"kernels.so-kernels.su", "kernels.su"};
     for (size_t i = 0; i < YK_COUNT(names) && status == YOKE_ERROR_NOT_FOUND; i++)
-        status = yk_file_read(yk_workshop_path(workshop, names[i], path), MAX_IMAGE_BYTES, &text, &size);
+        status =
+            yk_file_read(yk_workshop_path(workshop, names[i], path), MAX_IMAGE_BYTES, &text, &size);
     if (status == YOKE_ERROR_NOT_FOUND)
         *bytes += MAX_FRAME_BYTES;
     if (status)
@@ -144,7 +167,7 @@ static yoke_status size_stacks(const yk_workshop *workshop, yk_image *image) {
 }
 
 static yoke_status compile(const yk_build *build, const yk_workshop *workshop, command *line,
- bool loose, yk_image *image) {
+                           bool loose, yk_image *image) {
     char source[PATH_MAX];
     char library[PATH_MAX];
     const char *program = yk_env(YK_ENV_CXX) ? yk_env(YK_ENV_CXX) : "c++";
@@ -153,17 +176,24 @@ static yoke_status compile(const yk_build *build, const yk_workshop *workshop, c
     YK_TRY(read_version(workshop, program, image));
     YK_TRY(write_source(build, loose, yk_workshop_path(workshop, "kernels.cpp", source)));
     add_language(line, build,
-                 strstr(image->compiler_version, "clang") || strstr(image->compiler_version, "DPC++"));
+                 strstr(image->compiler_version, "clang") ||
+                     strstr(image->compiler_version, "DPC++"));
     const char *const files[] = {
         yk_arena_print(&line->texts, "-Werror=frame-larger-than=%d", MAX_FRAME_BYTES),
-        source, "-o", yk_workshop_path(workshop, "kernels.so", library), "-lm", "-lc", "-lgcc"};
+        source,
+        "-o",
+        yk_workshop_path(workshop, "kernels.so", library),
+        "-lm",
+        "-lc",
+        "-lgcc"};
     add_all(line, files, YK_COUNT(files));
     YK_TRY(yk_arena_status(&line->texts));
     bool failed = false;
     YK_TRY(yk_workshop_run(workshop, line->arguments, &image->log, &failed));
     char *bytes = NULL;
-    const yoke_status status =
-        failed ? YOKE_ERROR_NOT_FOUND : yk_file_read(library, MAX_IMAGE_BYTES, &bytes, &image->size);
+    const yoke_status status = failed
+                                   ? YOKE_ERROR_NOT_FOUND
+                                   : yk_file_read(library, MAX_IMAGE_BYTES, &bytes, &image->size);
     image->bytes = bytes;
     if (status)
         return status == YOKE_ERROR_NOT_FOUND ? yk_unit_fail(build->unit, image->log) : status;

@@ -53,13 +53,15 @@ template <class T, class Change> T atomic_change(volatile T *place, Change chang
     if constexpr (YK_HOST || (YK_HIP && is_same<T, long>))                                         \
         return atomic_change(place, [=](T old) { return value symbol old ? value : old; });        \
     else                                                                                           \
-        YK_ON_DEVICE(typedef either<sizeof(T) == 4, T,                                             \
-                                    either<is_signed<T>, long long, unsigned long long>> Word;     \
-                     return T(atomic##gpu((Word *)place, Word(value)));)
+        YK_ON_DEVICE(                                                                              \
+            typedef either<sizeof(T) == 4, T, either<is_signed<T>, long long, unsigned long long>> \
+                Word;                                                                              \
+            return T(atomic##gpu((Word *)place, Word(value)));)
 #if YK_HOST
 #define YK_ON_DEVICE(...) ;
 #else
-#define YK_ON_DEVICE(...) {__VA_ARGS__}
+#define YK_ON_DEVICE(...)                                                                          \
+    { __VA_ARGS__ }
 #endif
 
 #define YK_ATOMIC(name, ...)                                                                       \

@@ -37,17 +37,11 @@ template <class A> inline constexpr bool is_same<A, A> = true;
 template <class T> T &&value_of();
 
 template <bool> struct only_if {};
-template <> struct only_if<true> {
-    typedef int type;
-};
+template <> struct only_if<true> { typedef int type; };
 template <bool Condition> using when = typename only_if<Condition>::type;
 
-template <bool, class A, class> struct choice {
-    typedef A type;
-};
-template <class A, class B> struct choice<false, A, B> {
-    typedef B type;
-};
+template <bool, class A, class> struct choice { typedef A type; };
+template <class A, class B> struct choice<false, A, B> { typedef B type; };
 template <bool First, class A, class B> using either = typename choice<First, A, B>::type;
 
 template <class T, int N> struct vec;
@@ -70,7 +64,7 @@ using unsigned_of =
 
 // Lane i of a vector. A scalar stands for all lanes.
 template <class A> constexpr auto lane(const A &a, int i) {
-    if constexpr (width<A> > 1)
+    if constexpr (width < A >> 1)
         return a.yk_lanes[i];
     else
         return a;
@@ -88,31 +82,27 @@ template <class To, class From> To bits_as(const From &from) {
 
 // `a << b` is written `a << yk_shift << b`, and takes its count modulo the width of `a`.
 enum class shift_tag {};
-template <class A> struct shifted {
-    A value;
-};
+template <class A> struct shifted { A value; };
 template <class A> constexpr shifted<A> operator<<(A value, shift_tag) {
     return {value};
 }
 template <class A, class B> constexpr auto operator<<(shifted<A> a, B b) {
     typedef decltype(+a.value) Promoted;
-    if constexpr (width<A> > 1)
+    if constexpr (width < A >> 1)
         return a.value << b;
     else
         return Promoted(unsigned_of<sizeof(Promoted)>(a.value)
                         << (uint(b) & (8 * sizeof(Promoted) - 1)));
 }
 template <class A, class B> constexpr auto operator>>(shifted<A> a, B b) {
-    if constexpr (width<A> > 1)
+    if constexpr (width < A >> 1)
         return a.value >> b;
     else
         return a.value >> (uint(b) & (8 * sizeof(+a.value) - 1));
 }
 
 // `a <<= b` is written `a <<= count_maker() = b`.
-template <class B> struct shift_count {
-    B value;
-};
+template <class B> struct shift_count { B value; };
 struct count_maker {
     template <class B> constexpr shift_count<B> operator=(B value) const {
         return {value};

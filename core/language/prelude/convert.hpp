@@ -5,12 +5,13 @@ namespace yk {
 enum { default_rounding, to_nearest, to_zero, upwards, downwards };
 
 template <class To, class From> To reinterpret(From from) {
-    if constexpr (width<From> > 1) {
+    if constexpr (width < From >> 1) {
         typedef vec<element<From>, width<From>> Whole;
         static_assert(sizeof(To) == sizeof(Whole), "as_type needs a value of the same size");
         return bits_as<To>(Whole(from));
     } else {
-        static_assert(sizeof(To) == sizeof(element<From>), "as_type needs a value of the same size");
+        static_assert(sizeof(To) == sizeof(element<From>),
+                      "as_type needs a value of the same size");
         return bits_as<To>(element<From>(from));
     }
 }

@@ -19,15 +19,9 @@ namespace yk {
 template <class A, bool = (width<A> > 1)> struct element_type {
     typedef either<__is_enum(A) || is_same<A, bool>, int, A> type;
 };
-template <> struct element_type<long long> {
-    typedef long type;
-};
-template <> struct element_type<unsigned long long> {
-    typedef ulong type;
-};
-template <class A> struct element_type<A, true> {
-    typedef typename A::yk_element type;
-};
+template <> struct element_type<long long> { typedef long type; };
+template <> struct element_type<unsigned long long> { typedef ulong type; };
+template <class A> struct element_type<A, true> { typedef typename A::yk_element type; };
 template <class A> using element = typename element_type<A>::type;
 
 // The element of the first vector; of scalars, their own type if they agree, else C's.

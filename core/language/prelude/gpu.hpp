@@ -20,8 +20,8 @@ inline uint piece_index(uint d) {
                     : blockIdx.z * blockDim.z + threadIdx.z;
 }
 
-// The range is in a kernel's hidden parameter. Helpers cannot see that, so for them the entry
-// copies it to shared memory.
+// The range is in a kernel's hidden parameter, which the token pass hands on to helpers. For those
+// that macros make or call by name, the entry copies it to shared memory instead.
 static __shared__ range published;
 
 template <class Self> struct item_queries {

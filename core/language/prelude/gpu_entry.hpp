@@ -41,15 +41,17 @@ inline __attribute__((always_inline)) void enter(const typename Kernel::yk_block
         __builtin_assume(blockDim.y == all.required.group[1]);
         __builtin_assume(blockDim.z == all.required.group[2]);
     }
+    if constexpr ((all.traits & helpers_read_range) != 0) {
+        if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0)
+            published = launched;
+        __syncthreads();
+    }
     if constexpr (!(all.traits & observes_group)) {
         if ((piece_index(0) >= uint(launched.count[0])) |
             (piece_index(1) >= uint(launched.count[1])) |
             (piece_index(2) >= uint(launched.count[2])))
             return;
     }
-    // All write the same, so none has to wait, and the compiler passes the values straight on.
-    if constexpr ((all.traits & helpers_read_range) != 0)
-        published = launched;
     given.template yk_call<Kernel, Body>({{}, launched}, yk_local_memory);
 }
 

@@ -14,7 +14,7 @@ namespace yk {
 // `a / !yk_divide / b`.
 template <class A, class B> constexpr auto quotient(A a, B b) {
     typedef decltype(a / b) T;
-    if constexpr (width<T> > 1 || is_real<T> || is_same<T, long double>)
+    if constexpr (width < T >> 1 || is_real<T> || is_same<T, long double>)
         return a / b;
     else if constexpr (is_signed<T>)
         return b == 0 ? T(0) : b == -1 ? T(-unsigned_of<sizeof(T)>(a)) : a / b;
@@ -23,16 +23,14 @@ template <class A, class B> constexpr auto quotient(A a, B b) {
 }
 template <class A, class B> constexpr auto modulus(A a, B b) {
     typedef decltype(a % b) T;
-    if constexpr (width<T> > 1)
+    if constexpr (width < T >> 1)
         return a % b;
     else
         return b == 0 || (is_signed<T> && T(b) == T(-1)) ? T(0) : a % b;
 }
 
 enum class divide_tag {};
-template <class A> struct dividend {
-    A value;
-};
+template <class A> struct dividend { A value; };
 constexpr divide_tag operator!(divide_tag tag) {
     return tag;
 }
@@ -47,7 +45,7 @@ template <class A, class B> constexpr auto operator%(dividend<A> a, B b) {
 }
 struct divisor_maker {
     template <class B> constexpr auto operator=(B b) const {
-        if constexpr (width<B> > 1 || is_real<B>)
+        if constexpr (width < B >> 1 || is_real<B>)
             return +b;
         else
             return b ? +b : 1;

@@ -61,7 +61,8 @@ template <class Kernel, auto Body> struct runner {
     }
 
     // Kernels keep their index in an int, and a loop only vectorises if that cannot wrap around.
-    __attribute__((noinline, flatten)) static void run_narrow(const arguments &all, int x, int end) {
+    __attribute__((noinline, flatten)) static void run_narrow(const arguments &all, int x,
+                                                              int end) {
         const arguments these = all;
         // The masks change nothing, but tell the compiler that a uint does not wrap either.
         for (x &= __INT_MAX__, end &= __INT_MAX__; x < end; x++) {

@@ -104,13 +104,9 @@ template <int... I, bool Odd> struct doubled<indices<I...>, Odd> {
         type;
 };
 template <int N> struct count_to : doubled<typename count_to<N / 2>::type, N % 2> {};
-template <> struct count_to<0> {
-    typedef indices<> type;
-};
+template <> struct count_to<0> { typedef indices<> type; };
 
-template <class T, int> struct slot {
-    T value;
-};
+template <class T, int> struct slot { T value; };
 
 // A sized local argument arrives as its offset.
 template <bool Local, class T, int I> T argument(const slot<T, I> &given, char *local_memory) {
@@ -140,7 +136,11 @@ struct block<void(item, P...), indices<I...>> : range, slot<P, I>... {
         static_assert(yk_size() <= max_block_size, "the kernel's parameters exceed 8 KiB");
         constexpr facts all = Kernel::yk_facts;
         stored_signature<sizeof...(P), Size> stored = {
-            all.traits, all.required, sizeof...(P), {parameter_at((const P *)nullptr, all.is_local(I))...}, {}};
+            all.traits,
+            all.required,
+            sizeof...(P),
+            {parameter_at((const P *)nullptr, all.is_local(I))...},
+            {}};
         for (int i = 0; i < Size; i++)
             stored.text[i] = text[i];
         return stored;

@@ -61,10 +61,8 @@ YK_LIBM(fma, (T x, T y, T z), (x, y, z))
 YK_LIBM(ldexp, (T x, int n), (x, n))
 
 template <class T> constexpr T pi = T(3.14159265358979323846);
-YK_HELPER(is_finite,
-    template <class T> bool is_finite(T x) {
-        return fabs(x) < infinity<T>();
-    })
+YK_HELPER(
+    is_finite, template <class T> bool is_finite(T x) { return fabs(x) < infinity<T>(); })
 
 YK_FUNCTION(exp10, real, (T x), YK_BY_SIZE(::exp10f(x), ::exp10(x)))
 #if YK_HOST
@@ -74,22 +72,28 @@ YK_FUNCTION(rsqrt, real, (T x), YK_BY_SIZE(::rsqrtf(x), ::rsqrt(x)))
 #endif
 YK_FUNCTION(fmin, real, (T x, T y), return smaller(x, y);)
 YK_FUNCTION(fmax, real, (T x, T y), return larger(x, y);)
-YK_FUNCTION(mad, real, (T x, T y, T z), return x *y + z;)
+YK_FUNCTION(mad, real, (T x, T y, T z), return x * y + z;)
 YK_FUNCTION(maxmag, real, (T x, T y),
-            return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : larger(x, y);)
+            return fabs(x) > fabs(y)   ? x
+                   : fabs(y) > fabs(x) ? y
+                                       : larger(x, y);)
 YK_FUNCTION(minmag, real, (T x, T y),
-            return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : smaller(x, y);)
+            return fabs(x) < fabs(y)   ? x
+                   : fabs(y) < fabs(x) ? y
+                                       : smaller(x, y);)
 YK_FUNCTION(acospi, real, (T x), return acos(x) / pi<T>;)
 YK_FUNCTION(asinpi, real, (T x), return asin(x) / pi<T>;)
 YK_FUNCTION(atanpi, real, (T x), return atan(x) / pi<T>;)
 YK_FUNCTION(atan2pi, real, (T y, T x), return atan2(y, x) / pi<T>;)
 YK_FUNCTION(nan, first, (T), return not_a_number<either<sizeof(T) == 8, double, float>>();)
 YK_FUNCTION(ilogb, real, (T x),
-            return x == 0 ? lowest<int> : is_finite(x) ? int(logb(x)) : highest<int>;)
+            return x == 0         ? lowest<int>
+                   : is_finite(x) ? int(logb(x))
+                                  : highest<int>;)
 
 // sin(pi * x + quarters * pi / 2), for x >= 0. The reduction is exact.
-YK_HELPER(sine_of_half_turns,
-    template <class T> T sine_of_half_turns(T x, int quarters) {
+YK_HELPER(
+    sine_of_half_turns, template <class T> T sine_of_half_turns(T x, int quarters) {
         const T turn = x - 2 * floor(x / 2);
         const T nearest = rint(2 * turn);
         const T angle = (turn - nearest / 2) * pi<T>;
@@ -101,8 +105,8 @@ YK_FUNCTION(sinpi, real, (T x), return copysign(T(1), x) * sine_of_half_turns(fa
 YK_FUNCTION(cospi, real, (T x), return sine_of_half_turns(fabs(x), 1);)
 YK_FUNCTION(tanpi, real, (T x), return sinpi(x) / cospi(x);)
 
-YK_HELPER(signed_power,
-    template <class T> T signed_power(T magnitude, T x, int n) {
+YK_HELPER(
+    signed_power, template <class T> T signed_power(T magnitude, T x, int n) {
         return n & 1 ? copysign(magnitude, x) : magnitude;
     })
 YK_FUNCTION(pown, real, (T x, int n), return signed_power(pow(fabs(x), T(n)), x, n);)
@@ -112,10 +116,11 @@ YK_FUNCTION(powr, real, (T x, T y),
             return undefined ? not_a_number<T>() : pow(fabs(x), y);)
 
 // The error of 1 / n grows with the logarithm of x, so one step of Newton's method follows.
-YK_HELPER(root,
-    inline double root(double x, int n) {
+YK_HELPER(
+    root, inline double root(double x, int n) {
         const double guess = pow(x, 1.0 / n);
-        const double excess = (n > 0 ? pow(guess, n - 1.0) / x * guess : pow(guess, n + 1.0) / x / guess) - 1;
+        const double excess =
+            (n > 0 ? pow(guess, n - 1.0) / x * guess : pow(guess, n + 1.0) / x / guess) - 1;
         return fabs(excess) < 1e-9 ? guess - guess * excess / n : guess;
     })
 YK_FUNCTION(rootn, real, (T x, int n),
@@ -129,7 +134,8 @@ YK_FUNCTION(rootn, real, (T x, int n),
         return result(x);                                                                          \
     }
 
-YK_FUNCTION(fract_result, real, (T x), const T below_one = sizeof(T) == 4 ? 0x1.fffffep-1 : 0x1.fffffffffffffp-1;
+YK_FUNCTION(fract_result, real, (T x),
+            const T below_one = sizeof(T) == 4 ? 0x1.fffffep-1 : 0x1.fffffffffffffp-1;
             return x != x || x == 0 ? x
                    : is_finite(x)   ? smaller(x - floor(x), below_one)
                                     : copysign(T(0), x);)
@@ -138,7 +144,9 @@ YK_FUNCTION(modf_result, real, (T x),
 YK_FUNCTION(frexp_exponent, real, (T x), return x == 0 || !is_finite(x) ? 0 : ilogb(x) + 1;)
 YK_FUNCTION(frexp_result, real, (T x), return ldexp(x, -frexp_exponent(x));)
 YK_FUNCTION(gamma_sign, real, (T x),
-            return x == 0 ? int(copysign(T(1), x)) : x < 0 && fmod(floor(x), T(2)) != 0 ? -1 : 1;)
+            return x == 0                               ? int(copysign(T(1), x))
+                   : x < 0 && fmod(floor(x), T(2)) != 0 ? -1
+                                                        : 1;)
 YK_TWO_RESULTS(sincos, sin, cos)
 YK_TWO_RESULTS(fract, fract_result, floor)
 YK_TWO_RESULTS(modf, modf_result, trunc)
@@ -150,14 +158,14 @@ YK_FUNCTION(low_quotient, real, (T x, T y), const T divisor = fabs(y);
             const T bits = rint(fmod(fabs(x), 128 * divisor) / divisor -
                                 remainder(fabs(x), divisor) / divisor);
             return bits == bits ? ((x < 0) != (y < 0) ? -1 : 1) * (int(bits) & 127) : 0;)
-YK_HELPER(remquo,
-    template <class A, class B, class Pointer> auto remquo(A x, B y, Pointer quotient) {
+YK_HELPER(
+    remquo, template <class A, class B, class Pointer> auto remquo(A x, B y, Pointer quotient) {
         *quotient = low_quotient(x, y);
         return remainder(x, y);
     })
 
-YK_FUNCTION(degrees, real, (T x), return x *T(57.295779513082320877);)
-YK_FUNCTION(radians, real, (T x), return x *T(0.017453292519943295769);)
+YK_FUNCTION(degrees, real, (T x), return x * T(57.295779513082320877);)
+YK_FUNCTION(radians, real, (T x), return x * T(0.017453292519943295769);)
 YK_FUNCTION(mix, real, (T x, T y, T a), return x + (y - x) * a;)
 YK_FUNCTION(step, real, (T edge, T x), return T(x < edge ? 0 : 1);)
 YK_FUNCTION(smoothstep, real, (T low, T high, T x),

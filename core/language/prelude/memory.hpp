@@ -108,7 +108,8 @@ static thread_local ulong block_start, block_size;
 
 inline int find_thread_block(loaded_object *object, size_t, void *) {
     constexpr uint thread_local_segment = 7;
-    for (const segment *one = object->segments; one < object->segments + object->segment_count; one++) {
+    for (const segment *one = object->segments; one < object->segments + object->segment_count;
+         one++) {
         if (one->type == thread_local_segment &&
             ulong(&block_start) - object->thread_block < one->memory_size) {
             block_start = object->thread_block;

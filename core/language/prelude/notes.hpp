@@ -25,9 +25,7 @@
 
 namespace yk {
 
-template <int N> struct number {
-    static constexpr int yk_value = N;
-};
+template <int N> struct number { static constexpr int yk_value = N; };
 constexpr int new_bit(int count) {
     return (count + 1) & ~count;
 }

@@ -32,8 +32,9 @@ inline uint get_enqueued_num_sub_groups() {
 // The first test is a constant in a kernel that requires its group size.
 inline uint get_sub_group_size() {
     const uint most = get_max_sub_group_size();
-    return items_in_group() % most == 0 ? most
-                                        : smaller(most, items_in_group() - get_sub_group_id() * most);
+    return items_in_group() % most == 0
+               ? most
+               : smaller(most, items_in_group() - get_sub_group_id() * most);
 }
 
 #if YK_HIP

@@ -17,7 +17,7 @@
 #define YK_PICK_SECOND(a, picked, ...) picked
 
 // This is a cast if it is given a type, and a product if a value.
-#define vec_step(...) yk::step_of<decltype((__VA_ARGS__) * yk::step_probe())>
+#define vec_step(...) yk::step_of<decltype((__VA_ARGS__)*yk::step_probe())>
 
 namespace yk {
 
@@ -150,7 +150,8 @@ template <class T, int N> struct vec : storage<T, N == 3 ? 4 : N> {
     }
 
     template <class A, class B> constexpr vec(const values<A, B> &list) : base{} {
-        static_assert(width<values<A, B>> == N, "the vector literal has the wrong number of values");
+        static_assert(width<values<A, B>> == N,
+                      "the vector literal has the wrong number of values");
         yk_fill(list);
     }
 
@@ -268,7 +269,7 @@ YK_VECTORS(double)
 template <class C, class A, class B> auto choose(C condition, A first, B second) {
     typedef decltype(first()) First;
     typedef decltype(second()) Second;
-    if constexpr (width<C> > 1) {
+    if constexpr (width < C >> 1) {
         constexpr int N = width<C>;
         const auto a = first();
         const auto b = second();
@@ -281,9 +282,8 @@ template <class C, class A, class B> auto choose(C condition, A first, B second)
             Widened;
         typedef either<(width<First> > 1), T, either<(width<Second> > 1), U, Widened>> Element;
         typedef vec<Element, N> Result;
-        YK_EACH_LANE(Result, top_bit(condition.yk_lanes[i])
-                                 ? Element(lane(a, i))
-                                 : Element(lane(b, i)))
+        YK_EACH_LANE(Result,
+                     top_bit(condition.yk_lanes[i]) ? Element(lane(a, i)) : Element(lane(b, i)))
     } else if constexpr (is_pointer<First> && is_same<Second, int>) {
         return condition ? first() : nullptr;
     } else if constexpr (is_same<First, int> && is_pointer<Second>) {

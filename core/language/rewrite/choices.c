@@ -19,7 +19,8 @@ static void note_declaration(yk_token *name) {
     }
     const bool named_type = yk_has_shape(before, YK_SHAPE_TYPEDEF) ||
                             (yk_has_shape(before, YK_SHAPE_MACRO) && !yk_is(name->previous, "*"));
-    if (yk_has_shape(before, YK_SHAPE_VECTOR) && (named_type || !yk_has_shape(before, YK_SHAPE_MACRO)))
+    if (yk_has_shape(before, YK_SHAPE_VECTOR) &&
+        (named_type || !yk_has_shape(before, YK_SHAPE_MACRO)))
         name->name->shapes |= YK_SHAPE_VECTOR_VALUE;
     else if (named_type || yk_has_word(before, YK_WORD_SCALAR))
         name->name->shapes &= ~(uint32_t)YK_SHAPE_VECTOR_VALUE;
@@ -58,7 +59,8 @@ static bool may_be_vector(const yk_token *first, const yk_token *end) {
 static yk_token *condition_start(yk_token *first) {
     for (;;) {
         yk_token *before = first->previous;
-        const bool assigns = yk_has_word(before, YK_WORD_ASSIGNMENT) && strchr(before->name->text, '=');
+        const bool assigns =
+            yk_has_word(before, YK_WORD_ASSIGNMENT) && strchr(before->name->text, '=');
         if (!before->kind || assigns || yk_is_one_of(before, "([{},;?:") ||
             (yk_has_word(before, YK_WORD_STATEMENT) && !yk_is(before, "sizeof")))
             return first;

@@ -117,7 +117,8 @@ static void arrange_run(yk_edits *edits, item *items, size_t count, unsigned dep
     const yk_token *start = items[0].designator;
     const bool member = yk_is(start, ".");
     if (member)
-        head = yk_arena_print(&edits->arena, ".%s =", yk_edited_text(edits, start->next, start->next));
+        head =
+            yk_arena_print(&edits->arena, ".%s =", yk_edited_text(edits, start->next, start->next));
     size_t deeper = 0;
     for (size_t i = 0; i < count && is_designator(items[i].designator); i++) {
         yk_token *rest = after_designator(items[i].designator);

@@ -22,6 +22,20 @@ static void rewrite_specifier(yk_edits *edits, yk_token *word) {
         yk_remove(edits, word, yk_word_end(word));
 }
 
+/* Hands the hidden parameter on to a helper that asks for an id. */
+void yk_rewrite_helper(yk_edits *edits, yk_token *name) {
+    if (!yk_has_shape(name, YK_SHAPE_PLAIN) || !(name->name->traits & YK_TRAIT_RANGE))
+        return;
+    const yk_token *first = name->next->next;
+    const bool void_list = yk_is(first, "void") && yk_is(first->next, ")");
+    if (void_list)
+        yk_replace(edits, first, "");
+    yk_insert_after(edits, name->next,
+                    yk_arena_print(&edits->arena, "%syk_self%s",
+                                   name->flags & YK_DEFINES ? "yk::item " : "",
+                                   void_list || yk_is(first, ")") ? "" : ","));
+}
+
 static void rewrite_token(yk_edits *edits, yk_token *token) {
     const bool noted = yk_has_word(token, YK_WORD_ATTRIBUTE) && holds_note(token);
     if (noted)
@@ -87,9 +101,10 @@ static void rewrite_parameters(yk_edits *edits, const yk_header *header) {
 static void rewrite_header(yk_edits *edits, const yk_header *header) {
     const bool prototype = yk_is(header->after, ";");
     if (!yk_is(header->parameters, "(") && !yk_is_word(header->parameters)) {
-        yk_refuse(edits, header->name,
-                  "a kernel's parameters must follow its name; write `kernel void NAME(PARAMETERS)`, "
-                  "where each of the two may be a macro");
+        yk_refuse(
+            edits, header->name,
+            "a kernel's parameters must follow its name; write `kernel void NAME(PARAMETERS)`, "
+            "where each of the two may be a macro");
         return;
     }
     if (prototype && header->literal && loses_notes(edits->unit, header)) {
@@ -99,7 +114,7 @@ static void rewrite_header(yk_edits *edits, const yk_header *header) {
     rewrite_parameters(edits, header);
     yk_insert_before(edits, header->name,
                      yk_arena_print(&edits->arena, "YK_%s(%u,", prototype ? "PROTOTYPE" : "KERNEL",
-yk_header_number(edits->unit, header)));
+                                    yk_header_number(edits->unit, header)));
     for (yk_token *word = yk_after(header->parameters); word != header->after;
          word = yk_word_end(word)->next) {
         if (holds_note(word))

@@ -47,9 +47,10 @@ void yk_drop_lacking(yk_edits *edits, uint32_t lacking, bool as_opencl) {
         if (!definition->function || !is_droppable(definition, lacking))
             continue;
         yk_replace(edits, header->name,
-                   as_opencl ? yk_arena_print(&edits->arena, "kernel void %s(void) {}", name)
-                             : yk_arena_print(&edits->arena, "YK_KERNEL(%u, %s, yk::item yk_self) {}",
-                                              yk_header_number(unit, header), name));
+                   as_opencl
+                       ? yk_arena_print(&edits->arena, "kernel void %s(void) {}", name)
+                       : yk_arena_print(&edits->arena, "YK_KERNEL(%u, %s, yk::item yk_self) {}",
+                                        yk_header_number(unit, header), name));
     }
 }
 

@@ -67,6 +67,7 @@ yoke_status yk_rewrite(yk_unit *unit) {
             yk_rewrite_choice(edits, token);
         }
         yk_rewrite_initializer(edits, token);
+        yk_rewrite_helper(edits, token);
     }
     for (yk_token *token = unit->tokens + 1; token < end; token++) {
         if (token->flags & YK_LINKED) {

@@ -20,6 +20,7 @@ void yk_rewrite_operator(yk_edits *edits, yk_token *token);
 bool yk_rewrite_vector(yk_edits *edits, yk_token *token); /* Whether it is a swizzle. */
 void yk_rewrite_choice(yk_edits *edits, yk_token *token);
 void yk_rewrite_initializer(yk_edits *edits, yk_token *token);
+void yk_rewrite_helper(yk_edits *edits, yk_token *name);
 
 /* These copy text, so they follow in a second pass. */
 void yk_rewrite_type(yk_edits *edits, yk_token *token);

@@ -119,15 +119,17 @@ static void rewrite_typedef(yk_edits *edits, yk_token *keyword) {
         if (!declared || !(local || yk_has_shape(token, YK_SHAPE_LOCAL)))
             continue;
         if (yk_in_macro(token)) {
-            yk_refuse(edits, token, "a macro has a typedef with `local`; write it outside the macro");
+            yk_refuse(edits, token,
+                      "a macro has a typedef with `local`; write it outside the macro");
             return;
         }
         const char *name = token->name->text;
         token->name->shapes |= local && pointer ? YK_SHAPE_LOCAL_POINTER : 0;
         yk_insert_after(edits, end,
-                        yk_arena_print(&edits->arena, "\n#define yk_twin_%s %s %s\n#define %s %s %s\n",
-                                       name, local && !pointer ? "YK_LOCAL_STORAGE" : "", name,
-                                       name, local ? "__local" : "", name));
+                        yk_arena_print(&edits->arena,
+                                       "\n#define yk_twin_%s %s %s\n#define %s %s %s\n", name,
+                                       local && !pointer ? "YK_LOCAL_STORAGE" : "", name, name,
+                                       local ? "__local" : "", name));
     }
 }
 

@@ -32,8 +32,8 @@ static void rewrite_cast(yk_edits *edits, yk_token *last) {
         const yk_token *after = operand->match->next;
         const bool list = yk_is(yk_find(operand->next, ","), ",");
         /* `(real)(int)x` and `(real)(T){1}` have no such operand. */
-        if (!list && (yk_is_word(after) || yk_is_one_of(after, "({~!") ||
-                      after->kind == YK_TOKEN_NUMBER))
+        if (!list &&
+            (yk_is_word(after) || yk_is_one_of(after, "({~!") || after->kind == YK_TOKEN_NUMBER))
             return;
         yk_wrap(edits, operand, operand->match, "YK_LITERAL", "");
         if (list && yk_is(after, "."))

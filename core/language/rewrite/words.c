@@ -37,7 +37,8 @@ static const char *write_conversion(const char *percent, FILE *out) {
         return percent + size + (bytes ? 2 : 0);
     }
     const char *type = length + strspn(length, "hl");
-    const bool dropped = type == length || strncmp(length, "hl", 2) == 0 || !strchr("diouxX", *type);
+    const bool dropped =
+        type == length || strncmp(length, "hl", 2) == 0 || !strchr("diouxX", *type);
     const char *kept = dropped ? "" : *length == 'l' ? "l" : length[1] == 'h' ? byte_length : "h";
     for (long i = 0; i < width; i++)
         fprintf(out, "%s%.*s%s%.1s", i ? "," : "", (int)head, percent, kept, type);

@@ -81,8 +81,18 @@ static double any_real(uint64_t *seed, bool single, bool moderate) {
     const double unit = (double)(test_random(seed) >> 11) * 0x1p-52 - 1;
     const uint64_t kind = test_random(seed) % 8;
     const uint64_t pick = test_random(seed);
-    const double extremes[] = {0, 1, 0.5, 2, INFINITY, NAN, single ? FLT_MAX : DBL_MAX,
-                               single ? FLT_MIN : DBL_MIN, 0x1p31, 0x1p32, 0x1p63, 0x1p64};
+    const double extremes[] = {0,
+                               1,
+                               0.5,
+                               2,
+                               INFINITY,
+                               NAN,
+                               single ? FLT_MAX : DBL_MAX,
+                               single ? FLT_MIN : DBL_MIN,
+                               0x1p31,
+                               0x1p32,
+                               0x1p63,
+                               0x1p64};
     if (moderate || kind < 3)
         return unit * (pick % 2 ? 1 : 20);
     if (kind == 3)
@@ -108,7 +118,7 @@ static char *make_inputs(void) {
             const uint64_t integer = any_integer(&seed, size);
             const double twice = type < 8 ? 0 : any_real(&seed, type == 8, slot % INPUTS >= 3);
             const float single = type == 8 ? (float)twice : 0;
-            const void *value = type < 8 ? (const void *)&integer
+            const void *value = type < 8    ? (const void *)&integer
                                 : type == 8 ? (const void *)&single
                                             : (const void *)&twice;
             memcpy(inputs + slot * INPUT_BYTES + at, value, size);
@@ -123,10 +133,11 @@ static void write_inputs(const batch *all, size_t first, size_t end, FILE *out) 
         const size_t type = slot % TYPES;
         const size_t input = slot / TYPES % (INPUTS + 1);
         char name[32];
-        const int size = snprintf(name, sizeof name, "%s_%s%s",
-                                  (const char *const[]){"a", "b", "c", "x", "y", "z", "spare"}[input],
-                                  type < 8 ? batch_integers[type] : batch_reals[type - 8],
-                                  batch_width(widths[slot / TYPES / (INPUTS + 1)]));
+        const int size =
+            snprintf(name, sizeof name, "%s_%s%s",
+                     (const char *const[]){"a", "b", "c", "x", "y", "z", "spare"}[input],
+                     type < 8 ? batch_integers[type] : batch_reals[type - 8],
+                     batch_width(widths[slot / TYPES / (INPUTS + 1)]));
         bool used = false;
         for (size_t i = first; i < end; i++) {
             for (const char *at = all->list[i].text; (at = strstr(at, name)); at++)
@@ -134,8 +145,8 @@ static void write_inputs(const batch *all, size_t first, size_t end, FILE *out) 
         }
         const char *type_name = strchr(name, '_') + 1;
         if (used)
-            fprintf(out, "    %s %s = *(global const %s *)(in + %zu);\n", type_name, name, type_name,
-                    (type * INPUTS + input % INPUTS) * INPUT_BYTES);
+            fprintf(out, "    %s %s = *(global const %s *)(in + %zu);\n", type_name, name,
+                    type_name, (type * INPUTS + input % INPUTS) * INPUT_BYTES);
     }
 }
 
@@ -148,15 +159,18 @@ static char *write_source(const batch *all) {
     fputs("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n", out);
     for (size_t first = 0; first < all->count; first += PER_FUNCTION) {
         const size_t end = YK_MIN(first + PER_FUNCTION, all->count);
-        fprintf(out, "__attribute__((noinline)) void part_%zu(global const uchar *in, "
-                     "global long *out) {\n", first);
+        fprintf(out,
+                "__attribute__((noinline)) void part_%zu(global const uchar *in, "
+                "global long *out) {\n",
+                first);
         write_inputs(all, first, end, out);
         for (const expression *one = all->list + first; one < all->list + end; one++) {
             const char *type = one->real ? "double" : "long";
             const char *width = batch_width(one->lanes);
             fprintf(out, "    out[%zu] = sizeof(%s);\n", one->place, one->text);
             if (one->lanes == 1)
-                fprintf(out, "    *(global %s *)(out + %zu) = (%s);\n", type, one->place + 1, one->text);
+                fprintf(out, "    *(global %s *)(out + %zu) = (%s);\n", type, one->place + 1,
+                        one->text);
             else
                 fprintf(out, "    vstore%s(convert_%s%s(%s), 0, (global %s *)out + %zu);\n", width,
                         type, width, one->text, type, one->place + 1);
@@ -164,9 +178,11 @@ static char *write_source(const batch *all) {
         fputs("}\n", out);
     }
     fputs("kernel void all_parts(global const uchar *in, global long *out) {\n"
-          "    const size_t item = get_global_id(0) + get_local_id(0);\n", out);
+          "    const size_t item = get_global_id(0) + get_local_id(0);\n",
+          out);
     for (size_t first = 0; first < all->count; first += PER_FUNCTION)
-        fprintf(out, "    part_%zu(in + item * %d, out + item * %zu);\n", first, ITEM_BYTES, all->words);
+        fprintf(out, "    part_%zu(in + item * %d, out + item * %zu);\n", first, ITEM_BYTES,
+                all->words);
     fputs("}\n", out);
     assert_int_equal(fclose(out), 0);
     return text;
@@ -178,7 +194,8 @@ static double as_real(int64_t bits) {
     return value;
 }
 
-static bool is_close(const expression *one, bool single, int64_t expected_bits, int64_t found_bits) {
+static bool is_close(const expression *one, bool single, int64_t expected_bits,
+                     int64_t found_bits) {
     const double expected = as_real(expected_bits);
     const double found = as_real(found_bits);
     if (expected_bits == found_bits || (one->real && isnan(expected) && isnan(found)))
@@ -203,7 +220,8 @@ static bool agrees(const batch *all, const expression *one, const char *device,
         return false;
     }
     for (size_t i = 0; i < ITEMS * (size_t)one->lanes; i++) {
-        const size_t at = i / (size_t)one->lanes * all->words + one->place + 1 + i % (size_t)one->lanes;
+        const size_t at =
+            i / (size_t)one->lanes * all->words + one->place + 1 + i % (size_t)one->lanes;
         if (is_close(one, size == 4 * (one->lanes == 3 ? 4 : one->lanes), expected[at], found[at]))
             continue;
         printf("# on %s, %s in work-item %zu is ", device, one->text, i / (size_t)one->lanes);
@@ -219,8 +237,8 @@ static bool agrees(const batch *all, const expression *one, const char *device,
 void batch_judge(batch *all) {
     char *source = write_source(all);
     char *inputs = make_inputs();
-    const trial what = {"all_parts", yoke_with_group(yoke_range1(ITEMS), 1, 1, 1), inputs,
-                        ITEMS * ITEM_BYTES, ITEMS * all->words * sizeof(int64_t), 0};
+    const trial what = {"all_parts",        yoke_with_group(yoke_range1(ITEMS), 1, 1, 1), inputs,
+                        ITEMS * ITEM_BYTES, ITEMS * all->words * sizeof(int64_t),         0};
     referee *judge = referee_build(source, "-w -cl-opt-disable");
     int64_t *expected = referee_run(judge, &what);
     referee_release(judge);

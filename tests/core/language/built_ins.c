@@ -13,7 +13,8 @@ static int next_width(void) {
     return (thorough ? all_widths : widths)[turn++ % YK_COUNT(widths)];
 }
 
-/* The pattern, with T for the type, U for the unsigned one, S for its scalar, and N for the width. */
+/* The pattern, with T for the type, U for the unsigned one, S for its scalar, and N for the width.
+ */
 static const char *spell(const char *pattern, const char *type, int lanes) {
     static char text[512];
     char *at = text;
@@ -50,9 +51,11 @@ static void judge_reals(const real_case *cases, size_t count) {
     for (size_t i = 0; i < 2 * count; i++) {
         const real_case *one = &cases[i / 2];
         const int lanes = next_width();
-        batch_real(all, lanes, one->ulps, one->scale, "%s", spell(one->pattern, batch_reals[i % 2], lanes));
+        batch_real(all, lanes, one->ulps, one->scale, "%s",
+                   spell(one->pattern, batch_reals[i % 2], lanes));
         if (thorough)
-            batch_real(all, 1, one->ulps, one->scale, "%s", spell(one->pattern, batch_reals[i % 2], 1));
+            batch_real(all, 1, one->ulps, one->scale, "%s",
+                       spell(one->pattern, batch_reals[i % 2], 1));
     }
     batch_judge(all);
 }
@@ -61,19 +64,50 @@ static void judge_reals(const real_case *cases, size_t count) {
 static void math_is_within_its_bounds(void **state) {
     (void)state;
     static const real_case cases[] = {
-        {"acos(a_T)", 4, 0}, {"acosh(a_T)", 4, 0}, {"acospi(a_T)", 5, 0}, {"asin(a_T)", 4, 0},
-        {"asinh(a_T)", 4, 0}, {"asinpi(a_T)", 5, 0}, {"atan(a_T)", 5, 0}, {"atanh(a_T)", 5, 0},
-        {"atan2(a_T, b_T)", 6, 0}, {"atanpi(a_T)", 5, 0}, {"atan2pi(a_T, b_T)", 6, 0},
-        {"cbrt(a_T)", 2, 0}, {"(T)cos(a_S)", 4, 0}, {"cosh(a_T)", 4, 0}, {"cospi(a_T)", 4, 0},
-        {"erf(a_T)", 16, 0}, {"erfc(a_T)", 16, 0}, {"exp(a_T)", 3, 0}, {"exp2(a_T)", 3, 0},
-        {"exp10(a_T)", 3, 0}, {"expm1(a_T)", 3, 0}, {"hypot(a_T, b_T)", 4, 0}, {"log(a_T)", 3, 0},
-        {"log2(a_T)", 3, 0}, {"log10(a_T)", 3, 0}, {"log1p(a_T)", 2, 0}, {"pow(a_T, b_T)", 16, 0},
-        {"pown(a_T, a_intN % 40)", 16, 0}, {"powr(a_T, b_T)", 16, 0},
-        {"rootn(a_T, a_intN % 9)", 16, 0}, {"rsqrt(a_T)", 2, 0}, {"(T)sin(a_S)", 4, 0},
-        {"sinh(a_T)", 4, 0}, {"sinpi(a_T)", 4, 0}, {"sqrt(a_T)", 3, 0}, {"(T)tan(a_S)", 5, 0},
-        {"tanh(a_T)", 5, 0}, {"tanpi(x_T)", 6, 0}, {"tgamma(x_T)", 16, 0}, {"lgamma(x_T)", 16, 8},
-        {"sincos(x_T, &spare_T)", 4, 0}, {"(sincos(x_T, &spare_T), spare_T)", 4, 0},
-        {"mad(x_T, y_T, z_T)", 2, 400}, {"a_T / b_T", 2.5, 0},
+        {"acos(a_T)", 4, 0},
+        {"acosh(a_T)", 4, 0},
+        {"acospi(a_T)", 5, 0},
+        {"asin(a_T)", 4, 0},
+        {"asinh(a_T)", 4, 0},
+        {"asinpi(a_T)", 5, 0},
+        {"atan(a_T)", 5, 0},
+        {"atanh(a_T)", 5, 0},
+        {"atan2(a_T, b_T)", 6, 0},
+        {"atanpi(a_T)", 5, 0},
+        {"atan2pi(a_T, b_T)", 6, 0},
+        {"cbrt(a_T)", 2, 0},
+        {"(T)cos(a_S)", 4, 0},
+        {"cosh(a_T)", 4, 0},
+        {"cospi(a_T)", 4, 0},
+        {"erf(a_T)", 16, 0},
+        {"erfc(a_T)", 16, 0},
+        {"exp(a_T)", 3, 0},
+        {"exp2(a_T)", 3, 0},
+        {"exp10(a_T)", 3, 0},
+        {"expm1(a_T)", 3, 0},
+        {"hypot(a_T, b_T)", 4, 0},
+        {"log(a_T)", 3, 0},
+        {"log2(a_T)", 3, 0},
+        {"log10(a_T)", 3, 0},
+        {"log1p(a_T)", 2, 0},
+        {"pow(a_T, b_T)", 16, 0},
+        {"pown(a_T, a_intN % 40)", 16, 0},
+        {"powr(a_T, b_T)", 16, 0},
+        {"rootn(a_T, a_intN % 9)", 16, 0},
+        {"rsqrt(a_T)", 2, 0},
+        {"(T)sin(a_S)", 4, 0},
+        {"sinh(a_T)", 4, 0},
+        {"sinpi(a_T)", 4, 0},
+        {"sqrt(a_T)", 3, 0},
+        {"(T)tan(a_S)", 5, 0},
+        {"tanh(a_T)", 5, 0},
+        {"tanpi(x_T)", 6, 0},
+        {"tgamma(x_T)", 16, 0},
+        {"lgamma(x_T)", 16, 8},
+        {"sincos(x_T, &spare_T)", 4, 0},
+        {"(sincos(x_T, &spare_T), spare_T)", 4, 0},
+        {"mad(x_T, y_T, z_T)", 2, 400},
+        {"a_T / b_T", 2.5, 0},
     };
     judge_reals(cases, YK_COUNT(cases));
 }
@@ -81,37 +115,63 @@ static void math_is_within_its_bounds(void **state) {
 static void exact_math_is_exact(void **state) {
     (void)state;
     static const real_case cases[] = {
-        {"ceil(a_T)", 0, 0}, {"floor(a_T)", 0, 0}, {"rint(a_T)", 0, 0}, {"round(a_T)", 0, 0},
-        {"trunc(a_T)", 0, 0}, {"fabs(a_T)", 0, 0}, {"copysign(a_T, x_T)", 0, 0},
-        {"fdim(a_T, b_T)", 0, 0}, {"fma(a_T, b_T, c_T)", 0, 0}, {"fmod(a_T, b_T)", 0, 0},
-        {"remainder(a_T, b_T)", 0, 0}, {"nextafter(a_T, b_T)", 0, 0}, {"logb(a_T)", 0, 0},
-        {"ldexp(a_T, a_intN % 200)", 0, 0}, {"nan(a_U)", 0, 0}, {"sign(a_T)", 0, 0},
+        {"ceil(a_T)", 0, 0},
+        {"floor(a_T)", 0, 0},
+        {"rint(a_T)", 0, 0},
+        {"round(a_T)", 0, 0},
+        {"trunc(a_T)", 0, 0},
+        {"fabs(a_T)", 0, 0},
+        {"copysign(a_T, x_T)", 0, 0},
+        {"fdim(a_T, b_T)", 0, 0},
+        {"fma(a_T, b_T, c_T)", 0, 0},
+        {"fmod(a_T, b_T)", 0, 0},
+        {"remainder(a_T, b_T)", 0, 0},
+        {"nextafter(a_T, b_T)", 0, 0},
+        {"logb(a_T)", 0, 0},
+        {"ldexp(a_T, a_intN % 200)", 0, 0},
+        {"nan(a_U)", 0, 0},
+        {"sign(a_T)", 0, 0},
         /* Which of two zeros is the larger is left open. */
-        {"fmax(a_T, b_T)", 0.1, 0}, {"fmin(a_T, b_S)", 0.1, 0}, {"maxmag(a_T, b_T)", 0.1, 0},
+        {"fmax(a_T, b_T)", 0.1, 0},
+        {"fmin(a_T, b_S)", 0.1, 0},
+        {"maxmag(a_T, b_T)", 0.1, 0},
         {"minmag(a_T, b_T)", 0.1, 0},
-        {"fract(a_T, &spare_T)", 0.1, 0}, {"(fract(x_T, &spare_T), spare_T)", 0, 0},
-        {"modf(a_T, &spare_T)", 0.1, 0}, {"(modf(a_T, &spare_T), spare_T)", 0, 0},
-        {"frexp(a_T, &spare_intN)", 0, 0}, {"convert_T((frexp(x_T, &spare_intN), spare_intN))", 0, 0},
+        {"fract(a_T, &spare_T)", 0.1, 0},
+        {"(fract(x_T, &spare_T), spare_T)", 0, 0},
+        {"modf(a_T, &spare_T)", 0.1, 0},
+        {"(modf(a_T, &spare_T), spare_T)", 0, 0},
+        {"frexp(a_T, &spare_intN)", 0, 0},
+        {"convert_T((frexp(x_T, &spare_intN), spare_intN))", 0, 0},
         {"convert_T(ilogb(x_T))", 0, 0},
         {"convert_T((lgamma_r(x_T, &spare_intN), spare_intN))", 0, 0},
-        {"max(x_T, y_S)", 0, 0}, {"min(x_T, y_T)", 0, 0}, {"clamp(x_T, (S)-1, (S)2)", 0, 0},
-        {"step(x_S, y_T)", 0, 0}, {"mix(x_T, y_T, (S)0.25)", 2, 32}, {"degrees(x_T)", 2, 0},
-        {"radians(x_T)", 2, 0}, {"smoothstep((S)-1, (S)3, x_T)", 8, 1},
-        {"select(a_T, b_T, a_I)", 0, 0}, {"bitselect(x_T, y_T, z_T)", 0, 0},
+        {"max(x_T, y_S)", 0, 0},
+        {"min(x_T, y_T)", 0, 0},
+        {"clamp(x_T, (S)-1, (S)2)", 0, 0},
+        {"step(x_S, y_T)", 0, 0},
+        {"mix(x_T, y_T, (S)0.25)", 2, 32},
+        {"degrees(x_T)", 2, 0},
+        {"radians(x_T)", 2, 0},
+        {"smoothstep((S)-1, (S)3, x_T)", 8, 1},
+        {"select(a_T, b_T, a_I)", 0, 0},
+        {"bitselect(x_T, y_T, z_T)", 0, 0},
     };
     judge_reals(cases, YK_COUNT(cases));
 }
 
 static void geometry_and_fast_math_are_within_their_bounds(void **state) {
     (void)state;
-    static const char *const fast[] = {
-        "cos(x_T)", "sin(x_T)", "tan(x_T / 16)", "exp(x_T)", "exp2(x_T)", "exp10(x_T)", "log(x_T)",
-        "log2(x_T)", "log10(x_T)", "sqrt(x_T)", "rsqrt(x_T)", "recip(x_T)", "divide(x_T, y_T)",
-        "powr(fabs(x_T), y_T / 4)"};
+    static const char *const fast[] = {"cos(x_T)",         "sin(x_T)",
+                                       "tan(x_T / 16)",    "exp(x_T)",
+                                       "exp2(x_T)",        "exp10(x_T)",
+                                       "log(x_T)",         "log2(x_T)",
+                                       "log10(x_T)",       "sqrt(x_T)",
+                                       "rsqrt(x_T)",       "recip(x_T)",
+                                       "divide(x_T, y_T)", "powr(fabs(x_T), y_T / 4)"};
     batch *all = batch_create();
     for (size_t i = 0; i < 2 * YK_COUNT(fast); i++) {
         const int lanes = YK_MIN(next_width(), 4);
-        batch_real(all, lanes, 8192, 1, "%s_%s", i % 2 ? "native" : "half", spell(fast[i / 2], "float", lanes));
+        batch_real(all, lanes, 8192, 1, "%s_%s", i % 2 ? "native" : "half",
+                   spell(fast[i / 2], "float", lanes));
     }
     for (int i = 0; i < 8; i += thorough ? 1 : 3) {
         const char *type = batch_reals[i / 4];
@@ -136,11 +196,23 @@ static void geometry_and_fast_math_are_within_their_bounds(void **state) {
 
 static void integer_functions_are_exact(void **state) {
     (void)state;
-    static const char *const patterns[] = {
-        "abs(a_T)", "abs_diff(a_T, b_T)", "add_sat(a_T, b_T)", "sub_sat(a_T, b_T)", "hadd(a_T, b_T)",
-        "rhadd(a_T, b_T)", "clz(a_T)", "popcount(a_T)", "mul_hi(a_T, b_T)", "mad_hi(a_T, b_T, c_T)",
-        "mad_sat(a_T, b_T, c_T)", "rotate(a_T, b_T)", "min(a_T, b_S)", "max(a_T, b_T)",
-        "clamp(a_T, min(b_T, c_T), max(b_T, c_T))", "select(a_T, b_T, c_U)", "bitselect(a_T, b_T, c_T)"};
+    static const char *const patterns[] = {"abs(a_T)",
+                                           "abs_diff(a_T, b_T)",
+                                           "add_sat(a_T, b_T)",
+                                           "sub_sat(a_T, b_T)",
+                                           "hadd(a_T, b_T)",
+                                           "rhadd(a_T, b_T)",
+                                           "clz(a_T)",
+                                           "popcount(a_T)",
+                                           "mul_hi(a_T, b_T)",
+                                           "mad_hi(a_T, b_T, c_T)",
+                                           "mad_sat(a_T, b_T, c_T)",
+                                           "rotate(a_T, b_T)",
+                                           "min(a_T, b_S)",
+                                           "max(a_T, b_T)",
+                                           "clamp(a_T, min(b_T, c_T), max(b_T, c_T))",
+                                           "select(a_T, b_T, c_U)",
+                                           "bitselect(a_T, b_T, c_T)"};
     batch *all = batch_create();
     for (size_t t = 0; t < YK_COUNT(batch_integers); t++) {
         for (size_t i = 0; i < YK_COUNT(patterns); i++)
@@ -148,7 +220,8 @@ static void integer_functions_are_exact(void **state) {
         if (t < 6)
             add_exact(all, "upsample(a_T, b_U)", batch_integers[t]);
         if (t % 2 == 0)
-            batch_exact(all, 1, "%s", spell("any(a_T) + 2 * all(b_T)", batch_integers[t], (int)t / 2 + 1));
+            batch_exact(all, 1, "%s",
+                        spell("any(a_T) + 2 * all(b_T)", batch_integers[t], (int)t / 2 + 1));
     }
     for (size_t t = 4; t < 6; t++) {
         add_exact(all, "mul24(a_T >> 8, b_T >> 8)", batch_integers[t]);
@@ -159,11 +232,22 @@ static void integer_functions_are_exact(void **state) {
 
 static void relations_are_exact(void **state) {
     (void)state;
-    static const char *const patterns[] = {
-        "isequal(a_T, b_T)", "isnotequal(a_T, b_T)", "isgreater(a_T, b_T)",
-        "isgreaterequal(a_T, b_T)", "isless(a_T, b_T)", "islessequal(a_T, b_T)",
-        "islessgreater(a_T, b_T)", "isfinite(a_T)", "isinf(a_T)", "isnan(a_T)", "isnormal(a_T)",
-        "isordered(a_T, b_T)", "isunordered(a_T, b_T)", "signbit(a_T)", "a_T != b_T", "!a_T"};
+    static const char *const patterns[] = {"isequal(a_T, b_T)",
+                                           "isnotequal(a_T, b_T)",
+                                           "isgreater(a_T, b_T)",
+                                           "isgreaterequal(a_T, b_T)",
+                                           "isless(a_T, b_T)",
+                                           "islessequal(a_T, b_T)",
+                                           "islessgreater(a_T, b_T)",
+                                           "isfinite(a_T)",
+                                           "isinf(a_T)",
+                                           "isnan(a_T)",
+                                           "isnormal(a_T)",
+                                           "isordered(a_T, b_T)",
+                                           "isunordered(a_T, b_T)",
+                                           "signbit(a_T)",
+                                           "a_T != b_T",
+                                           "!a_T"};
     batch *all = batch_create();
     for (size_t i = 0; i < 2 * YK_COUNT(patterns); i++)
         add_exact(all, patterns[i / 2], batch_reals[i % 2]);
@@ -175,7 +259,8 @@ static void add_conversion(batch *all, size_t from, size_t to, const char *round
     const int lanes = next_width();
     const char *width = batch_width(lanes);
     if (to >= 8) {
-        batch_real(all, lanes, 0, 0, "convert_%s%s%s(a_%s%s)", batch_reals[to - 8], width, rounding, source, width);
+        batch_real(all, lanes, 0, 0, "convert_%s%s%s(a_%s%s)", batch_reals[to - 8], width, rounding,
+                   source, width);
         return;
     }
     const char *target = batch_integers[to];
@@ -184,7 +269,10 @@ static void add_conversion(batch *all, size_t from, size_t to, const char *round
                 spell(from < 8 ? "a_T" : "fmax(a_T, (S)-1e30f)", source, lanes));
     if (thorough || from >= 8)
         batch_exact(all, lanes, "convert_%s%s%s(%s)", target, width, rounding,
-                    spell(from < 8 ? "a_T" : to % 2 ? "fabs(x_T)" : "x_T", source, lanes));
+                    spell(from < 8 ? "a_T"
+                          : to % 2 ? "fabs(x_T)"
+                                   : "x_T",
+                          source, lanes));
 }
 
 static void conversions_are_exact(void **state) {

@@ -26,7 +26,8 @@ static int any_width(void) {
 static void write_expression(FILE *out, type of, int depth);
 
 /* In a pattern: T the type, U its unsigned and I its signed kin, S its scalar, and in lower case
- * with a % before it, an expression of that type. %w is of any other element, and %k of any scalar. */
+ * with a % before it, an expression of that type. %w is of any other element, and %k of any scalar.
+ */
 static void write_pattern(FILE *out, const char *pattern, type of, int depth) {
     for (; *pattern; pattern++) {
         const bool operand = *pattern == '%' && pattern[1] != ' ';
@@ -72,18 +73,39 @@ static void write_swizzle(FILE *out, type of, int depth) {
 
 static void write_expression(FILE *out, type of, int depth) {
     /* Scalars are promoted, and mix freely. */
-    static const char *const scalars[] = {
-        "(T)(%k + 1ul + %k)", "(T)((uint)%k * (ushort)%k)", "(T)((ulong)%k << %k)", "(T)(%k >> %k)",
-        "(T)((uint)%k << %k >> %k)", "(T)(%k / (%k & 63 | 1))", "(T)(%k % (%k & 63 | 2))",
-        "(T)(%k < %k)", "(T)(%k ^ ~%k)", "(T)(%k ? %k : %k)", "(T)(!%k || %k && %k)", "(T)(%k, %k)"};
-    static const char *const vectors[] = {
-        "as_T(%u + %u)", "as_T(%u - %u * %u)", "as_T(-%u)", "as_T(%u << %u)", "(%t >> %t)",
-        "(%t >> %s)", "(%t / (%t & (S)63 | (S)1))", "(%t % (%t & (S)63 | (S)2))", "(%s ^ ~%t)",
-        "as_T(%t < %t)", "as_T(%u >= %u)", "as_T(%t == %s)", "as_T(!%t)", "as_T(%t && %t)",
-        "(%i ? %t : %t)", "(%t > %t ? %t : %t)", "((T)(%s))"};
+    static const char *const scalars[] = {"(T)(%k + 1ul + %k)",
+                                          "(T)((uint)%k * (ushort)%k)",
+                                          "(T)((ulong)%k << %k)",
+                                          "(T)(%k >> %k)",
+                                          "(T)((uint)%k << %k >> %k)",
+                                          "(T)(%k / (%k & 63 | 1))",
+                                          "(T)(%k % (%k & 63 | 2))",
+                                          "(T)(%k < %k)",
+                                          "(T)(%k ^ ~%k)",
+                                          "(T)(%k ? %k : %k)",
+                                          "(T)(!%k || %k && %k)",
+                                          "(T)(%k, %k)"};
+    static const char *const vectors[] = {"as_T(%u + %u)",
+                                          "as_T(%u - %u * %u)",
+                                          "as_T(-%u)",
+                                          "as_T(%u << %u)",
+                                          "(%t >> %t)",
+                                          "(%t >> %s)",
+                                          "(%t / (%t & (S)63 | (S)1))",
+                                          "(%t % (%t & (S)63 | (S)2))",
+                                          "(%s ^ ~%t)",
+                                          "as_T(%t < %t)",
+                                          "as_T(%u >= %u)",
+                                          "as_T(%t == %s)",
+                                          "as_T(!%t)",
+                                          "as_T(%t && %t)",
+                                          "(%i ? %t : %t)",
+                                          "(%t > %t ? %t : %t)",
+                                          "((T)(%s))"};
     static const char *const functions[] = {
-        "convert_T(%w)", "convert_T_sat(%w)", "as_T(abs(%i))", "max(%t, %t)", "add_sat(%t, %t)",
-        "mul_hi(%t, %t)", "rotate(%t, %t)", "select(%t, %t, %i)", "clz(%t)", "hadd(%t, %t)"};
+        "convert_T(%w)",   "convert_T_sat(%w)", "as_T(abs(%i))",  "max(%t, %t)",
+        "add_sat(%t, %t)", "mul_hi(%t, %t)",    "rotate(%t, %t)", "select(%t, %t, %i)",
+        "clz(%t)",         "hadd(%t, %t)"};
     const size_t kind = depth > 0 ? pick(10) : 10;
     if (kind < 5 && of.lanes == 1)
         write_pattern(out, scalars[pick(YK_COUNT(scalars))], of, depth);

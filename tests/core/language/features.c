@@ -36,7 +36,7 @@ static void *run(yoke_queue *queue, const char *kernel, yoke_range range, size_t
 static void compilers_without_a_device_take_every_feature(void **state) {
     (void)state;
     if (!*trial_targets())
-        skip_because("no run-time compiler is installed");
+        skip_because("no run-time compiler is installed, or YOKE_DEVICES names the devices");
     trial_build_elsewhere(program);
 }
 
@@ -57,24 +57,38 @@ static void expect(const int32_t *group, int64_t place, int64_t width, int64_t o
         high_so_far = i == lane ? high : high_so_far;
         odd |= (uint64_t)(values[i] & 1) << i;
     }
-    const int64_t all[OPERATIONS] = {
-        width, size + 100 * lane, place / width + 1000 * ((GROUP + width - 1) / width),
-        sum * (1 << 20), low, high, before + values[lane], before, high_so_far, low_before,
-        values[size - 1], (high > 900) + 2 * (low > -900), values[(lane + 3) % size],
-        (lane + 1 < size ? values[lane + 1] : 0) + (lane ? 10000 * values[lane - 1] : 0),
-        (lane ^ 1) < size ? values[lane ^ 1] : 0, (int64_t)odd};
+    const int64_t all[OPERATIONS] = {width,
+                                     size + 100 * lane,
+                                     place / width + 1000 * ((GROUP + width - 1) / width),
+                                     sum * (1 << 20),
+                                     low,
+                                     high,
+                                     before + values[lane],
+                                     before,
+                                     high_so_far,
+                                     low_before,
+                                     values[size - 1],
+                                     (high > 900) + 2 * (low > -900),
+                                     values[(lane + 3) % size],
+                                     (lane + 1 < size ? values[lane + 1] : 0) +
+                                         (lane ? 10000 * values[lane - 1] : 0),
+                                     (lane ^ 1) < size ? values[lane ^ 1] : 0,
+                                     (int64_t)odd};
     memcpy(out, all, sizeof all);
 }
 
-static void check_sub_groups(yoke_queue *queue, yoke_program *from, const char *name, size_t width) {
+static void check_sub_groups(yoke_queue *queue, yoke_program *from, const char *name,
+                             size_t width) {
     yoke_kernel *kernel = NULL;
     yoke_kernel_info info = {.size = sizeof info};
     assert_ok(yoke_kernel_create(from, name, &kernel));
     assert_ok(yoke_kernel_query(kernel, trial_device(queue), &info));
     assert_true(info.sub_group_size && (!width || info.sub_group_size == width));
-    const yoke_range range = yoke_with_group(yoke_range2(GROUP_X, ITEMS / GROUP_X), GROUP_X, GROUP_Y, 1);
-    int64_t *found = trial_run(queue, from, &(trial){name, range, input, sizeof input,
-                                                     sizeof *found * OPERATIONS * ITEMS, 0});
+    const yoke_range range =
+        yoke_with_group(yoke_range2(GROUP_X, ITEMS / GROUP_X), GROUP_X, GROUP_Y, 1);
+    int64_t *found = trial_run(
+        queue, from,
+        &(trial){name, range, input, sizeof input, sizeof *found * OPERATIONS * ITEMS, 0});
     for (int64_t i = 0; i < ITEMS; i++) {
         int64_t expected[OPERATIONS];
         expect(input + i / GROUP * GROUP, i % GROUP, (int64_t)info.sub_group_size, expected);
@@ -98,10 +112,10 @@ static void sub_groups_have_their_ids_and_collectives(void **state) {
         const size_t narrowest = device->sub_group_sizes[0];
         char define[32];
         snprintf(define, sizeof define, "REQUIRED=%zu", widest);
-        yoke_program *sized = trial_program(
-            source, &(yoke_program_options){.defines = (const char *[]){define},
-                                            .define_count = 1,
-                                            .sub_group_size = (uint32_t)narrowest});
+        yoke_program *sized =
+            trial_program(source, &(yoke_program_options){.defines = (const char *[]){define},
+                                                          .define_count = 1,
+                                                          .sub_group_size = (uint32_t)narrowest});
         check_sub_groups(queue, sized, "required", widest);
         check_sub_groups(queue, sized, "sub_groups", narrowest);
     }
@@ -110,7 +124,8 @@ static void sub_groups_have_their_ids_and_collectives(void **state) {
 static void a_kernel_fails_by_name_where_it_cannot_run(void **state) {
     (void)state;
     yoke_program *sized = trial_program("__attribute__((intel_reqd_sub_group_size(128)))\n"
-                                        "kernel void wide(void) {}", NULL);
+                                        "kernel void wide(void) {}",
+                                        NULL);
     for (size_t q = 0; q < trial_queue_count; q++) {
         yoke_kernel *kernel = NULL;
         yoke_device *device = trial_device(trial_queues[q]);
@@ -132,9 +147,10 @@ static void reals_are_added_atomically(void **state) {
     for (size_t i = 0; i < ITEMS; i++)
         sum += input[i];
     for (size_t q = 0; q < trial_queue_count; q++) {
-        float *out = trial_run(trial_queues[q], program,
-                               &(trial){"add_reals", yoke_with_group(yoke_range1(ITEMS), 50, 1, 1),
-                                        input, sizeof input, (4 + ITEMS) * sizeof *out, sizeof *out});
+        float *out =
+            trial_run(trial_queues[q], program,
+                      &(trial){"add_reals", yoke_with_group(yoke_range1(ITEMS), 50, 1, 1), input,
+                               sizeof input, (4 + ITEMS) * sizeof *out, sizeof *out});
         double twice = 0;
         memcpy(&twice, out + 2, sizeof twice);
         assert_true(out[0] == sum && out[1] == ITEMS && twice == sum + ITEMS * 0x1p-30);
@@ -154,7 +170,8 @@ static void assert_counts(yoke_queue *queue, const char *kernel, yoke_range rang
 
 static void each_index_runs_once_with_the_true_size(void **state) {
     (void)state;
-    const yoke_range ranges[] = {yoke_range1(1009), yoke_with_offset(yoke_range3(37, 11, 3), 7, 0, 9),
+    const yoke_range ranges[] = {yoke_range1(1009),
+                                 yoke_with_offset(yoke_range3(37, 11, 3), 7, 0, 9),
                                  yoke_range3(1, 70001, 1), yoke_range3(1, 1, 70001)};
     for (size_t q = 0; q < trial_queue_count; q++) {
         for (size_t i = 0; i < 2 * YK_COUNT(ranges); i++) {
@@ -176,8 +193,9 @@ static void an_integer_division_never_traps(void **state) {
     for (size_t q = 0; q < trial_queue_count; q++) {
         if (!trial_is_translated(trial_queues[q]))
             continue;
-        int32_t *out = trial_run(trial_queues[q], program,
-                                 &(trial){"divide", yoke_range1(1), operands, sizeof operands, 8, 0});
+        int32_t *out =
+            trial_run(trial_queues[q], program,
+                      &(trial){"divide", yoke_range1(1), operands, sizeof operands, 8, 0});
         assert_int_equal(out[0], 1);
         free(out);
     }
@@ -212,8 +230,8 @@ static void arguments_of_every_alignment_arrive(void **state) {
     for (size_t q = 0; q < trial_queue_count; q++) {
         double sum = 0;
         yoke_buffer *out = trial_buffer(trial_queues[q], NULL, sizeof sum);
-        assert_ok(YOKE_LAUNCH(trial_queues[q], kernel, yoke_range1(1), yoke_char(-1), yoke_double(0.5),
-                              yoke_short(300), yoke_value(three, sizeof three),
+        assert_ok(YOKE_LAUNCH(trial_queues[q], kernel, yoke_range1(1), yoke_char(-1),
+                              yoke_double(0.5), yoke_short(300), yoke_value(three, sizeof three),
                               yoke_value(&padded, sizeof padded), yoke_uchar(200),
                               yoke_value(sixteen, sizeof sixteen), yoke_local(1), yoke_local(32),
                               yoke_overwrites(out)));
@@ -261,17 +279,21 @@ static float *run_math(yoke_queue *queue, yoke_math math, const char *pragma) {
              "    out[4] = x[0] / x[4];\n"
              "#ifdef __FAST_RELAXED_MATH__\n    out[5] = 1;\n#endif\n}",
              pragma);
-    return trial_run(queue, trial_program(text, &(yoke_program_options){.math = math}),
-                     &(trial){"math", yoke_range1(1), operands, sizeof operands, sizeof operands, 0});
+    return trial_run(
+        queue, trial_program(text, &(yoke_program_options){.math = math}),
+        &(trial){"math", yoke_range1(1), operands, sizeof operands, sizeof operands, 0});
 }
 
 static void math_options_mean_the_same_everywhere(void **state) {
     (void)state;
     for (size_t q = 0; q < trial_queue_count; q++) {
-        float *strict = run_math(trial_queues[q], YOKE_MATH_STRICT, "#pragma OPENCL FP_CONTRACT ON");
-        float *usual = run_math(trial_queues[q], YOKE_MATH_DEFAULT, "#pragma OPENCL FP_CONTRACT OFF");
+        float *strict =
+            run_math(trial_queues[q], YOKE_MATH_STRICT, "#pragma OPENCL FP_CONTRACT ON");
+        float *usual =
+            run_math(trial_queues[q], YOKE_MATH_DEFAULT, "#pragma OPENCL FP_CONTRACT OFF");
         float *fast = run_math(trial_queues[q], YOKE_MATH_FAST, "");
-        printf("# %s: %a %a %a %a\n", trial_id(trial_queues[q]), strict[0], strict[1], usual[0], fast[0]);
+        printf("# %s: %a %a %a %a\n", trial_id(trial_queues[q]), strict[0], strict[1], usual[0],
+               fast[0]);
         assert_true(strict[0] == 0 && strict[1] == 0 && strict[2] == -0x1p-26F && usual[0] == 0);
         assert_true(usual[3] == FLT_MIN / 4 && usual[4] == (1 + 0x1p-13F) / 3);
         assert_true(strict[5] == 0 && usual[5] == 0 && fast[5] == 1);

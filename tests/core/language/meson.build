@@ -19,3 +19,23 @@ endif
 foreach name, program : language_tests
   test('language-' + name, program, env: test_environment, timeout: 900)
 endforeach
+
+# Every function on a scalar and a wide vector, many more expressions, and the other compilers.
+if opencl_loader.found()
+  test('language-built_ins-all', language_tests['built_ins'], args: 'all', env: test_environment,
+       timeout: 1800, suite: 'extended')
+  test('language-expressions-many', language_tests['expressions'], args: ['2', '400'],
+       env: test_environment, timeout: 1800, suite: 'extended')
+endif
+clang = find_program('clang++', required: false)
+foreach name, program : language_tests
+  if clang.found()
+    test('language-' + name + '-clang', program, timeout: 900, suite: 'extended',
+         env: test_environment + {'YOKE_CXX': clang.full_path(), 'YOKE_DEVICES': 'host',
+                                  'YOKE_CACHE_DIR': meson.current_build_dir() / 'clang-cache'})
+  endif
+  if 'hip' in backends
+    test('language-' + name + '-hiprtc', program, timeout: 900, suite: 'extended',
+         env: test_environment + {'YOKE_TEST_HIPRTC': '1', 'YOKE_DEVICES': 'host'})
+  endif
+endforeach

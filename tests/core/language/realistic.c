@@ -63,7 +63,8 @@ static void check_forces(yoke_queue *queue, yoke_kernel *kernel) {
         for (size_t j = 0; j < NEIGHBOURS; j++) {
             const float *here = position + i / 4 * 4;
             const float *there = position + 4 * (size_t)list[j * ATOMS + i / 4];
-            const double r2 = pow(hypot(hypot(here[0] - there[0], here[1] - there[1]), here[2] - there[2]), 2);
+            const double r2 =
+                pow(hypot(hypot(here[0] - there[0], here[1] - there[1]), here[2] - there[2]), 2);
             const double inverse6 = r2 < 30 ? pow(r2, -3) : 0;
             sum += i % 4 == 3 ? inverse6 * (inverse6 - 1)
                               : (here[i % 4] - there[i % 4]) * inverse6 * (48 * inverse6 - 24) / r2;
@@ -109,7 +110,8 @@ static void check_butterfly(yoke_queue *queue, yoke_kernel *kernel) {
     for (size_t k = 0; k < POINTS; k++) {
         double complex sum = 0;
         for (size_t j = 0; j < POINTS; j++)
-            sum += (signal[2 * j] + I * signal[2 * j + 1]) * cexp(-2 * M_PI * I * (double)(j * k) / POINTS);
+            sum += (signal[2 * j] + I * signal[2 * j + 1]) *
+                   cexp(-2 * M_PI * I * (double)(j * k) / POINTS);
         assert_near(spectrum[2 * k], creal(sum), 1e-4);
         assert_near(spectrum[2 * k + 1], cimag(sum), 1e-4);
     }
@@ -156,8 +158,11 @@ static void gives_what_plain_c_gives(void **state) {
 }
 
 #define EXAMPLE(name, file, kernel)                                                                \
-    {name "_gives_what_plain_c_gives", gives_what_plain_c_gives, NULL, NULL,                       \
-     &(example){"realistic/" #file ".cl", kernel, check_##file}}
+    {                                                                                              \
+        name "_gives_what_plain_c_gives", gives_what_plain_c_gives, NULL, NULL, &(example) {       \
+            "realistic/" #file ".cl", kernel, check_##file                                         \
+        }                                                                                          \
+    }
 
 int main(void) {
     const struct CMUnitTest tests[] = {

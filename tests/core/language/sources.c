@@ -1,4 +1,5 @@
-/* What is read out of a source, and what is refused: kinds, signatures, errors, includes, limits. */
+/* What is read out of a source, and what is refused: kinds, signatures, errors, includes, limits.
+ */
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/language/unit.h"
@@ -22,8 +23,11 @@ static int finish(void **state) {
 
 static yoke_status make_unit(const char *text, size_t size, yk_unit **unit) {
     const char *const folders[] = {folder};
-    return yk_unit_create(&(yk_source){.name = "unit.cl", .bytes = text, .size = size,
-                                       .include_directories = folders, .include_directory_count = 1},
+    return yk_unit_create(&(yk_source){.name = "unit.cl",
+                                       .bytes = text,
+                                       .size = size,
+                                       .include_directories = folders,
+                                       .include_directory_count = 1},
                           unit);
 }
 
@@ -72,7 +76,8 @@ static void other_kernels_are_range_kernels(void **state) {
     } sources[] = {
         {true, "kernel void j() { barrier(1); } kernel void k() { get_global_size(0); }"},
         {true, "int f() { return get_local_id(0); } kernel void k() { /* f(); */ \"barrier\"; }"},
-        {true, "#define UNUSED barrier(1)\n#if 0\nlocal\n#endif\nkernel void k() { mem_fence(1); }"},
+        {true,
+         "#define UNUSED barrier(1)\n#if 0\nlocal\n#endif\nkernel void k() { mem_fence(1); }"},
         {true, "#define V(T) T##4\nint f() { return get_global_id(0); }\n"
                "kernel void j() { barrier(1); } kernel void k() { V(float) v = f(); }"},
         {false, "int f() { return get_global_size(0); } kernel void k() { f(); }"},
@@ -97,15 +102,15 @@ static void assert_parameter(yoke_kernel *kernel, yoke_device *device, size_t in
 
 static void signatures_come_from_the_compiler(void **state) {
     (void)state;
-    yoke_program *program = trial_program(
-        "#define SIZE(x) __attribute__((reqd_work_group_size(x * 2, 1, 1)))\n"
-        "#define MAKE(n, T, size) kernel SIZE(size) void n##_##T(T value) {}\n"
-        "#define REST constant float *table, local int (*rows)[4]\n"
-        "MAKE(first, uint, 4) MAKE(second, double, 8)\n"
-        "#ifdef ABSENT\nSIZE(3) kernel void absent(void) {}\n#endif\n"
-        "kernel void new(global int class[], REST, short s) {}\n"
-        "kernel void last(void) __attribute__((reqd_work_group_size(1, 2, 3))) {}\n",
-        NULL);
+    yoke_program *program =
+        trial_program("#define SIZE(x) __attribute__((reqd_work_group_size(x * 2, 1, 1)))\n"
+                      "#define MAKE(n, T, size) kernel SIZE(size) void n##_##T(T value) {}\n"
+                      "#define REST constant float *table, local int (*rows)[4]\n"
+                      "MAKE(first, uint, 4) MAKE(second, double, 8)\n"
+                      "#ifdef ABSENT\nSIZE(3) kernel void absent(void) {}\n#endif\n"
+                      "kernel void new(global int class[], REST, short s) {}\n"
+                      "kernel void last(void) __attribute__((reqd_work_group_size(1, 2, 3))) {}\n",
+                      NULL);
     static const struct {
         const char *name;
         size_t group;
@@ -138,10 +143,12 @@ static void a_pointer_may_lose_its_const(void **state) {
     yoke_program *program = trial_program(
         "int first(global int *values) { return *values; }\n"
         "kernel void k(global const int *in, global int *out) { const int n = 1; int a[n];\n"
-        "    global int *p = in; a[0] = p[1]; *out = first(in) + a[0]; }", NULL);
+        "    global int *p = in; a[0] = p[1]; *out = first(in) + a[0]; }",
+        NULL);
     const int32_t in[] = {3, 4};
     for (size_t q = 0; q < trial_queue_count; q++) {
-        int32_t *out = trial_run(trial_queues[q], program, &(trial){"k", yoke_range1(1), in, sizeof in, 4, 0});
+        int32_t *out =
+            trial_run(trial_queues[q], program, &(trial){"k", yoke_range1(1), in, sizeof in, 4, 0});
         assert_int_equal(*out, 7);
         free(out);
     }
@@ -149,7 +156,8 @@ static void a_pointer_may_lose_its_const(void **state) {
 }
 
 static void assert_refused(const char *text, const char *place, const char *words) {
-    yoke_program *program = trial_program(text, &(yoke_program_options){.name = "my \"kernels\".cl"});
+    yoke_program *program =
+        trial_program(text, &(yoke_program_options){.name = "my \"kernels\".cl"});
     const yoke_target *const *others = trial_targets();
     for (const yoke_target *target = host; target; target = *others++) {
         assert_fails(yoke_program_build(program, target, NULL), YOKE_ERROR_BUILD, place);
@@ -162,7 +170,8 @@ static void what_cannot_be_translated_is_refused_with_a_spelling(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"kernel void k() {\nlocal int a[4], *p; }", "separate statements"},
-        {"#define T(s) s int *p; s int a[2]\nkernel void k() { T(local); }", "in the declaration itself"},
+        {"#define T(s) s int *p; s int a[2]\nkernel void k() { T(local); }",
+         "in the declaration itself"},
         {"#define T(t) local t p;\nkernel void k() { T(int *) }", "write the * in the macro"},
         {"\nkernel void k(read_only image2d_t picture) {}", "pass a global pointer"},
         {"kernel void k() {\nint *p = (int[]){1, 2}; }", "declare a named array"},
@@ -199,10 +208,11 @@ static void only_the_kernels_that_use_images_are_lost(void **state) {
 
 static void without_fp64_only_the_kernels_that_need_it_are_lost(void **state) {
     (void)state;
-    const char *text = "typedef double real;\nreal twice(real x) { return 2 * x; }\n"
-                       "#ifdef cl_khr_fp64\n#define WIDEST double\n#else\n#define WIDEST float\n#endif\n"
-                       "kernel void needs(global float *y) { *y = twice(*y); }\n"
-                       "kernel void adapts(global WIDEST *y) { *y = 1; }\n";
+    const char *text =
+        "typedef double real;\nreal twice(real x) { return 2 * x; }\n"
+        "#ifdef cl_khr_fp64\n#define WIDEST double\n#else\n#define WIDEST float\n#endif\n"
+        "kernel void needs(global float *y) { *y = twice(*y); }\n"
+        "kernel void adapts(global WIDEST *y) { *y = 1; }\n";
     yoke_target *target = NULL;
     assert_ok(yoke_target_copy(host, &target));
     assert_ok(yoke_target_set_boolean(target, "fp64", false));
@@ -234,14 +244,16 @@ static void put_file(const char *name, const char *text) {
 
 static void errors_name_the_users_file_and_line(void **state) {
     (void)state;
-    put_file("good.h", "\xEF\xBB\xBF#define L local /* two\r\nlines */ \\ \r\n int\r\ntypedef local int t;");
+    put_file("good.h",
+             "\xEF\xBB\xBF#define L local /* two\r\nlines */ \\ \r\n int\r\ntypedef local int t;");
     put_file("bad.h", "\n\nint f() { return in_header; }");
     char text[PATH_MAX + 512];
-    snprintf(text, sizeof text,
-             "#ifdef ABSENT\n#include \"%s\"\n#include <missing.h>\n#else\n#define NAME \"%s/good.h\"\n"
-             "#include NAME\n#endif\nkernel void k(global int *a,\n    int b) {\n    L x[2];\n"
-             "    a[0] = undeclared;\n}",
-             in_folder("bad.h"), folder);
+    snprintf(
+        text, sizeof text,
+        "#ifdef ABSENT\n#include \"%s\"\n#include <missing.h>\n#else\n#define NAME \"%s/good.h\"\n"
+        "#include NAME\n#endif\nkernel void k(global int *a,\n    int b) {\n    L x[2];\n"
+        "    a[0] = undeclared;\n}",
+        in_folder("bad.h"), folder);
     assert_refused(text, ".cl:11", "undeclared");
     snprintf(text, sizeof text, "#include \"%s\"", in_folder("bad.h"));
     assert_refused(text, "bad.h:3", "in_header");
@@ -271,7 +283,8 @@ static void the_key_follows_included_text_and_not_its_form(void **state) {
     unlink(in_folder("a.h"));
 }
 
-static void assert_repeat_fails(const char *piece, size_t count, yoke_status status, const char *words) {
+static void assert_repeat_fails(const char *piece, size_t count, yoke_status status,
+                                const char *words) {
     const size_t size = strlen(piece);
     char *text = calloc(size * count + 1, 1);
     assert_non_null(text);
@@ -289,10 +302,14 @@ static void limits_and_malformed_text_are_named(void **state) {
     assert_repeat_fails("(", 100000, YOKE_ERROR_LIMIT, "nested more than 256");
     assert_repeat_fails("#if 1\n", 100000, YOKE_ERROR_LIMIT, "nested more than 256");
     assert_repeat_fails(" ", YK_UNIT_MAX_BYTES + 1, YOKE_ERROR_LIMIT, "exceeds the limit");
-    assert_repeat_fails("\n/* open", 1, YOKE_ERROR_BUILD, "unit.cl:2: error: the comment has no end");
+    assert_repeat_fails("\n/* open", 1, YOKE_ERROR_BUILD,
+                        "unit.cl:2: error: the comment has no end");
     assert_fails(make_unit("k\0e\0r\0", 6, &unit), YOKE_ERROR_BUILD, "UTF-8");
-    assert_fails(yk_unit_create(&(yk_source){.name = "", .bytes = "", .define_count = 1,
-                                             .defines = (const char *[]){"A=1\n#include <x>"}}, &unit),
+    assert_fails(yk_unit_create(&(yk_source){.name = "",
+                                             .bytes = "",
+                                             .define_count = 1,
+                                             .defines = (const char *[]){"A=1\n#include <x>"}},
+                                &unit),
                  YOKE_ERROR_ARGUMENT, "on one line");
     put_file("self.h", "#include \"self.h\"\n");
     char text[PATH_MAX + 16];

@@ -61,12 +61,12 @@ static void means_what_pocl_makes_of_it(void **state) {
     char options[4200];
     snprintf(options, sizeof options, "-w -I %s -DWIDTH=4 -DSWITCHED_ON -DREAL=float", folder);
     referee *judge = referee_build(source, options);
-    yoke_program *program = trial_program(
-        source, &(yoke_program_options){.name = file->file,
-                                        .defines = defines,
-                                        .define_count = YK_COUNT(defines),
-                                        .include_directories = &folder,
-                                        .include_directory_count = 1});
+    yoke_program *program =
+        trial_program(source, &(yoke_program_options){.name = file->file,
+                                                      .defines = defines,
+                                                      .define_count = YK_COUNT(defines),
+                                                      .include_directories = &folder,
+                                                      .include_directory_count = 1});
     for (const char *const *kernel = file->kernels; *kernel; kernel++)
         judge_kernel(file, *kernel, judge, program);
     trial_build_elsewhere(program);
@@ -76,7 +76,13 @@ static void means_what_pocl_makes_of_it(void **state) {
 }
 
 #define TRAP(name, file, ...)                                                                      \
-    {name, means_what_pocl_makes_of_it, NULL, NULL, &(trap){"traps/" file ".cl", {__VA_ARGS__}}}
+    {                                                                                              \
+        name, means_what_pocl_makes_of_it, NULL, NULL, &(trap) {                                   \
+            "traps/" file ".cl", {                                                                 \
+                __VA_ARGS__                                                                        \
+            }                                                                                      \
+        }                                                                                          \
+    }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
