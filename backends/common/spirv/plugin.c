@@ -1,8 +1,8 @@
 #include "backends/common/spirv/plugin.h"
 
+#include <pthread.h>
 #include <shaderc/shaderc.h>
 #include <spirv-tools/libspirv.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,8 +67,21 @@ static bool take_result(shaderc_compilation_result_t result, yk_image *image) {
     return false;
 }
 
+/* It is thread-safe. It is kept because glslang parses its built-ins again
+ * once no compiler is left. */
+static shaderc_compiler_t shared_compiler(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static shaderc_compiler_t compiler;
+    pthread_mutex_lock(&lock);
+    if (!compiler)
+        compiler = shaderc_compiler_initialize();
+    shaderc_compiler_t found = compiler;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
 bool yoke_spirv_compile(const yk_source *source, const char *text, size_t length, yk_image *image) {
-    shaderc_compiler_t compiler = shaderc_compiler_initialize();
+    shaderc_compiler_t compiler = shared_compiler();
     shaderc_compile_options_t options = shaderc_compile_options_initialize();
     shaderc_compilation_result_t result = NULL;
     image->compiler_version = strdup(YK_SHADERC_VERSION);
@@ -80,6 +93,5 @@ bool yoke_spirv_compile(const yk_source *source, const char *text, size_t length
     const bool built = result && take_result(result, image);
     shaderc_result_release(result);
     shaderc_compile_options_release(options);
-    shaderc_compiler_release(compiler);
     return built;
 }
