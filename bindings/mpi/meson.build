@@ -11,6 +11,8 @@ mpirun_environment = {
 # MPI libraries free little of what they allocate, and do so from plug-ins that they then unload.
 if get_option('b_sanitize').contains('address')
   mpirun_environment += {'LSAN_OPTIONS': 'detect_leaks=0'}
+elif get_option('b_sanitize') == 'thread'
+  mpirun_environment += {'UCX_MEM_EVENTS': 'no'} # Its hooks on mmap crash in the sanitizer's.
 endif
 if get_option('mpi').disabled()
   subdir_done()

@@ -1,5 +1,5 @@
 #!/bin/bash
-# layout.sh C_PROGRAM FORTRAN_PROGRAM: see layout.awk.
+# layout.sh C_PROGRAM FORTRAN_PROGRAM JOINED_SOURCE COMPILER...: see layout.awk.
 # shellcheck source=tests/support/cases.sh
 source "$YOKE_SOURCE_DIR/tests/support/cases.sh"
 
@@ -22,6 +22,13 @@ enumerations_are_whole() {
     done < <(sed -n 's/^ *! \(yoke_[a-z_]*\)$/\1/p' "$module")
 }
 
+compiles_alone() {
+    cp "$1" "$YOKE_SOURCE_DIR/bindings/fortran/mpi.f90" "$scratch/"
+    cd "$scratch" || return
+    "${@:2}" -c yoke.f90 mpi.f90
+}
+
+check "the source that is installed compiles alone" compiles_alone "${@:3}"
 check "Fortran's constants and structs are those of C" agree "$@"
 check "no constant of an enumeration is left out" enumerations_are_whole
 finish

@@ -26,8 +26,8 @@ foreach language, suffix : {'c': 'c', 'fortran': 'f90'}
   layout_programs += executable('layout_' + language, text,
                                 dependencies: language == 'c' ? yoke_mpi_dep : yoke_fortran_dep)
 endforeach
-test('fortran_layout', find_program('layout.sh'), args: layout_programs, env: test_environment,
-     timeout: 30)
+test('fortran_layout', find_program('layout.sh'),
+     args: [layout_programs, joined_fortran, fortran.cmd_array()], env: test_environment, timeout: 60)
 
 # Only Open MPI's wrapper tells Meson where its Fortran modules are.
 mpi_fortran = dependency('mpi', language: 'fortran', method: 'config-tool', required: false)
