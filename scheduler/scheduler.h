@@ -63,7 +63,9 @@ typedef struct yk_progress {
     pthread_cond_t wake;
     pthread_t thread;
     bool started, asleep;
-    unsigned polling; /* Application threads that are polling the lanes just now. */
+    uint64_t polled_ns; /* When the lanes were last polled with tentative work waiting; else 0. */
+    uint64_t gap_ns;    /* The longest recent time between two such polls. */
+    unsigned polling;   /* Application threads that are polling the lanes just now. */
 } yk_progress;
 
 struct yk_scheduler {

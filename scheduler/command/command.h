@@ -67,9 +67,10 @@ typedef struct yk_command_type {
     yoke_status (*locate)(yk_command *command, bool *later);
     /* The replicas are known: takes their addresses, and sets `lane` or `parts`. */
     yoke_status (*bind)(yk_command *command);
-    /* These two run without the lock. A command with both a lane and parts runs them in turn. */
+    /* These two run without the lock. `run` is called once for each part, after the lane if there
+     * is one. */
     yoke_status (*issue)(yk_command *command, yk_stream *stream);
-    yoke_status (*run)(yk_command *command, size_t part);
+    yoke_status (*run)(yk_command *command);
     /* For a command with neither, once it has no blockers. The default finishes it. */
     void (*arrive)(yk_command *command);
     /* Releases what the command holds, whether it has finished or was never submitted. */

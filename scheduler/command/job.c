@@ -103,7 +103,7 @@ void yk_job_run(yk_scheduler *scheduler, yk_job_kind kind) {
         yk_command_inherit(command, command->worker->lost, YK_NEED_RESULT);
     if (!command->failure) {
         yk_unlock(scheduler);
-        const yoke_status status = command->type->run(command, part);
+        const yoke_status status = command->type->run(command);
         yk_lock(scheduler);
         yk_command_fail(command, status);
     }

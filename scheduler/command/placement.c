@@ -14,7 +14,7 @@ enum {
     LAUNCHES_PER_SAMPLE = 64
 };
 
-/* Enough work that a device does not run dry between two polls. */
+/* Enough work that a device does not run dry between two polls that come on time. */
 static const double window_seconds = 200e-6;
 static const double seconds_per_mark = 100e-6;
 /* Timing a launch costs the device a few microseconds, so shorter ones are only sampled. */
@@ -42,8 +42,9 @@ static bool is_stalled(const yk_worker *worker) {
 
 static bool has_room(const yk_worker *worker) {
     const yk_load *load = &worker->load;
+    const double seconds = window_seconds + 2e-9 * (double)worker->scheduler->progress.gap_ns;
     return load->committed < SHORTEST_WINDOW ||
-           (load->committed < LONGEST_WINDOW && load->committed_seconds < window_seconds) ||
+           (load->committed < LONGEST_WINDOW && load->committed_seconds < seconds) ||
            is_stalled(worker);
 }
 

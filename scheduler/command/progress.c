@@ -8,6 +8,7 @@
 enum {
     SPIN_NS = 100000,        /* A waiter yields for this long before it sleeps between polls. */
     LONGEST_NAP_NS = 250000, /* Between polls, however long nothing happens. */
+    LONGEST_GAP_NS = 4000000,
     FLUSH_DELAY_NS = 100000, /* Lets a burst of launches share one submission. */
     LINGER_NAPS = 20         /* Waking the progress thread costs its waker a system call. */
 };
@@ -66,8 +67,20 @@ static void flush_lanes(yk_scheduler *scheduler, bool all) {
     yk_advance(scheduler);
 }
 
+/* Where the CPUs are busy with kernels, polls can be far apart. Windows have to outlast that. */
+static void measure_gap(yk_scheduler *scheduler) {
+    yk_progress *progress = &scheduler->progress;
+    const uint64_t now = scheduler->tentative && !scheduler->virtual_time ? yk_now_ns() : 0;
+    if (now && progress->polled_ns) {
+        const uint64_t gap = YK_MIN(now - progress->polled_ns, (uint64_t)LONGEST_GAP_NS);
+        progress->gap_ns = YK_MAX(gap, progress->gap_ns - YK_MIN(progress->gap_ns, gap / 64));
+    }
+    progress->polled_ns = now;
+}
+
 static bool poll_lanes(yk_scheduler *scheduler) {
     bool progressed = false;
+    measure_gap(scheduler);
     for (yk_lane *lane = scheduler->lanes; lane; lane = lane->next)
         progressed |= yk_lane_poll(lane, false);
     yk_advance(scheduler);
@@ -164,6 +177,7 @@ static void idle(yk_scheduler *scheduler, bool outside_pending, uint64_t quiet_s
     } else if (found.real_lanes == 1 && !STAILQ_EMPTY(&found.real_lane->marks) &&
                !found.threads_busy && !outside_pending && !scheduler->external &&
                found.earliest_due == UINT64_MAX && deadline == UINT64_MAX) {
+        scheduler->progress.polled_ns = 0;
         yk_lane_poll(found.real_lane, true);
     } else {
         pause_polling(scheduler, quiet_since, deadline);

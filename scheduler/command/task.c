@@ -39,8 +39,7 @@ static yoke_status bind_host_task(yk_command *command) {
     return YOKE_SUCCESS;
 }
 
-static yoke_status run_host_task(yk_command *command, size_t part) {
-    (void)part;
+static yoke_status run_host_task(yk_command *command) {
     const task_state *state = command->state;
     void *addresses[YOKE_MAX_ARGUMENTS];
     gather_addresses(command, addresses);

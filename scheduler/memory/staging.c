@@ -41,9 +41,9 @@ static bool find_piece(const yk_copy *copy, size_t number, yk_copy *piece) {
     return number == 0;
 }
 
-void yk_copy_share_on_host(const yk_copy *copy, size_t part, size_t parts) {
+void yk_copy_share_on_host(const yk_copy *copy, _Atomic size_t *next) {
     yk_copy piece;
-    for (size_t number = part; find_piece(copy, number, &piece); number += parts)
+    while (find_piece(copy, (*next)++, &piece))
         yk_copy_on_host(&piece.to, &piece.from, piece.extent);
 }
 
@@ -115,15 +115,14 @@ static yoke_status collect(const yk_worker *worker, chunk *slot, bool upload) {
 }
 
 static yoke_status pipeline(const yk_worker *worker, const yk_stager *stager, const yk_copy *copy,
-                            bool upload, size_t part, size_t parts) {
+                            bool upload, _Atomic size_t *next) {
     chunk slots[2] = {{.memory = stager->pinned}, {.memory = stager->pinned}};
     slots[1].memory.offset += CHUNK_SIZE;
     yoke_status status = YOKE_SUCCESS;
-    size_t turn = 0;
-    for (; !status; turn++) {
+    for (size_t turn = 0; !status; turn++) {
         chunk *slot = &slots[turn % 2];
         status = collect(worker, slot, upload);
-        if (status || !find_piece(copy, part + turn * parts, &slot->piece))
+        if (status || !find_piece(copy, (*next)++, &slot->piece))
             break;
         status = send(worker, stager->stream, slot, upload);
     }
@@ -134,12 +133,12 @@ static yoke_status pipeline(const yk_worker *worker, const yk_stager *stager, co
     return status;
 }
 
-yoke_status yk_stage_copy(yk_worker *worker, const yk_copy *copy, bool upload, size_t part,
-                          size_t parts) {
+yoke_status yk_stage_copy(yk_worker *worker, const yk_copy *copy, bool upload,
+                          _Atomic size_t *next) {
     yk_stager *stager = NULL;
     yoke_status status = take_stager(worker, &stager);
     if (!status)
-        status = pipeline(worker, stager, copy, upload, part, parts);
+        status = pipeline(worker, stager, copy, upload, next);
     if (status) {
         if (stager)
             destroy_stager(worker, stager);

@@ -161,8 +161,8 @@ static void fill_on_host(const yk_transfer *transfer) {
     }
 }
 
-yoke_status yk_transfer_run(yk_command *command, size_t part) {
-    const yk_transfer *transfer = command->state;
+yoke_status yk_transfer_run(yk_command *command) {
+    yk_transfer *transfer = command->state;
     const yk_copy *copy = &transfer->copy;
     if (transfer->pattern_size) {
         fill_on_host(transfer);
@@ -170,9 +170,9 @@ yoke_status yk_transfer_run(yk_command *command, size_t part) {
         const yk_copy_end packed = yk_packed(transfer->bounce->memory, NULL, copy->extent);
         yk_copy_on_host(&copy->to, &packed, copy->extent);
     } else if (command->worker) {
-        return yk_stage_copy(command->worker, copy, transfer->upload, part, command->parts);
+        return yk_stage_copy(command->worker, copy, transfer->upload, &transfer->next_piece);
     } else {
-        yk_copy_share_on_host(copy, part, command->parts);
+        yk_copy_share_on_host(copy, &transfer->next_piece);
     }
     return YOKE_SUCCESS;
 }

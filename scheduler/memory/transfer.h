@@ -17,7 +17,8 @@ typedef struct yk_transfer {
     size_t pattern_size; /* 0 for a copy. */
     bool upload, download;
     yk_worker *peer;
-    yk_block *bounce; /* Pinned memory that a small copy passes through. */
+    yk_block *bounce;          /* Pinned memory that a small copy passes through. */
+    _Atomic size_t next_piece; /* Of a large one. */
 } yk_transfer;
 
 /* The device whose own memory this is; NULL if the host can address it. */
@@ -32,7 +33,7 @@ void yk_transfer_bind_fill(yk_command *command, yk_end to, size_t size);
 
 /* The entries of the command's type. */
 yoke_status yk_transfer_issue(yk_command *command, yk_stream *stream);
-yoke_status yk_transfer_run(yk_command *command, size_t part);
+yoke_status yk_transfer_run(yk_command *command);
 void yk_transfer_end(yk_command *command);
 
 /* An admitted command that copies between two replicas, or without `from` zeroes one. */

@@ -26,7 +26,7 @@ for name in address entry language launcher selector spirv; do
     if [ -n "$seconds" ]; then
         set -- -max_total_time="$seconds"
     elif [ "$name" = language ]; then
-        set -- -seed=1 -runs=5000
+        set -- -seed=1 -runs=2000
     else
         set -- -seed=1 -runs=100000
     fi

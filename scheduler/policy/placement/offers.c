@@ -5,6 +5,10 @@
 /* A transfer that a busy device could hide still occupies its link, which other commands need. */
 static const double link_share = 0.5;
 
+/* Behind a long backlog, a small lead is no reason to move data: the device that runs dry first
+ * takes what is left, and by then it is known how much that is. */
+static const double backlog_share = 0.25;
+
 /* Smaller gains per launch are within the cost of handing work between devices. */
 static const double least_gain = 20e-6;
 
@@ -13,7 +17,8 @@ double yk_offer_finish(const yk_offer *offer) {
 }
 
 static double score(const yk_offer *offer) {
-    return yk_offer_finish(offer) + link_share * offer->transfer;
+    return yk_offer_finish(offer) + link_share * offer->transfer +
+           (offer->transfer > 0 ? backlog_share * offer->wait : 0);
 }
 
 static bool is_faster(const yk_offer *offer, const yk_offer *other) {
