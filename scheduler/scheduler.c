@@ -16,11 +16,7 @@
 #include <unistd.h>
 
 static void init_waiting(yk_scheduler *scheduler) {
-    pthread_mutexattr_t spinning;
-    pthread_mutexattr_init(&spinning);
-    pthread_mutexattr_settype(&spinning, PTHREAD_MUTEX_ADAPTIVE_NP);
-    pthread_mutex_init(&scheduler->lock, &spinning);
-    pthread_mutexattr_destroy(&spinning);
+    pthread_mutex_init(&scheduler->lock, NULL);
     pthread_mutex_init(&scheduler->open_lock, NULL);
 
     pthread_condattr_t monotonic;

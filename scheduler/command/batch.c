@@ -41,10 +41,12 @@ static void end_batch(yk_command *batch) {
 
 static const yk_command_type batch_type = {.name = "launches", .end = end_batch};
 
-static yk_command *open_batch(const yoke_queue *queue, const yk_lane *lane) {
+static yk_command *open_batch(const yoke_queue *queue, const yk_lane *lane, size_t arguments) {
     yk_command *last = TAILQ_LAST(&queue->commands, yk_commands);
     return last && last->type == &batch_type && last->ticket == lane->issued &&
-                   lane->marked < lane->issued
+                   lane->marked < lane->issued &&
+                   ((batch_state *)last->state)->kernel_count < MOST_KERNELS &&
+                   last->access_count + arguments <= MOST_ACCESSES
                ? last
                : NULL;
 }
@@ -70,6 +72,19 @@ static bool segment_is_ready(passage *launch, const yk_segment *segment, bool wr
     return true;
 }
 
+/* The whole of a buffer that the open batch already uses in this way needs no look at any map. */
+static bool take_known_access(const passage *launch, const yoke_argument *argument,
+                              yk_value *value) {
+    const yoke_buffer *buffer = argument->value.buffer;
+    if (!launch->batch || !buffer || argument->size != YOKE_WHOLE ||
+        (argument->offset | argument->stride) || buffer->scheduler != launch->batch->scheduler ||
+        (argument->kind == YOKE_ARGUMENT_READS ? buffer->batch_reads : buffer->batch_writes) !=
+            launch->batch->id)
+        return false;
+    *value = (yk_value){YK_VALUE_MEMORY, buffer->size, NULL, buffer->batch_memory};
+    return true;
+}
+
 static bool take_access(passage *launch, const yoke_argument *argument, const yoke_range *range,
                         yk_value *value) {
     yoke_buffer *buffer = argument->value.buffer;
@@ -77,14 +92,8 @@ static bool take_access(passage *launch, const yoke_argument *argument, const yo
     yk_access *access = &launch->accesses[launch->access_count++];
     if (!buffer || buffer->scheduler != worker->scheduler || buffer->unplaced)
         return false;
-    if (argument->size == YOKE_WHOLE && !(argument->offset | argument->stride)) {
-        access->buffer = buffer;
-        access->begin = 0;
-        access->end = buffer->size;
-        access->writes = argument->kind != YOKE_ARGUMENT_READS;
-    } else if (yk_access_resolve(argument, range, access)) {
+    if (yk_access_resolve(argument, range, access))
         return false;
-    }
     yk_replica *replica = access->replica = yk_replica_find(buffer, worker->space);
     if (!replica || replica->block->size < buffer->size || access->begin == access->end)
         return false;
@@ -143,7 +152,8 @@ static bool take_arguments(passage *launch, const yk_step *step, yk_kernel_entry
         bool taken =
             !signature->parameters_known || yk_argument_fits(&signature->parameters[i], argument);
         if (yk_is_access(argument)) {
-            taken = taken && take_access(launch, argument, &step->range, value);
+            taken = taken && (take_known_access(launch, argument, value) ||
+                              take_access(launch, argument, &step->range, value));
         } else if (argument->kind == YOKE_ARGUMENT_POINTER) {
             taken = taken && take_pointer(launch, argument->value.address, value);
         } else if (argument->kind == YOKE_ARGUMENT_LOCAL) {
@@ -196,8 +206,7 @@ static yoke_status begin_batch(yoke_queue *queue, yk_lane *lane, const char *nam
 
 static yoke_status record(passage *launch, yoke_queue *queue, yk_kernel_state *kernel) {
     yk_command *batch = launch->batch;
-    if (!batch || ((batch_state *)batch->state)->kernel_count == MOST_KERNELS ||
-        batch->access_count + launch->access_count > MOST_ACCESSES)
+    if (!batch)
         YK_TRY(begin_batch(queue, launch->lane, kernel->name, &launch->batch));
     batch = launch->batch;
     batch_state *state = batch->state;
@@ -221,6 +230,20 @@ static yoke_status record(passage *launch, yoke_queue *queue, yk_kernel_state *k
     if (launch->allocation_count)
         yk_queue_order_after(batch);
     return YOKE_SUCCESS;
+}
+
+static void stamp_buffers(const passage *launch) {
+    for (size_t i = 0; i < launch->access_count; i++) {
+        const yk_access *access = &launch->accesses[i];
+        yoke_buffer *buffer = access->buffer;
+        if (buffer->batch_reads != launch->batch->id)
+            yk_buffer_touch(buffer);
+        if (access->begin || access->end < buffer->size)
+            continue;
+        buffer->batch_memory = access->replica->block->memory;
+        buffer->batch_reads = launch->batch->id;
+        buffer->batch_writes = access->writes ? launch->batch->id : buffer->batch_writes;
+    }
 }
 
 static bool pointers_are_ready(const passage *launch, const yoke_queue *queue) {
@@ -262,7 +285,7 @@ static yoke_status try_launch(yoke_queue *queue, const yk_step *step, yk_kernel_
     if (!entry || lane->busy || lane->wanted || worker->lost || queue->recording ||
         worker->predicted || scheduler->trace || scheduler->broken)
         return YOKE_SUCCESS;
-    launch.batch = open_batch(queue, lane);
+    launch.batch = open_batch(queue, lane, step->argument_count);
     launch.recorded = launch.batch && kernel->batch == launch.batch->id;
     launch.access_count = launch.allocation_count = launch.value_bytes = 0;
     if (!take_range(entry, worker, &step->range) || !take_arguments(&launch, step, entry) ||
@@ -280,6 +303,7 @@ static yoke_status try_launch(yoke_queue *queue, const yk_step *step, yk_kernel_
     *taken = true;
     if (!launch.recorded && !yk_keep_books(scheduler, record(&launch, queue, kernel)))
         return yk_failure_raise(scheduler->broken);
+    stamp_buffers(&launch);
     const yoke_status status = send(launch.batch, &sent);
     return status ? yk_within(status, "%s on %s", kernel->name, worker->device->id) : status;
 }

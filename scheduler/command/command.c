@@ -94,6 +94,7 @@ void yk_command_discard(yk_command *command) {
 void yk_command_admit(yk_command *command) {
     command->scheduler->unfinished++;
     for (uint32_t i = 0; i < command->access_count; i++) {
+        yk_buffer_touch(command->accesses[i].buffer);
         command->accesses[i].buffer->commands++;
         command->accesses[i].buffer->unplaced++;
     }

@@ -169,7 +169,8 @@ yoke_status yk_launch_submit(yoke_queue *queue, const yk_step *step,
         return yk_launch_checked(queue, step, options);
     if ((options->flags & ~(uint32_t)YOKE_COMMAND_WHOLE) || options->event || options->wait_count)
         return yk_step_submit(queue, step, options);
-    yk_group_choice choice = {0};
+    yk_group_choice choice;
+    choice.measure = false;
     bool taken = false;
     const yoke_status status = yk_batch_launch(queue, step, &choice, &taken);
     if (taken)

@@ -140,6 +140,7 @@ static yoke_status resize(yoke_buffer *buffer, size_t size) {
             (yk_access){.buffer = buffer, .begin = size, .end = buffer->size, .writes = true}));
     buffer->scheduler->layout += size != buffer->size;
     buffer->size = size;
+    yk_buffer_touch(buffer);
     return YOKE_SUCCESS;
 }
 

@@ -18,6 +18,10 @@ typedef struct yk_replica {
 
 struct yoke_buffer {
     yk_scheduler *scheduler;
+    /* The batches that stand for reading, and for writing, all of it in `batch_memory`. Any other
+     * use or change of the buffer clears them. */
+    uint64_t batch_reads, batch_writes;
+    yk_memory batch_memory;
     yk_replica *replicas;
     size_t size;
     size_t handles;  /* The application's, and those of recorded steps. */
@@ -34,6 +38,10 @@ struct yoke_buffer {
     uint64_t fixed;       /* The worker that reproducible placement gave it. */
     LIST_ENTRY(yoke_buffer) link;
 };
+
+static inline void yk_buffer_touch(yoke_buffer *buffer) {
+    buffer->batch_reads = buffer->batch_writes = 0;
+}
 
 static inline yk_replica *yk_replica_find(const yoke_buffer *buffer, const yk_space *space) {
     yk_replica *replica = buffer->replicas;

@@ -174,6 +174,7 @@ void yk_coherence_abandon(yk_command *command) {
 static void forget(yk_replica *replica, size_t begin, size_t end, const yk_command *writer,
                    yk_failure *cause) {
     yoke_buffer *buffer = replica->buffer;
+    yk_buffer_touch(buffer);
     for (size_t run_end = 0; begin < end; begin = run_end) {
         const yk_segment *segment = yk_ranges_at(&replica->ranges, begin);
         run_end = YK_MIN(segment->end, end);

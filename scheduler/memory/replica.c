@@ -29,6 +29,7 @@ void yk_replica_destroy(yk_replica *replica) {
         link = &(*link)->next;
     *link = replica->next;
     LIST_REMOVE(replica, space_link);
+    yk_buffer_touch(buffer);
     yk_keep_books(buffer->scheduler, yk_ranges_users(&replica->ranges, &replica->block->fence));
     yk_pool_give(replica->block);
     yk_ranges_free(&replica->ranges);
