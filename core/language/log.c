@@ -28,6 +28,7 @@ static const char *const translated[][2] = {
     {"yk_twin_", ""},
     {"yk_body_", ""},
     {"yk::user::", ""},
+    {"yk::vectors::", ""},
     {"yk::item, ", ""},
     {"yk::item yk_self,", ""},
     {"YK_DIVIDEND ", ""},

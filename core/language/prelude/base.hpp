@@ -44,7 +44,11 @@ template <bool, class A, class> struct choice { typedef A type; };
 template <class A, class B> struct choice<false, A, B> { typedef B type; };
 template <bool First, class A, class B> using either = typename choice<First, A, B>::type;
 
+// Apart, so that a call of the user's function with a vector finds no helper of ours by that name.
+namespace vectors {
 template <class T, int N> struct vec;
+}
+using vectors::vec;
 
 // The lanes of a vector, or of anything made from one; 1 for all else.
 template <class T, class = int> inline constexpr int width = 1;

@@ -124,13 +124,15 @@ inline bool is_thread_local(const volatile void *address) {
         dl_iterate_phdr(find_thread_block, nullptr);
     return ulong(address) - block_start < block_size;
 }
+#elif defined(__HIP__)
+extern "C" __device__ bool __ockl_is_local_addr(const void *);
 #endif
 
 template <class T> bool is_local_address(const T *address) {
 #if YK_HOST
     return ulong(address) - ulong(sized_local) < launched.local_bytes || is_thread_local(address);
-#elif YK_HIP
-    return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void *)address);
+#elif defined(__HIP__)
+    return __ockl_is_local_addr((const void *)address);
 #else
     return __isShared(address);
 #endif

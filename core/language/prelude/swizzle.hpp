@@ -24,7 +24,12 @@ namespace yk {
         return *this = +*this symbol b;                                                            \
     }
 
-template <class T, int N> struct part : vec<T, N> {
+namespace vectors {
+template <class T, int N> struct part;
+}
+using vectors::part;
+
+template <class T, int N> struct vectors::part : vec<T, N> {
     T *yk_whole;
     ulong yk_places; // One hexadecimal digit for each lane.
 

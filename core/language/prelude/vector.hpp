@@ -52,6 +52,7 @@ constexpr values<values<A, B>, T> operator,(values<A, B> earlier, T last) {
 template <> inline constexpr int width<no_values> = 0;
 template <class A, class B> inline constexpr int width<values<A, B>> = width<A> + width<B>;
 
+namespace vectors {
 // clang-format off
 template <class T, int N> struct storage;
 #define YK_STORAGE(N, ...)                                                                         \
@@ -65,6 +66,7 @@ YK_STORAGE(16, struct { T x, y, z, w; };
            struct { T s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, sa, sb, sc, sd, se, sf; };
            struct { T yk_digits[10], sA, sB, sC, sD, sE, sF; };)
 // clang-format on
+} // namespace vectors
 
 // A cast of a true bool sets all bits, but a comparison is no bool in C. So a lone word after a
 // cast is written cast_word(word).
@@ -133,7 +135,7 @@ inline ushort negated(ushort value) {
         return a = a symbol b;                                                                     \
     }
 
-template <class T, int N> struct vec : storage<T, N == 3 ? 4 : N> {
+template <class T, int N> struct vectors::vec : storage<T, N == 3 ? 4 : N> {
     typedef storage<T, N == 3 ? 4 : N> base;
     typedef vec<signed_of<sizeof(T)>, N> mask;
     typedef T yk_element;

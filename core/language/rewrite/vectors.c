@@ -36,7 +36,8 @@ static void rewrite_cast(yk_edits *edits, yk_token *last) {
             (yk_is_word(after) || yk_is_one_of(after, "({~!") || after->kind == YK_TOKEN_NUMBER))
             return;
         yk_wrap(edits, operand, operand->match, "YK_LITERAL", "");
-        if (list && yk_is(after, "."))
+        /* A swizzle may follow, also after the macro that this is in. */
+        if (list && last->match->previous->kind != YK_TOKEN_PARAMETER)
             yk_wrap(edits, yk_ends_cast(last) ? last->match : yk_word_start(last), operand->match,
                     "(", ")");
     } else if ((operand->kind == YK_TOKEN_PARAMETER || yk_has_shape(operand, YK_SHAPE_MACRO)) &&

@@ -240,11 +240,11 @@ void batch_judge(batch *all) {
     const trial what = {"all_parts",        yoke_with_group(yoke_range1(ITEMS), 1, 1, 1), inputs,
                         ITEMS * ITEM_BYTES, ITEMS * all->words * sizeof(int64_t),         0};
     referee *judge = referee_build(source, "-w -cl-opt-disable");
-    int64_t *expected = referee_run(judge, &what);
+    int64_t *expected = judge ? referee_run(judge, &what) : NULL;
     referee_release(judge);
     yoke_program *program = trial_program(source, NULL);
     size_t wrong = 0;
-    for (size_t q = 0; q < trial_queue_count; q++) {
+    for (size_t q = 0; expected && q < trial_queue_count; q++) {
         /* An OpenCL driver's built-ins are its own. */
         if (!trial_is_translated(trial_queues[q]))
             continue;

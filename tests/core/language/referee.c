@@ -30,6 +30,8 @@ static cl_device_id find_pocl(void) {
 }
 
 referee *referee_build(const char *source, const char *options) {
+    if (trial_only_builds())
+        return NULL;
     cl_device_id device = find_pocl();
     referee *judge = calloc(1, sizeof *judge);
     assert_non_null(judge);
@@ -70,6 +72,8 @@ void *referee_run(referee *judge, const trial *what) {
 }
 
 void referee_release(referee *judge) {
+    if (!judge)
+        return;
     clReleaseProgram(judge->program);
     clReleaseCommandQueue(judge->queue);
     clReleaseContext(judge->context);

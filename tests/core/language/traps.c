@@ -67,7 +67,7 @@ static void means_what_pocl_makes_of_it(void **state) {
                                                       .define_count = YK_COUNT(defines),
                                                       .include_directories = &folder,
                                                       .include_directory_count = 1});
-    for (const char *const *kernel = file->kernels; *kernel; kernel++)
+    for (const char *const *kernel = file->kernels; judge && *kernel; kernel++)
         judge_kernel(file, *kernel, judge, program);
     trial_build_elsewhere(program);
     yoke_program_release(program);

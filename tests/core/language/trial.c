@@ -107,10 +107,14 @@ static void add_target(const char *name, size_t *count) {
     yoke_program_release(program);
 }
 
+bool trial_only_builds(void) {
+    return getenv("YOKE_TEST_HIPRTC");
+}
+
 const yoke_target *const *trial_targets(void) {
     static bool tried;
     size_t count = 0;
-    if (!tried && getenv("YOKE_TEST_HIPRTC")) {
+    if (!tried && trial_only_builds()) {
         add_target("hip:gfx90a", &count);
         add_target("hip:gfx1030", &count);
     } else if (!tried && !getenv("YOKE_DEVICES")) {
@@ -121,6 +125,8 @@ const yoke_target *const *trial_targets(void) {
 }
 
 void trial_build_elsewhere(yoke_program *program) {
+    if (trial_only_builds() && !*trial_targets())
+        skip_because("hipRTC is not installed");
     for (const yoke_target *const *target = trial_targets(); *target; target++)
         assert_ok(yoke_program_build(program, *target, NULL));
 }

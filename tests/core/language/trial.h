@@ -42,6 +42,10 @@ yoke_program *trial_program(const char *source, const yoke_program_options *opti
  * The list ends in NULL. */
 const yoke_target *const *trial_targets(void);
 
+/* Debian's hipRTC and PoCL abort if both start LLVM in one process, so with the first there is no
+ * referee, and the differential tests only build their sources. */
+bool trial_only_builds(void);
+
 /* Builds for each of those. */
 void trial_build_elsewhere(yoke_program *program);
 

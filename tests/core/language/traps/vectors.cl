@@ -31,6 +31,13 @@ float4 twice(float4 v) {
     return (float4)(v.lo + v.lo, v.hi * 2);
 }
 
+/* The prelude has a helper of this name, which would be the better match. */
+float2 quotient(float2 a, float2 b) {
+    return a - b;
+}
+
+#define UNIT (float2)(0, 1)
+
 kernel void literals(PARAMETERS) {
     START;
     float4 v = (float4)(1, 2, 3, item);
@@ -52,6 +59,7 @@ kernel void literals(PARAMETERS) {
     v = (float4)((float3)(1, (float2)(2, 3)), 4) + (float4){1, 1, 2, 2} + (quad)item;
     PUT4(twice(v));
     PUT((int4)(1, 2, 3, 4).z);
+    PUT2(quotient(v.xy, UNIT.y));
     int steps = 0;
     PUT((real)(steps++, steps + item));
     PUT2(roots[item % 4] + (float)most);
