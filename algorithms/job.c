@@ -46,7 +46,7 @@ void yk_job_check_array(yk_job *job, const char *role, yoke_array array) {
                    yoke_type_name(array.type), type_size);
     yk_job_require(job, type_size == 0 || (uintptr_t)array.pointer % type_size == 0,
                    "`%s` is not aligned for a %s", role, yoke_type_name(array.type));
-    if (job->status)
+    if (job->status || array.item_size == 0)
         return;
     const size_t size =
         array.buffer ? yoke_buffer_size(array.buffer) : SIZE_MAX - (uintptr_t)array.pointer;
