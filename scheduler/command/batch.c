@@ -16,6 +16,12 @@ typedef struct batch_state {
     yk_kernel_state *kernels[MOST_KERNELS];
 } batch_state;
 
+typedef struct request {
+    const yoke_range *range;
+    const yoke_argument *arguments;
+    size_t count;
+} request;
+
 /* A launch on its way, on the caller's stack. */
 typedef struct passage {
     yk_lane *lane;
@@ -141,19 +147,19 @@ static bool take_bytes(passage *launch, const yoke_argument *argument, yk_value 
 }
 
 /* Anything that is wrong is left for the long way to name. */
-static bool take_arguments(passage *launch, const yk_step *step, yk_kernel_entry *entry) {
+static bool take_arguments(passage *launch, const request *asked, yk_kernel_entry *entry) {
     const yk_signature *signature = entry->variant->signature;
-    if (signature->parameters_known && signature->parameter_count != step->argument_count)
+    if (signature->parameters_known && signature->parameter_count != asked->count)
         return false;
     size_t local_bytes = 0;
-    for (size_t i = 0; i < step->argument_count; i++) {
-        const yoke_argument *argument = &step->arguments[i];
+    for (size_t i = 0; i < asked->count; i++) {
+        const yoke_argument *argument = &asked->arguments[i];
         yk_value *value = &launch->values[i];
         bool taken =
             !signature->parameters_known || yk_argument_fits(&signature->parameters[i], argument);
         if (yk_is_access(argument)) {
             taken = taken && (take_known_access(launch, argument, value) ||
-                              take_access(launch, argument, &step->range, value));
+                              take_access(launch, argument, asked->range, value));
         } else if (argument->kind == YOKE_ARGUMENT_POINTER) {
             taken = taken && take_pointer(launch, argument->value.address, value);
         } else if (argument->kind == YOKE_ARGUMENT_LOCAL) {
@@ -275,7 +281,7 @@ static yoke_status send(yk_command *batch, const yk_launch *launch) {
     return status;
 }
 
-static yoke_status try_launch(yoke_queue *queue, const yk_step *step, yk_kernel_state *kernel,
+static yoke_status try_launch(yoke_queue *queue, const request *asked, yk_kernel_state *kernel,
                               yk_group_choice *choice, bool *taken) {
     yk_scheduler *scheduler = queue->scheduler;
     yk_worker *worker = queue->order[0];
@@ -283,17 +289,18 @@ static yoke_status try_launch(yoke_queue *queue, const yk_step *step, yk_kernel_
     passage launch;
     yk_lane *lane = launch.lane = &worker->lanes[YK_LANE_COMPUTE];
     if (!entry || lane->busy || lane->wanted || worker->lost || queue->recording ||
-        worker->predicted || scheduler->trace || scheduler->broken)
+        worker->predicted || scheduler->trace || scheduler->broken ||
+        yk_has_flag(scheduler, YOKE_RUNTIME_CHECK))
         return YOKE_SUCCESS;
-    launch.batch = open_batch(queue, lane, step->argument_count);
+    launch.batch = open_batch(queue, lane, asked->count);
     launch.recorded = launch.batch && kernel->batch == launch.batch->id;
     launch.access_count = launch.allocation_count = launch.value_bytes = 0;
-    if (!take_range(entry, worker, &step->range) || !take_arguments(&launch, step, entry) ||
+    if (!take_range(entry, worker, asked->range) || !take_arguments(&launch, asked, entry) ||
         !pointers_are_ready(&launch, queue))
         return YOKE_SUCCESS;
     yk_launch sent = entry->last.launch;
     sent.values = launch.values;
-    sent.value_count = step->argument_count;
+    sent.value_count = asked->count;
     if (!sent.group[0]) {
         yk_timing_choose(entry->timing, &entry->last.shape, false, choice);
         if (choice->measure)
@@ -308,14 +315,16 @@ static yoke_status try_launch(yoke_queue *queue, const yk_step *step, yk_kernel_
     return status ? yk_within(status, "%s on %s", kernel->name, worker->device->id) : status;
 }
 
-yoke_status yk_batch_launch(yoke_queue *queue, const yk_step *step, yk_group_choice *choice,
+yoke_status yk_batch_launch(yoke_queue *queue, yoke_kernel *kernel, const yoke_range *range,
+                            const yoke_argument *arguments, size_t count, yk_group_choice *choice,
                             bool *taken) {
-    yk_kernel_state *kernel = step->kernel ? yk_kernel_state_of(step->kernel) : NULL;
-    if (!kernel || kernel->scheduler != queue->scheduler || queue->worker_count > 1 ||
-        queue->foreign_lane || step->argument_count > MOST_ARGUMENTS ||
-        (step->argument_count && !step->arguments) || yk_submit_enter(queue))
+    yk_kernel_state *state = kernel ? yk_kernel_state_of(kernel) : NULL;
+    if (!state || state->scheduler != queue->scheduler || queue->worker_count > 1 ||
+        queue->foreign_lane || count > MOST_ARGUMENTS || (count && !arguments) ||
+        yk_submit_enter(queue))
         return YOKE_SUCCESS;
-    const yoke_status status = try_launch(queue, step, kernel, choice, taken);
+    const yoke_status status =
+        try_launch(queue, &(request){range, arguments, count}, state, choice, taken);
     yk_leave(queue->scheduler);
     return status;
 }

@@ -12,7 +12,8 @@
 
 /* Sets `*taken` if the launch went this way or was refused. Otherwise nothing has changed, except
  * that `choice` may be one that the tuner wants measured. Without the lock. */
-yoke_status yk_batch_launch(yoke_queue *queue, const yk_step *step, yk_group_choice *choice,
+yoke_status yk_batch_launch(yoke_queue *queue, yoke_kernel *kernel, const yoke_range *range,
+                            const yoke_argument *arguments, size_t count, yk_group_choice *choice,
                             bool *taken);
 
 #endif

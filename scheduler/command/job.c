@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-enum { MOST_COPY_THREADS = 8 };
+enum { MOST_COPY_THREADS = 14 };
 
 void yk_jobs_init(yk_jobs *jobs) {
     for (unsigned kind = 0; kind < YK_JOB_KIND_COUNT; kind++)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* A mark and a poll cost about as much as one launch, so they are shared by this many. */
-enum { COMMANDS_PER_MARK = 128 };
+enum { COMMANDS_PER_MARK = 512 };
 
 yoke_status yk_lane_open(yk_lane *lane, yk_worker *worker, yk_lane_role role, void *native) {
     *lane = (yk_lane){.worker = worker, .role = role, .foreign = native};

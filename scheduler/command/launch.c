@@ -163,34 +163,37 @@ static yoke_status build(yoke_queue *queue, const yk_step *step, uint64_t worker
 
 const yk_step_kind yk_launch_kind = {.check = yk_launch_check, .build = build};
 
-yoke_status yk_launch_submit(yoke_queue *queue, const yk_step *step,
-                             const yoke_command_options *options) {
-    if (yk_has_flag(queue->scheduler, YOKE_RUNTIME_CHECK) && !queue->recording)
-        return yk_launch_checked(queue, step, options);
-    if ((options->flags & ~(uint32_t)YOKE_COMMAND_WHOLE) || options->event || options->wait_count)
-        return yk_step_submit(queue, step, options);
-    yk_group_choice choice;
-    choice.measure = false;
-    bool taken = false;
-    const yoke_status status = yk_batch_launch(queue, step, &choice, &taken);
-    if (taken)
-        return status;
-    yk_step long_way = *step;
-    long_way.trial = choice.measure ? &choice : NULL;
-    return yk_step_submit(queue, &long_way, options);
+static bool is_plain(const yoke_command_options *options) {
+    return !(options->flags & ~(uint32_t)YOKE_COMMAND_WHOLE) && !options->event &&
+           !options->wait_count;
 }
 
 yoke_status yoke_launch(yoke_queue *queue, yoke_kernel *kernel, yoke_range range,
                         const yoke_argument *arguments, size_t count,
                         const yoke_command_options *given) {
     yoke_command_options options;
-    YK_TRY(yk_command_options_read(queue, given, &options));
+    if (given || !queue)
+        YK_TRY(yk_command_options_read(queue, given, &options));
+    yk_group_choice choice;
+    choice.measure = false;
+    if (!given || is_plain(&options)) {
+        bool taken = false;
+        const yoke_status status =
+            yk_batch_launch(queue, kernel, &range, arguments, count, &choice, &taken);
+        if (taken)
+            return status;
+    }
+    if (!given)
+        options = (yoke_command_options){0};
     const yk_step step = {.kind = &yk_launch_kind,
                           .arguments = arguments,
                           .argument_count = count,
                           .kernel = kernel,
-                          .range = range};
-    return yk_launch_submit(queue, &step, &options);
+                          .range = range,
+                          .trial = choice.measure ? &choice : NULL};
+    if (yk_has_flag(queue->scheduler, YOKE_RUNTIME_CHECK) && !queue->recording)
+        return yk_launch_checked(queue, &step, &options);
+    return yk_step_submit(queue, &step, &options);
 }
 
 yoke_status yoke_group_size(yoke_kernel *kernel, yoke_device *device, yoke_range given,

@@ -41,8 +41,4 @@ void yk_launch_choose_group(yk_launch_state *state, const yk_worker *worker, boo
 yoke_status yk_launch_checked(yoke_queue *queue, const yk_step *step,
                               const yoke_command_options *options);
 
-/* Submits a launch, in checking mode if that is on. Without the lock. */
-yoke_status yk_launch_submit(yoke_queue *queue, const yk_step *step,
-                             const yoke_command_options *options);
-
 #endif

@@ -1,6 +1,6 @@
 /* Submitting a recording's steps. */
 #include "scheduler/command/graph.h"
-#include "scheduler/command/launch.h"
+
 #include "scheduler/command/progress.h"
 #include "scheduler/command/recording.h"
 
@@ -22,6 +22,7 @@ static yoke_status submit_steps(yoke_recording *recording, const yoke_command_op
     for (size_t i = 0, submitted = 0; i < recording->count; i += YK_MAX(submitted, 1)) {
         const yk_recorded *recorded = &recording->steps[i];
         yoke_command_options options = recorded->options;
+        options.size = sizeof options;
         options.wait = given->wait;
         options.wait_count = given->wait_count;
         options.priority = given->priority ? given->priority : options.priority;
@@ -30,7 +31,8 @@ static yoke_status submit_steps(yoke_recording *recording, const yoke_command_op
         if (recorded->run)
             status = yk_run_submit(recorded->run, &options, &submitted);
         if (!status && !submitted && recorded->step.kernel)
-            status = yk_launch_submit(recording->queue, &recorded->step, &options);
+            status = yoke_launch(recording->queue, recorded->step.kernel, recorded->step.range,
+                                 recorded->step.arguments, recorded->step.argument_count, &options);
         else if (!status && !submitted)
             status = yk_step_submit(recording->queue, &recorded->step, &options);
         YK_TRY(yk_within(status, "step %zu", i));

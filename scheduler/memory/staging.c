@@ -3,7 +3,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_SIZE = 2 << 20 };
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { CHUNK_SIZE = 2 << 20, SHORTEST_STREAMED = 512 << 10 };
+
+/* A chunk is too small for memcpy to bypass the caches, though the whole copy is far larger than
+ * they are. Stores that do bypass them save reading the destination first. */
+static void copy_row(char *target, const char *source, size_t size) {
+#ifdef __SSE2__
+    if (size >= SHORTEST_STREAMED) {
+        const size_t head = -(uintptr_t)target % sizeof(__m128i);
+        memcpy(target, source, head);
+        size_t done = head;
+        for (; size - done >= sizeof(__m128i); done += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(target + done),
+                             _mm_loadu_si128((const __m128i *)(source + done)));
+        _mm_sfence();
+        memcpy(target + done, source + done, size - done);
+        return;
+    }
+#endif
+    memcpy(target, source, size);
+}
 
 typedef struct yk_stager {
     struct yk_stager *next;
@@ -17,8 +40,8 @@ void yk_copy_on_host(const yk_copy_end *to, const yk_copy_end *from, const size_
     const char *source = from->memory.address + from->memory.offset;
     for (size_t slice = 0; slice < extent[2]; slice++) {
         for (size_t row = 0; row < extent[1]; row++)
-            memcpy(target + slice * to->slice_pitch + row * to->row_pitch,
-                   source + slice * from->slice_pitch + row * from->row_pitch, extent[0]);
+            copy_row(target + slice * to->slice_pitch + row * to->row_pitch,
+                     source + slice * from->slice_pitch + row * from->row_pitch, extent[0]);
     }
 }
 
