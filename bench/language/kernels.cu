@@ -25,15 +25,6 @@ struct Potential {
     int neighbours;
 };
 
-static __device__ float4 pair(float x, float y, float z, const Potential &p) {
-    const float r2 = x * x + y * y + z * z;
-    if (r2 >= p.cutoff_squared)
-        return make_float4(0, 0, 0, 0);
-    const float inverse2 = 1 / r2, inverse6 = inverse2 * inverse2 * inverse2;
-    const float f = inverse2 * inverse6 * (p.repulsion * inverse6 - p.attraction);
-    return make_float4(x * f, y * f, z * f, inverse6 * (inverse6 - 1));
-}
-
 extern "C" __global__ void forces(float4 *force, const float4 *position, const int *list,
                                   Potential p, unsigned atoms) {
     const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -43,8 +34,16 @@ extern "C" __global__ void forces(float4 *force, const float4 *position, const i
     float4 total = make_float4(0, 0, 0, 0);
     for (int j = 0; j < p.neighbours; j++) {
         const float4 there = position[list[j * (size_t)atoms + i]];
-        const float4 f = pair(here.x - there.x, here.y - there.y, here.z - there.z, p);
-        total = make_float4(total.x + f.x, total.y + f.y, total.z + f.z, total.w + f.w);
+        const float x = here.x - there.x, y = here.y - there.y, z = here.z - there.z;
+        const float r2 = x * x + y * y + z * z;
+        if (r2 >= p.cutoff_squared)
+            continue;
+        const float inverse2 = 1 / r2, inverse6 = inverse2 * inverse2 * inverse2;
+        const float f = inverse2 * inverse6 * (p.repulsion * inverse6 - p.attraction);
+        total.x += x * f;
+        total.y += y * f;
+        total.z += z * f;
+        total.w += inverse6 * (inverse6 - 1);
     }
     force[i] = total;
 }

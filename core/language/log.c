@@ -17,6 +17,7 @@ static const struct {
     {"jump to", "", "put the declaration in braces, or before the jump"},
     {"cannot jump", "", "put the declaration in braces, or before the jump"},
     {"invalid conversion from", "*", "cast the pointer"},
+    {"cannot initialize", "*", "cast the pointer"},
     {"a value of type", "*", "cast the pointer"},
     {"of type \"", "is incompatible with parameter", "cast the pointer"},
     {"non-void function", "", "end the function with a return statement"},

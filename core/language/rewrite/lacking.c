@@ -27,6 +27,7 @@ static bool is_droppable(const yk_definition *definition, uint32_t lacking) {
     return needs;
 }
 
+/* The empty kernel has a parameter, since NVIDIA's OpenCL cannot describe one that has none. */
 void yk_drop_lacking(yk_edits *edits, uint32_t lacking, bool as_opencl) {
     const yk_unit *unit = edits->unit;
     bool imageless = false;
@@ -48,7 +49,7 @@ void yk_drop_lacking(yk_edits *edits, uint32_t lacking, bool as_opencl) {
             continue;
         yk_replace(edits, header->name,
                    as_opencl
-                       ? yk_arena_print(&edits->arena, "kernel void %s(void) {}", name)
+                       ? yk_arena_print(&edits->arena, "kernel void %s(int yk_unused) {}", name)
                        : yk_arena_print(&edits->arena, "YK_KERNEL(%u, %s, yk::item yk_self) {}",
                                         yk_header_number(unit, header), name));
     }

@@ -134,11 +134,12 @@ static void rewrite_typedef(yk_edits *edits, yk_token *keyword) {
 }
 
 /* `constant` is const, and C++ takes that only once. */
-static void rewrite_constant(yk_edits *edits, yk_token *word) {
+static bool is_beside_constant(yk_token *word) {
     for (word = yk_specifiers_start(word); yk_is_word(word); word = yk_word_end(word)->next) {
-        if (yk_is(word, "const"))
-            yk_replace(edits, word, "");
+        if (yk_has_word(word, YK_WORD_CONSTANT) || yk_has_shape(word, YK_SHAPE_CONSTANT))
+            return true;
     }
+    return false;
 }
 
 void yk_rewrite_space(yk_edits *edits, yk_token *token) {
@@ -148,6 +149,6 @@ void yk_rewrite_space(yk_edits *edits, yk_token *token) {
         rewrite_typedef(edits, token);
     if (is_local(token))
         rewrite_local(edits, token);
-    if (yk_has_word(token, YK_WORD_CONSTANT) || yk_has_shape(token, YK_SHAPE_CONSTANT))
-        rewrite_constant(edits, token);
+    if (yk_is(token, "const") && is_beside_constant(token))
+        yk_replace(edits, token, "");
 }

@@ -109,7 +109,7 @@ static void signatures_come_from_the_compiler(void **state) {
                       "MAKE(first, uint, 4) MAKE(second, double, 8)\n"
                       "#ifdef ABSENT\nSIZE(3) kernel void absent(void) {}\n#endif\n"
                       "kernel void new(global int class[], REST, short s) {}\n"
-                      "kernel void last(void) __attribute__((reqd_work_group_size(1, 2, 3))) {}\n",
+                      "kernel void last(int n) __attribute__((reqd_work_group_size(1, 2, 3))) {}\n",
                       NULL);
     static const struct {
         const char *name;
@@ -226,7 +226,7 @@ static void without_fp64_only_the_kernels_that_need_it_are_lost(void **state) {
     assert_ok(make_unit(text, strlen(text), &unit));
     assert_ok(yk_unit_to_opencl(unit, target, false, &translated));
     assert_null(strstr(translated.text, "twice"));
-    assert_contains(translated.text, "kernel void needs(void) {}");
+    assert_contains(translated.text, "kernel void needs(int yk_unused) {}");
     yk_opencl_text_clear(&translated);
     yk_unit_destroy(unit);
     yoke_target_release(target);

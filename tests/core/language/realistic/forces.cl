@@ -13,13 +13,13 @@ typedef struct {
     int neighbours;
 } Potential;
 
-inline VECTYPE pair(VECTYPE d, const Potential *p) {
+inline void add_pair(VECTYPE *total, VECTYPE d, const Potential *p) {
     const FPTYPE r2 = dot(d.xyz, d.xyz);
     if (r2 >= p->cutoff_squared)
-        return (VECTYPE)(0);
+        return;
     const FPTYPE inverse2 = (FPTYPE)1 / r2, inverse6 = inverse2 * inverse2 * inverse2;
     const FPTYPE force = inverse2 * inverse6 * (p->repulsion * inverse6 - p->attraction);
-    return (VECTYPE)(d.xyz * force, inverse6 * (inverse6 - 1));
+    *total += (VECTYPE)(d.xyz * force, inverse6 * (inverse6 - 1));
 }
 
 kernel void forces(global VECTYPE *force, global const VECTYPE *position, global const int *list,
@@ -28,6 +28,6 @@ kernel void forces(global VECTYPE *force, global const VECTYPE *position, global
     const VECTYPE here = position[i];
     VECTYPE total = {0.0f, 0.0f, 0.0f, 0.0f};
     for (int j = 0; j < potential.neighbours; j++)
-        total += pair(here - position[list[j * get_global_size(0) + i]], &potential);
+        add_pair(&total, here - position[list[j * get_global_size(0) + i]], &potential);
     force[i] = total;
 }
