@@ -62,3 +62,9 @@ if is_variable('vulkan_needs')
   test('model-vulkan', validated, args: [model_test, 'vulkan:*;opencl:*;host'],
        env: test_environment, depends: vulkan_needs, timeout: 300)
 endif
+
+if is_variable('ze_with_pocl')
+  test('model-level-zero-stand-in', with_stand_in,
+       args: ['conda', ze_stand_in, model_test, 'level_zero:0-2;host', '1200000'], env: ze_with_pocl,
+       suite: 'extended', timeout: 600)
+endif
