@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+enum { LONGEST_CASE_SECONDS = 10 };
+
 typedef struct tally {
     size_t counts[3]; /* By outcome. */
 } tally;
@@ -94,6 +96,8 @@ static tally check_device(const cli_call *call, const char *id) {
         result.counts[CONFORMANCE_FAILED]++;
         return result;
     }
+    if (!cli_value(call, "only"))
+        conformance_limit_seconds(t, LONGEST_CASE_SECONDS);
     const conformance_case *which = NULL;
     for (size_t i = 0; (which = conformance_case_at(i)); i++)
         if (is_chosen(which, cli_value(call, "only")))
@@ -161,11 +165,13 @@ const cli_command cli_check_command = {
         "The exit status is 1 if a case fails. If a driver crashes or hangs, the last line names "
         "the case.",
     .options =
-        (const cli_option[]){{"quick", 0, NULL,
-                              "Skip the cases that take seconds on a CPU, such as a range "
-                              "of more than 2^32 indices."},
-                             {"only", 0, "WORDS", "Run the cases with these words in their name."},
-                             {0}},
+        (const cli_option[]){
+            {"quick", 0, NULL,
+             "Skip the cases that take seconds on a CPU, such as a range "
+             "of more than 2^32 indices."},
+            {"only", 0, "WORDS",
+             "Run the cases with these words in their name, however long they take."},
+            {0}},
     .examples =
         (const cli_example[]){{"yoke check gpu > report.txt", "Check the GPUs, for a bug report."},
                               {"yoke check hip:0 --only pointers", "Repeat a few cases."},

@@ -2,8 +2,8 @@ conformance_test = executable('conformance', 'conformance.c', c_args: strict, li
                               dependencies: test_dep)
 with_sim = test_environment + {'YOKE_SIM': meson.current_source_dir() / 'sim.json'}
 test('conformance', conformance_test, env: with_sim, timeout: 600, priority: 10)
-test('conformance-long', conformance_test, args: '--long', env: with_sim, timeout: 900,
-     suite: 'extended')
+test('conformance-long', conformance_test, args: ['--long', 'host:0;opencl:*'], env: with_sim,
+     timeout: 900, suite: 'extended')
 test('exits', executable('exits', 'exits.c', c_args: strict, link_with: conformance,
                          dependencies: test_dep), env: with_sim, timeout: 120)
 

@@ -47,6 +47,9 @@ const conformance_case *conformance_case_at(size_t index);
  * is no memory. */
 trial *conformance_begin(const char *device_id);
 
+/* Makes a long case skip if it expects to take longer than this on the device. */
+void conformance_limit_seconds(trial *t, double seconds);
+
 /* `*detail` says why a case failed or was skipped, until the next call. */
 conformance_outcome conformance_run(trial *t, const conformance_case *which, const char **detail);
 

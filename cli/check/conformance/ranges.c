@@ -1,6 +1,9 @@
 /* Range kernels and C functions: each index runs exactly once. */
 #include "cli/check/conformance/trial.h"
 
+#include <stdio.h>
+#include <time.h>
+
 /* Cells after the range's own, which padding must not reach. */
 enum { MARGIN = 4096 };
 
@@ -81,8 +84,34 @@ static void offsets_pass_2_to_the_32(trial *t) {
     visit(t, yoke_with_offset(yoke_range1(10007), ((size_t)1 << 32) - 5000, 0, 0));
 }
 
+static double wall_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* Times a 256th of the range, twice, since the first launch may build. */
+static void skip_if_too_slow(trial *t, yoke_kernel *kernel) {
+    yoke_buffer *counts = trial_buffer(t, 16 * sizeof(uint32_t), NULL);
+    yoke_buffer *size = trial_buffer(t, sizeof(uint64_t), NULL);
+    double expected = 0;
+    for (int run = 0; run < 2; run++) {
+        const double start = wall_seconds();
+        OK(YOKE_LAUNCH(t->queue, kernel, yoke_range1(1 << 24), yoke_updates(counts),
+                       yoke_updates(size)));
+        OK(yoke_queue_wait(t->queue));
+        expected = (wall_seconds() - start) * 256;
+    }
+    char reason[64];
+    snprintf(reason, sizeof reason, "it would take %.0f s on this device", expected);
+    if (expected > t->limit_seconds)
+        trial_skip(t, reason);
+}
+
 static void sample_a_huge_range(trial *t, yoke_kernel *kernel, size_t short_by) {
     enum { SAMPLES = 4096 + 3 };
+    if (t->limit_seconds > 0)
+        skip_if_too_slow(t, kernel);
     const uint64_t items = ((uint64_t)SAMPLES << 20) - short_by;
     uint32_t *once = trial_memory(t, (SAMPLES + 1) * sizeof *once);
     for (size_t i = 0; i < SAMPLES; i++)

@@ -47,6 +47,10 @@ trial *conformance_begin(const char *device_id) {
     return t;
 }
 
+void conformance_limit_seconds(trial *t, double seconds) {
+    t->limit_seconds = seconds;
+}
+
 static void open_runtime(trial *t) {
     OK(yoke_open(NULL, &t->runtime));
     OK(yoke_queue_create(t->runtime, t->device_id, NULL, &t->queue));

@@ -32,6 +32,7 @@ struct trial {
     const yoke_device_properties *properties;
 
     char device_id[CONFORMANCE_ID_SIZE];
+    double limit_seconds; /* 0 for none. */
     yoke_program *programs[SOURCE_COUNT];
     trial_possession possessions[TRIAL_MAX_POSSESSIONS];
     size_t possession_count;
