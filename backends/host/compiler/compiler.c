@@ -97,11 +97,13 @@ static void add_language(command *line, const yk_build *build, bool clang) {
                                          "-Wno-deprecated",
                                          "-Werror=vla",
                                          "-Werror=return-type"};
-    /* A stencil has more pairs of pointers to tell apart than GCC tries by default. */
+    /* A stencil has more pairs of pointers to tell apart than GCC tries by default. And where
+     * GCC 12 vectorises straight code, it drops the rounding from (double)(float)x. */
     static const char *const for_gcc[] = {"-fno-diagnostics-show-caret",
                                           "-fmax-errors=8",
                                           "-ftrack-macro-expansion=0",
                                           "-Wno-psabi",
+                                          "-fno-tree-slp-vectorize",
                                           "-Wno-volatile",
                                           "--param=vect-max-version-for-alias-checks=64"};
     static const char *const for_clang[] = {"-fno-caret-diagnostics", "-ferror-limit=8",

@@ -45,6 +45,8 @@ kernel void scalars(PARAMETERS) {
     PUT(-7 / (item + 2) * 100 + -7 % (item + 2));
     PUT(-7 / (uint)(item + 2));
     PUT_REAL(item / 4.0f / 2 + item / 4);
+    const double2 rounded = convert_double2(convert_float2((double2)(0.1, 0.3) * (item + 1)));
+    ((global double2 *)record)[100] = rounded;
     char plain = in[item] | 128;
     signed char spelled = plain;
     PUT(plain + max(plain, (char)spelled));
