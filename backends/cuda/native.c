@@ -37,6 +37,7 @@ static yoke_status read_kernels(const yk_build *build, yk_image *image) {
     if (source->language == YOKE_LANGUAGE_PTX) {
         const char *text = yk_skip_byte_order_mark(source->bytes);
         YK_TRY(yk_gpu_adopt_bytes(image, text, strlen(text) + 1));
+        yk_gpu_mend_line_ends(image->bytes);
         YK_TRY(yk_ptx_read(image));
     } else {
         if (source->language == YOKE_LANGUAGE_CUBIN)

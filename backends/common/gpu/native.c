@@ -18,6 +18,13 @@ static bool add_options(char **list, const char *flag, const char *const *values
     return true;
 }
 
+void yk_gpu_mend_line_ends(char *text) {
+    while ((text = strchr(text, '\r'))) {
+        if (*++text != '\n')
+            text[-1] = '\n';
+    }
+}
+
 /* hipRTC's messages name a temporary file, unless the text itself says where it is from. */
 static char *text_with_name(const yk_source *source) {
     static const char start[] = "#line 1 \"";
@@ -30,6 +37,7 @@ static char *text_with_name(const yk_source *source) {
         if (strchr("\"\\\r\n", name[i]))
             name[i] = '_';
     }
+    yk_gpu_mend_line_ends(text);
     return text;
 }
 

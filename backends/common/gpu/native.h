@@ -6,6 +6,9 @@
 
 enum { YK_GPU_MAX_KERNELS = 4096 };
 
+/* The vendors' compilers do not end a line, and so a comment, at a lone carriage return. */
+void yk_gpu_mend_line_ends(char *text);
+
 /* Compiles the source with these options, its defines and its include directories. */
 yoke_status yk_gpu_compile_source(const yk_rtc *rtc, const yk_source *source,
                                   const char *const *options, size_t option_count, yk_image *image);

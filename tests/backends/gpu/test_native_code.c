@@ -86,6 +86,8 @@ static void source_as_saved_on_windows_builds_and_mistakes_have_their_line(void 
                    "template __global__ void k(int *);\r\n__global__ void none() {}",
                    &image));
     assert_kernels(&image, "_Z1kIiEvPT_(8) none()");
+    assert_ok(build_text(native_language, "// An old Mac.\r__global__ void k() {}\r", &image));
+    assert_kernels(&image, "k()");
     assert_fails(build_text(native_language, "\n\n__global__ void k() { missing(); }", &image),
                  YOKE_ERROR_BUILD,
                  vendor->backend == YOKE_BACKEND_HIP ? "user.code:3" : "user.code(3)");
@@ -135,7 +137,7 @@ static void a_damaged_binary_is_read_safely(void **state) {
 
 /* ---- CUDA alone ---- */
 
-static char ptx[] = "// .entry in_comment(\n.version 8.0\n.target sm_90\n"
+static char ptx[] = "// .entry in_comment(\r.version 8.0\n.target sm_90\n"
                     ".file 1 \"a .entry b\" /* .entry c */\n"
                     ".extern .entry declared(.param .u32 a);\n"
                     ".func helper(.param .b32 a) { ret; }\n"
