@@ -4,6 +4,7 @@
 #include "bench/ratio.h"
 #include "bench/scheduler/heft.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -208,6 +209,8 @@ static void compare(const char *name, double (*run)(const node *, bool), double 
 }
 
 int main(void) {
+    /* Meson has malloc fill what it hands out, and these gigabytes must stay untouched. */
+    mallopt(M_PERTURB, 0);
     for (size_t count = 2; count <= HEFT_MOST_DEVICES; count *= 2) {
         for (int slowdown = 1; slowdown <= 4; slowdown += 3) {
             compare("independent tasks", independent_tasks, TASKS * task_seconds, count, slowdown);
