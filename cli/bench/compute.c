@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 
 /* Several full waves on a GPU; and sums that stay below 2^24, where float is exact. */
-enum { GPU_ITEMS_PER_UNIT = 8192, CPU_ITEMS_PER_UNIT = 256, ROUNDS = 256 };
+enum { GPU_ITEMS_PER_UNIT = 8192, CPU_ITEMS_PER_UNIT = 256, STEPS = 4096 };
 
 static size_t chains(const bench_job *job) {
     return job->on->chain_bytes / (job->variant == BENCH_FP64 ? sizeof(double) : sizeof(float));
@@ -16,7 +16,7 @@ static yoke_status prepare_peak(bench_job *job) {
     job->count = YK_MAX(about->max_compute_units, 1) *
                  (about->type == YOKE_DEVICE_CPU ? CPU_ITEMS_PER_UNIT : GPU_ITEMS_PER_UNIT);
     job->size = 0;
-    job->work = 2e-9 * (double)(job->count * chains(job)) * ROUNDS * BENCH_ROUND_STEPS;
+    job->work = 2e-9 * (double)(job->count * chains(job)) * STEPS;
     YK_TRY(bench_add_kernel(job, job->on, job->variant == BENCH_FP64 ? "fp64" : "fp32"));
     return bench_add_buffer(job, job->count * sizeof(float));
 }
@@ -24,12 +24,12 @@ static yoke_status prepare_peak(bench_job *job) {
 static yoke_status step_peak(bench_job *job) {
     const yoke_argument one = job->variant == BENCH_FP64 ? yoke_double(1) : yoke_float(1);
     return YOKE_LAUNCH(job->on->queue, job->kernels[0], yoke_range1(job->count),
-                       yoke_overwrites(job->buffers[0]), one, one, yoke_int(ROUNDS));
+                       yoke_overwrites(job->buffers[0]), one, one, yoke_int(STEPS));
 }
 
 static double expected_total(const bench_job *job, size_t index) {
     const double count = (double)chains(job);
-    return count * ((double)(index & 255) + ROUNDS * BENCH_ROUND_STEPS + (count - 1) / 2);
+    return count * ((double)(index & 255) + STEPS + (count - 1) / 2);
 }
 
 static yoke_status verify_peak(bench_job *job) {

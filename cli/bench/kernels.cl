@@ -31,11 +31,11 @@ STREAM(triad, x[i] + scale * y[i])
 
 /* The factor and the term are 1, which the compiler cannot know. */
 #define PEAK(name, type, chains)                                                                   \
-    kernel void name(global float *out, type factor, type term, int rounds) {                      \
+    kernel void name(global float *out, type factor, type term, int steps) {                       \
         const size_t i = get_global_id(0);                                                         \
         type sums[chains];                                                                         \
         _Pragma("unroll") for (int j = 0; j < chains; j++) sums[j] = (type)((int)(i & 255) + j);   \
-        for (int round = 0; round < rounds; round++) {                                             \
+        for (int round = 0; round < steps / ROUND_STEPS; round++) {                                \
             _Pragma("unroll") for (int k = 0; k < ROUND_STEPS; k++) {                              \
                 _Pragma("unroll") for (int j = 0; j < chains; j++) {                               \
                     sums[j] = sums[j] * factor + term;                                             \

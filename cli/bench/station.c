@@ -23,14 +23,20 @@ static size_t usual_array_size(const yoke_device_properties *about) {
     return size;
 }
 
+/* Unrolling hides the cost of the peak kernels' loop. But GCC 13, which may build for a CPU that
+ * has no compiler in a driver, then does not vectorise the sums. */
+static const char *round_steps(const yoke_device *device) {
+    const bool unrolls = yoke_device_get_properties(device)->type != YOKE_DEVICE_CPU ||
+                         yoke_target_has(yoke_device_target(device), "opencl.compiler_available");
+    return unrolls ? "ROUND_STEPS=16" : "ROUND_STEPS=1";
+}
+
 static yoke_status create_program(bench_station *station) {
     char real[32];
     char chain_bytes[32];
-    char round_steps[32];
     snprintf(real, sizeof real, "REAL=%s", yoke_type_name(station->real));
     snprintf(chain_bytes, sizeof chain_bytes, "CHAIN_BYTES=%zu", station->chain_bytes);
-    snprintf(round_steps, sizeof round_steps, "ROUND_STEPS=%d", BENCH_ROUND_STEPS);
-    const char *const defines[] = {real, chain_bytes, round_steps, "HAS_FP64"};
+    const char *const defines[] = {real, chain_bytes, round_steps(station->device), "HAS_FP64"};
     const yoke_program_options options = {
         .size = sizeof options,
         .flags = YOKE_PROGRAM_DEFERRED,

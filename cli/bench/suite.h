@@ -4,7 +4,7 @@
 
 #include <yoke/yoke.h>
 
-enum { BENCH_ROUND_STEPS = 16, BENCH_MAX_REPEATS = 1000 };
+enum { BENCH_MAX_REPEATS = 1000 };
 
 /* Where a benchmark runs: a queue over one device, or over all of them. */
 typedef struct bench_station {
