@@ -34,7 +34,10 @@ with_static_library() {
 
 with_cmake() {
     command -v cmake || skip "cmake is not installed"
-    cmake -S "$scratch/cmake" -B "$scratch/cmake/build" -DCMAKE_PREFIX_PATH="$prefix" \
+    # Debian's CMake does not search lib64, which Meson chooses there if dpkg-dev is missing.
+    local search=$prefix
+    [[ $libraries != */lib64 ]] || search=$libraries/cmake
+    cmake -G Ninja -S "$scratch/cmake" -B "$scratch/cmake/build" -DCMAKE_PREFIX_PATH="$search" \
         -DCMAKE_C_FLAGS="${sanitizer_flags[*]}"
     cmake --build "$scratch/cmake/build"
     prints "$expected" "$scratch/cmake/build/with_shared"
