@@ -71,7 +71,6 @@ typedef struct yk_progress {
 struct yk_scheduler {
     yoke_runtime *runtime;
     pthread_mutex_t lock;
-    pthread_cond_t change;
     unsigned sleepers; /* On `change`. */
     bool changed;      /* They are to be woken. */
     bool reconsider;   /* Starved or tentative commands may now be placed. */
@@ -81,6 +80,8 @@ struct yk_scheduler {
     /* Bookkeeping ran out of memory, so order is no longer known: nothing more runs, and no memory
      * is reused. */
     yk_failure *broken;
+    struct yk_trace *trace;
+    _Atomic unsigned poller_count;
 
     uint64_t last_id;
     size_t unfinished;
@@ -97,6 +98,7 @@ struct yk_scheduler {
     yk_lane *lanes; /* All of them; only ever added to. */
     STAILQ_HEAD(, yk_lane) wanted_lanes;
     yk_chore *chores;
+    pthread_cond_t change;
     yk_jobs jobs;
     yk_progress progress;
 
@@ -113,7 +115,6 @@ struct yk_scheduler {
     LIST_HEAD(, yoke_hold) holds;
     LIST_HEAD(, yoke_recording) recordings;
     LIST_HEAD(, yk_poller) pollers;
-    _Atomic unsigned poller_count;
     struct yk_allocation **allocations; /* Sorted by address. */
     size_t allocation_count, allocation_capacity;
 
@@ -121,7 +122,6 @@ struct yk_scheduler {
     uint64_t failed_commands;
     uint64_t opened_ns;
     yk_timings *timings;
-    struct yk_trace *trace;
 };
 
 /* These three are called without the lock. */

@@ -9,6 +9,13 @@
 
 enum { MOST_ARGUMENTS = 32, MOST_VALUE_BYTES = 1024, MOST_KERNELS = 32, MOST_ACCESSES = 64 };
 
+/* After this many unmeasured choices, the tuner is asked once for each batch. */
+enum { SETTLED_CHOICES = 64 };
+
+/* The driver's own work between two launches empties the first-level caches, so a launch costs what
+ * it touches. This keeps all that the usual one does not need out of its way. */
+#define RARE __attribute__((noinline))
+
 typedef struct batch_state {
     size_t launches;
     uint64_t items;
@@ -91,8 +98,8 @@ static bool take_known_access(const passage *launch, const yoke_argument *argume
     return true;
 }
 
-static bool take_access(passage *launch, const yoke_argument *argument, const yoke_range *range,
-                        yk_value *value) {
+RARE static bool take_access(passage *launch, const yoke_argument *argument,
+                             const yoke_range *range, yk_value *value) {
     yoke_buffer *buffer = argument->value.buffer;
     const yk_worker *worker = launch->lane->worker;
     yk_access *access = &launch->accesses[launch->access_count++];
@@ -116,7 +123,7 @@ static bool take_access(passage *launch, const yoke_argument *argument, const yo
     return true;
 }
 
-static bool take_pointer(passage *launch, const char *address, yk_value *value) {
+RARE static bool take_pointer(passage *launch, const char *address, yk_value *value) {
     const yk_worker *worker = launch->lane->worker;
     yk_allocation *allocation = yk_allocation_find(worker->scheduler, address);
     if (!allocation || allocation->owner != worker || allocation->memory.kind == YK_MEMORY_PINNED)
@@ -172,16 +179,16 @@ static bool take_arguments(passage *launch, const request *asked, yk_kernel_entr
         if (!taken)
             return false;
     }
+    if (entry->last.shape.local_bytes != local_bytes)
+        entry->last.settled = 0;
     entry->last.shape.local_bytes = local_bytes;
     return local_bytes + entry->variant->limits.local_bytes <=
                launch->lane->worker->properties.local_mem_size ||
            !local_bytes;
 }
 
-/* Makes the entry's last launch one over this range. */
-static bool take_range(yk_kernel_entry *entry, const yk_worker *worker, const yoke_range *given) {
-    if (given->dimensions && memcmp(given, &entry->last.given, sizeof *given) == 0)
-        return true;
+RARE static bool set_range(yk_kernel_entry *entry, const yk_worker *worker,
+                           const yoke_range *given) {
     yoke_range range;
     if (yk_range_read(given, &range) || yk_group_check(entry->variant, worker, &range) ||
         !range.global[0] || !range.global[1] || !range.global[2])
@@ -192,7 +199,20 @@ static bool take_range(yk_kernel_entry *entry, const yk_worker *worker, const yo
     if (entry->variant->signature->required_group[0])
         memcpy(entry->last.launch.group, entry->variant->signature->required_group,
                sizeof range.group);
+    entry->last.fixed = entry->last.launch.group[0];
+    entry->last.settled = 0;
     return true;
+}
+
+/* Makes the entry's last launch one over this range. */
+static bool take_range(yk_kernel_entry *entry, const yk_worker *worker, const yoke_range *given) {
+    const yoke_range *last = &entry->last.given;
+    size_t difference = (given->dimensions ^ last->dimensions) | !given->dimensions;
+    for (size_t axis = 0; axis < 3; axis++)
+        difference |= (given->global[axis] ^ last->global[axis]) |
+                      (given->offset[axis] ^ last->offset[axis]) |
+                      (given->group[axis] ^ last->group[axis]);
+    return !difference || set_range(entry, worker, given);
 }
 
 static yoke_status begin_batch(yoke_queue *queue, yk_lane *lane, const char *name,
@@ -210,7 +230,7 @@ static yoke_status begin_batch(yoke_queue *queue, yk_lane *lane, const char *nam
     return YOKE_SUCCESS;
 }
 
-static yoke_status record(passage *launch, yoke_queue *queue, yk_kernel_state *kernel) {
+RARE static yoke_status record(passage *launch, yoke_queue *queue, yk_kernel_state *kernel) {
     yk_command *batch = launch->batch;
     if (!batch)
         YK_TRY(begin_batch(queue, launch->lane, kernel->name, &launch->batch));
@@ -293,25 +313,27 @@ static yoke_status try_launch(yoke_queue *queue, const request *asked, yk_kernel
         yk_has_flag(scheduler, YOKE_RUNTIME_CHECK))
         return YOKE_SUCCESS;
     launch.batch = open_batch(queue, lane, asked->count);
-    launch.recorded = launch.batch && kernel->batch == launch.batch->id;
+    const bool again = launch.recorded = launch.batch && kernel->batch == launch.batch->id;
     launch.access_count = launch.allocation_count = launch.value_bytes = 0;
     if (!take_range(entry, worker, asked->range) || !take_arguments(&launch, asked, entry) ||
         !pointers_are_ready(&launch, queue))
         return YOKE_SUCCESS;
-    yk_launch sent = entry->last.launch;
-    sent.values = launch.values;
-    sent.value_count = asked->count;
-    if (!sent.group[0]) {
+    yk_launch *sent = &entry->last.launch;
+    sent->values = launch.values;
+    sent->value_count = asked->count;
+    if (!entry->last.fixed && (!again || entry->last.settled < SETTLED_CHOICES)) {
         yk_timing_choose(entry->timing, &entry->last.shape, false, choice);
+        entry->last.settled =
+            choice->measure ? 0 : YK_MIN(entry->last.settled + 1, SETTLED_CHOICES);
         if (choice->measure)
             return YOKE_SUCCESS;
-        memcpy(sent.group, choice->group, sizeof sent.group);
+        memcpy(sent->group, choice->group, sizeof sent->group);
     }
     *taken = true;
     if (!launch.recorded && !yk_keep_books(scheduler, record(&launch, queue, kernel)))
         return yk_failure_raise(scheduler->broken);
     stamp_buffers(&launch);
-    const yoke_status status = send(launch.batch, &sent);
+    const yoke_status status = send(launch.batch, sent);
     return status ? yk_within(status, "%s on %s", kernel->name, worker->device->id) : status;
 }
 
@@ -325,6 +347,12 @@ yoke_status yk_batch_launch(yoke_queue *queue, yoke_kernel *kernel, const yoke_r
         return YOKE_SUCCESS;
     const yoke_status status =
         try_launch(queue, &(request){range, arguments, count}, state, choice, taken);
-    yk_leave(queue->scheduler);
+    /* Whatever another thread began meanwhile, it has left to this one only if the lane is wanted.
+     */
+    const yk_lane *lane = &queue->order[0]->lanes[YK_LANE_COMPUTE];
+    if (*taken && !status && !lane->wanted && !lane->unflushed && !queue->scheduler->edges)
+        yk_unlock(queue->scheduler);
+    else
+        yk_leave(queue->scheduler);
     return status;
 }

@@ -11,10 +11,13 @@ typedef struct yk_kernel_entry {
     uint64_t timed;     /* Launches that placement has had timed. */
     unsigned untimed;   /* Launches since the last timed one. */
     double timed_items; /* The size of that one. */
-    /* The range of the last launch in a batch, checked and ready. Its group is set if it is fixed.
+    /* The range of the last launch in a batch, checked and ready. Only the issuer of the device's
+     * compute lane uses it.
      */
     struct {
         yoke_range given;
+        bool fixed;       /* The group is not the tuner's to choose. */
+        unsigned settled; /* Choices in a row that the tuner did not want measured. */
         yk_launch launch;
         yk_shape shape;
     } last;

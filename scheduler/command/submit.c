@@ -62,7 +62,8 @@ yoke_status yk_submit_enter(yoke_queue *queue) {
         return yk_null_argument("queue");
     yk_scheduler *scheduler = queue->scheduler;
     YK_TRY(yk_may_wait());
-    YK_TRY(yk_enter(scheduler->runtime));
+    YK_TRY(yk_runtime_check(scheduler->runtime));
+    yk_lock(scheduler);
     if (scheduler->poller_count && yk_pollers_run(scheduler))
         yk_poll(scheduler);
     if (scheduler->unfinished >= scheduler->runtime->options.depth)

@@ -43,8 +43,8 @@ static inline int test_remove_entry(const char *path, const struct stat *status,
     return remove(path);
 }
 
-static inline void test_remove_folder(const char *path) {
-    nftw(path, test_remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+static inline int test_remove_folder(const char *path) {
+    return nftw(path, test_remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 /* SplitMix64: the same numbers from the same seed on every machine. */

@@ -4,7 +4,6 @@
 #include "core/base/process.h"
 #include "core/device/enumeration.h"
 
-#include <ftw.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -204,13 +203,6 @@ int mock_set_up(void **state) {
     return mkdtemp(folder) ? 0 : -1;
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
-    (void)about;
-    (void)kind;
-    (void)place;
-    return remove(path);
-}
-
 int mock_tear_down(void **state) {
     (void)state;
     yk_devices_destroy(runtime.devices);
@@ -218,7 +210,7 @@ int mock_tear_down(void **state) {
     for (int id = 0; id < YK_BACKEND_COUNT; id++)
         for (size_t i = 0; i < mock_backends[id].count; i++)
             yoke_target_release(mock_backends[id].devices[i]);
-    return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    return test_remove_folder(folder);
 }
 
 yoke_status mock_select(const char *selector) {

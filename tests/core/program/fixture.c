@@ -4,7 +4,6 @@
 #include "core/device/device.h"
 #include "core/device/enumeration.h"
 
-#include <ftw.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -190,18 +189,11 @@ int fixture_setup(void **state) {
     return restart(0);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
-    (void)about;
-    (void)kind;
-    (void)place;
-    return remove(path);
-}
-
 int fixture_teardown(void **state) {
     (void)state;
     close_runtime();
     assert_int_equal(driver.loads, driver.unloads);
-    return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return test_remove_folder(folder);
 }
 
 yoke_device *device(const char *id) {
