@@ -23,7 +23,6 @@ YK_LIBM_1(asin)
 YK_LIBM_1(asinh)
 YK_LIBM_1(atan)
 YK_LIBM_1(atanh)
-YK_LIBM_1(cbrt)
 YK_LIBM_1(ceil)
 YK_LIBM_1(cos)
 YK_LIBM_1(cosh)
@@ -70,6 +69,12 @@ YK_FUNCTION(rsqrt, real, (T x), return 1 / sqrt(x);)
 #else
 YK_FUNCTION(rsqrt, real, (T x), YK_BY_SIZE(::rsqrtf(x), ::rsqrt(x)))
 #endif
+// glibc's has more error for double than OpenCL allows, so one step of Newton's method follows.
+YK_FUNCTION(
+    cbrt, real, (T x), if constexpr (sizeof(T) == 4) return YK_C(cbrtf)(x); else {
+        const T y = YK_C(cbrt)(x);
+        return YK_HOST && y != 0 && is_finite(y) ? y - (y - x / (y * y)) / 3 : y;
+    })
 YK_FUNCTION(fmin, real, (T x, T y), return smaller(x, y);)
 YK_FUNCTION(fmax, real, (T x, T y), return larger(x, y);)
 YK_FUNCTION(mad, real, (T x, T y, T z), return x * y + z;)

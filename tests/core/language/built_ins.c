@@ -60,7 +60,8 @@ static void judge_reals(const real_case *cases, size_t count) {
     batch_judge(all);
 }
 
-/* In PoCL's sine and cosine of a vector, a huge lane spoils the others. */
+/* In PoCL's sine and cosine of a vector, a huge lane spoils the others; and its pow
+ * and rootn of wide vectors of double are wrong with AVX-512. */
 static void math_is_within_its_bounds(void **state) {
     (void)state;
     static const real_case cases[] = {
@@ -90,10 +91,10 @@ static void math_is_within_its_bounds(void **state) {
         {"log2(a_T)", 3, 0},
         {"log10(a_T)", 3, 0},
         {"log1p(a_T)", 2, 0},
-        {"pow(a_T, b_T)", 16, 0},
+        {"(T)pow(a_S, b_S)", 16, 0},
         {"pown(a_T, a_intN % 40)", 16, 0},
         {"powr(a_T, b_T)", 16, 0},
-        {"rootn(a_T, a_intN % 9)", 16, 0},
+        {"(T)rootn(a_S, a_int % 9)", 16, 0},
         {"rsqrt(a_T)", 2, 0},
         {"(T)sin(a_S)", 4, 0},
         {"sinh(a_T)", 4, 0},

@@ -253,6 +253,7 @@ static void printf_takes_vectors(void **state) {
         dup2(fileno(file), STDOUT_FILENO);
         int32_t *out = trial_run(trial_queues[q], program,
                                  &(trial){"print", yoke_range1(1), &number, sizeof number, 4, 0});
+        free(run(trial_queues[q], "count", yoke_range1(1), sizeof *out)); /* CUDA prints by now. */
         fflush(stdout);
         dup2(before, STDOUT_FILENO);
         close(before);
