@@ -23,7 +23,8 @@ bool yk_ends_cast(const yk_token *close) {
         !(before->kind == YK_TOKEN_PARAMETER && yk_is(close->next, "(")))
         return false;
     bool named = false;
-    for (yk_token *word = close->match->next; word != close; word = yk_word_end(word)->next) {
+    for (yk_token *word = close->match->next; word->kind && word != close;
+         word = yk_word_end(word)->next) {
         if (!yk_is_word(word))
             return false;
         if (yk_has_shape(word, YK_SHAPE_FUNCTION) ||

@@ -94,7 +94,7 @@ static void rewrite_question(yk_edits *edits, yk_token *question) {
         return;
     yk_token *end = operand_end(colon, "?:;,");
     yk_token *last = colon;
-    while (yk_after(last) != end)
+    while (last->kind && yk_after(last) != end)
         last = yk_after(last);
     last = yk_opens(last) ? last->match : last;
     if (!yk_is_plain_span(first, last))

@@ -115,7 +115,7 @@ static void rewrite_header(yk_edits *edits, const yk_header *header) {
     yk_insert_before(edits, header->name,
                      yk_arena_print(&edits->arena, "YK_%s(%u,", prototype ? "PROTOTYPE" : "KERNEL",
                                     yk_header_number(edits->unit, header)));
-    for (yk_token *word = yk_after(header->parameters); word != header->after;
+    for (yk_token *word = yk_after(header->parameters); word->kind && word != header->after;
          word = yk_word_end(word)->next) {
         if (holds_note(word))
             yk_insert_before(edits, header->name, yk_edited_text(edits, word, yk_word_end(word)));
@@ -133,7 +133,7 @@ void yk_rewrite_kernels(yk_edits *edits) {
     /* Only now, since several branches may have a header for one list and its attributes. */
     for (size_t i = 0; i < unit->header_count; i++) {
         const yk_header *header = &unit->headers[i];
-        for (yk_token *word = yk_after(header->parameters); word != header->after;
+        for (yk_token *word = yk_after(header->parameters); word->kind && word != header->after;
              word = yk_word_end(word)->next)
             yk_remove(edits, word, yk_word_end(word));
         if (header->literal)

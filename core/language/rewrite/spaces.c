@@ -47,7 +47,7 @@ static unsigned argument_uses(const yk_unit *unit, const yk_token *argument, uns
 static void check_not_pointer(yk_edits *edits, yk_token *word) {
     yk_token *end = yk_find(word->next, ";[");
     bool parameter = false;
-    for (yk_token *token = word; token != end; token = yk_after(token))
+    for (yk_token *token = word; token->kind && token != end; token = yk_after(token))
         parameter |= token->kind == YK_TOKEN_PARAMETER;
     if (!parameter || !yk_is_word(end->previous) || !yk_is(yk_find(end, ";"), ";"))
         return;
@@ -112,7 +112,8 @@ static void rewrite_typedef(yk_edits *edits, yk_token *keyword) {
     yk_token *end = yk_find(keyword, ";");
     bool local = false;
     bool pointer = false;
-    for (yk_token *token = yk_specifiers_start(keyword); token != end; token = yk_after(token)) {
+    for (yk_token *token = yk_specifiers_start(keyword); token->kind && token != end;
+         token = yk_after(token)) {
         const bool declared = yk_is_identifier(token) && yk_is_one_of(token->next, ",;[");
         pointer |= yk_is(token, "*") || yk_has_shape(token, YK_SHAPE_STAR | YK_SHAPE_LOCAL_POINTER);
         local |= !declared && (is_local(token) || yk_has_shape(token, YK_SHAPE_LOCAL_POINTER));

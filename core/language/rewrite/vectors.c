@@ -12,7 +12,8 @@ static bool is_cast(yk_token *last) {
 
 static bool may_be_vector_cast(yk_token *last) {
     bool vector = !yk_ends_cast(last);
-    for (const yk_token *word = last->match; !vector && word != last; word = word->next)
+    for (const yk_token *word = last->match; !vector && word->kind && word != last;
+         word = word->next)
         vector = word->kind == YK_TOKEN_PARAMETER || yk_has_shape(word, YK_SHAPE_VECTOR) ||
                  (yk_is_identifier(word) && !yk_has_shape(word, YK_SHAPE_TYPEDEF | YK_SHAPE_MACRO));
     return vector;
