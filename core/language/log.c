@@ -10,6 +10,8 @@ static const struct {
     const char *first, *second, *advice;
 } advice[] = {
     {"bool", "vec<", "a vector is not a condition here; write select(b, a, c), any(c) or all(c)"},
+    {"must have bool type", "",
+     "a vector is not a condition here; write select(b, a, c), any(c) or all(c)"},
     {"member", "vec<", "write a swizzle out, as v.xy: it cannot be a macro or a macro's argument"},
     {"address of", "rvalue", "a compound literal has no address; declare a named variable"},
     {"must be an lvalue", "", "a compound literal has no address; declare a named variable"},
@@ -52,6 +54,22 @@ static const char *write_place(const char *line, size_t size, FILE *out) {
     return close + 1;
 }
 
+/* NVRTC ends a line about a template with "at line LINE of FILE", which may be the only place in
+ * the user's text that it gives. */
+static void write_use(const char *line, size_t size, FILE *out) {
+    static const char before[] = " at line ";
+    static const char between[] = " of ";
+    const char *found = memmem(line, size, before, strlen(before));
+    const char *number = found ? found + strlen(before) : line;
+    const size_t digits = strspn(number, "0123456789");
+    if (!found || !digits || strncmp(number + digits, between, strlen(between)) != 0)
+        return;
+    const char *file = number + digits + strlen(between);
+    if (*file != '<')
+        fprintf(out, "%.*s:%.*s: note: used here\n", (int)(line + size - file), file, (int)digits,
+                number);
+}
+
 static void write_line(const char *line, size_t size, FILE *out) {
     for (const char *at = write_place(line, size, out); at < line + size;) {
         size_t i = 0;
@@ -66,6 +84,7 @@ static void write_line(const char *line, size_t size, FILE *out) {
         }
     }
     fputc('\n', out);
+    write_use(line, size, out);
 }
 
 static bool has(const char *line, size_t size, const char *text) {
