@@ -42,7 +42,7 @@ typedef struct yoke_mpi_options {
     size_t depth;
 } yoke_mpi_options;
 
-#define YOKE_MPI_DEFAULT_DEPTH 2
+#define YOKE_MPI_DEFAULT_DEPTH 1
 /* Any operation waits to be submitted while this many are unfinished. */
 #define YOKE_MPI_MAX_OPERATIONS 1024
 
