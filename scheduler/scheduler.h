@@ -65,7 +65,8 @@ typedef struct yk_progress {
     bool started, asleep;
     uint64_t polled_ns; /* When the lanes were last polled with tentative work waiting; else 0. */
     uint64_t gap_ns;    /* The longest recent time between two such polls. */
-    unsigned polling;   /* Application threads that are polling the lanes just now. */
+    unsigned polling;   /* Application threads that are in a wait, and not blocked in a driver. */
+    bool polled;        /* The lanes were polled since the thread last did so. */
 } yk_progress;
 
 struct yk_scheduler {

@@ -80,6 +80,7 @@ static void measure_gap(yk_scheduler *scheduler) {
 
 static bool poll_lanes(yk_scheduler *scheduler) {
     bool progressed = false;
+    scheduler->progress.polled = true;
     measure_gap(scheduler);
     for (yk_lane *lane = scheduler->lanes; lane; lane = lane->next)
         progressed |= yk_lane_poll(lane, false);
@@ -136,7 +137,6 @@ static void sleep_until_change(yk_scheduler *scheduler, uint64_t until_ns) {
 /* Pauses between two polls, for a small share of the time that nothing has happened. */
 static void pause_polling(yk_scheduler *scheduler, uint64_t quiet_since, uint64_t deadline) {
     const uint64_t now = yk_now_ns();
-    scheduler->progress.polling++;
     if (now - quiet_since < SPIN_NS) {
         yk_unlock(scheduler);
         sched_yield();
@@ -145,7 +145,6 @@ static void pause_polling(yk_scheduler *scheduler, uint64_t quiet_since, uint64_
         const uint64_t nap = YK_MIN((now - quiet_since) / 32, (uint64_t)LONGEST_NAP_NS);
         sleep_until_change(scheduler, YK_MIN(now + nap, deadline));
     }
-    scheduler->progress.polling--;
 }
 
 static bool advance_virtual_clock(yk_scheduler *scheduler, const activity *found) {
@@ -178,7 +177,9 @@ static void idle(yk_scheduler *scheduler, bool outside_pending, uint64_t quiet_s
                !found.threads_busy && !outside_pending && !scheduler->external &&
                found.earliest_due == UINT64_MAX && deadline == UINT64_MAX) {
         scheduler->progress.polled_ns = 0;
+        scheduler->progress.polling--;
         yk_lane_poll(found.real_lane, true);
+        scheduler->progress.polling++;
     } else {
         pause_polling(scheduler, quiet_since, deadline);
     }
@@ -192,8 +193,10 @@ yoke_status yk_wait(yk_scheduler *scheduler, bool (*done)(const void *data), con
                     double timeout_seconds) {
     const uint64_t deadline = deadline_after(timeout_seconds);
     uint64_t quiet_since = 0;
+    yoke_status status = YOKE_SUCCESS;
     yk_advance(scheduler);
-    for (bool first = true; !done(data); first = false) {
+    scheduler->progress.polling++;
+    for (bool first = true; !status && !done(data); first = false) {
         const uint64_t activity_before = scheduler->last_id - scheduler->unfinished;
         const bool outside_pending = scheduler->poller_count && yk_pollers_run(scheduler);
         flush_lanes(scheduler, first);
@@ -209,10 +212,11 @@ yoke_status yk_wait(yk_scheduler *scheduler, bool (*done)(const void *data), con
             idle(scheduler, outside_pending, quiet_since, deadline);
         yk_advance(scheduler);
         if (now >= deadline && !done(data))
-            return yoke_fail(YOKE_ERROR_TIMEOUT, "the work has not finished after %g s",
-                             timeout_seconds);
+            status = yoke_fail(YOKE_ERROR_TIMEOUT, "the work has not finished after %g s",
+                               timeout_seconds);
     }
-    return YOKE_SUCCESS;
+    scheduler->progress.polling--;
+    return status;
 }
 
 /* Whether some command can move on only if someone asks a real device. */
@@ -237,8 +241,9 @@ static void *make_progress(void *data) {
         idle_naps = needs_polling(scheduler) ? 0 : idle_naps + 1;
         if (idle_naps) {
             quiet_since = now;
-        } else if (progress->polling) {
-            nap = 4 * (uint64_t)LONGEST_NAP_NS;
+        } else if (progress->polling || progress->polled) {
+            /* It may share one core with the application, which is doing its job just now. */
+            nap = (progress->polling ? 8 : 2) * (uint64_t)LONGEST_NAP_NS;
         } else {
             const bool only_flush = !scheduler->edges && !scheduler->tentative;
             flush_lanes(scheduler, false);
@@ -247,6 +252,7 @@ static void *make_progress(void *data) {
             if (!only_flush)
                 nap = YK_MIN((now - quiet_since) / 32, (uint64_t)LONGEST_NAP_NS);
         }
+        progress->polled = false;
         if (scheduler->closing)
             break;
         progress->asleep = idle_naps > LINGER_NAPS;
