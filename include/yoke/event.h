@@ -36,7 +36,7 @@ typedef bool (*yoke_poll_function)(void *data);
 /* Has `poll` called on this thread, and no other, whenever this thread submits or waits. */
 YOKE_API yoke_status yoke_poller_add(yoke_runtime *runtime, yoke_poll_function poll, void *data);
 
-/* Call it on the thread that added the poller. */
+/* Call it on the thread that added the poller, which may be from inside the poller. */
 YOKE_API void yoke_poller_remove(yoke_runtime *runtime, yoke_poll_function poll, void *data);
 
 YOKE_END_DECLARATIONS

@@ -13,7 +13,9 @@ YOKE_API yoke_status yoke_buffer_create(yoke_runtime *runtime, size_t size, yoke
 
 /* A buffer over the application's own memory, without a copy: device memory of `device`, or host
  * memory if that is NULL. It cannot be resized. Releasing it waits for its commands and leaves the
- * newest contents in that memory, unless a recording still uses it. */
+ * newest contents in that memory, unless a recording still uses it. If the releasing thread has
+ * acquired it, releasing the hold waits instead; but a runtime with pollers expects one of them to
+ * end an asynchronous hold, so there end your own first. */
 YOKE_API yoke_status yoke_buffer_wrap(yoke_runtime *runtime, yoke_device *device, void *memory,
                                       size_t size, yoke_buffer **buffer);
 

@@ -1,7 +1,10 @@
 #include "scheduler/command/failure.h"
 
+#include "core/base/error.h"
+
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct yk_failure {
     size_t references;
@@ -59,4 +62,35 @@ yoke_status yk_failure_raise(const yk_failure *failure) {
 
 const char *yk_failure_message(const yk_failure *failure) {
     return failure->message;
+}
+
+static size_t find(const yk_backlog *backlog, const yk_failure *failure) {
+    size_t at = 0;
+    while (at < backlog->count && backlog->entries[at].failure != failure)
+        at++;
+    return at;
+}
+
+void yk_backlog_add(yk_backlog *backlog, yk_failure *failure) {
+    const size_t at = YK_MIN(find(backlog, failure), (size_t)YK_BACKLOG_ENTRIES - 1);
+    if (at == backlog->count) {
+        backlog->count++;
+        backlog->entries[at].failure = yk_failure_retain(failure);
+        backlog->entries[at].times = 0;
+    }
+    backlog->entries[at].times++;
+}
+
+void yk_backlog_remove(yk_backlog *backlog, const yk_failure *failure) {
+    const size_t at = YK_MIN(find(backlog, failure), backlog->count - 1);
+    if (--backlog->entries[at].times)
+        return;
+    yk_failure_release(backlog->entries[at].failure);
+    memmove(&backlog->entries[at], &backlog->entries[at + 1],
+            (--backlog->count - at) * sizeof *backlog->entries);
+}
+
+void yk_backlog_clear(yk_backlog *backlog) {
+    while (backlog->count)
+        yk_failure_release(backlog->entries[--backlog->count].failure);
 }

@@ -74,6 +74,17 @@ yoke_status yk_holds_check(const yk_command *command) {
     return YOKE_SUCCESS;
 }
 
+bool yk_caller_holds(const yoke_buffer *buffer) {
+    const yoke_hold *hold = NULL;
+    LIST_FOREACH (hold, &buffer->scheduler->holds, link) {
+        if (hold->command->accesses[0].buffer == buffer &&
+            pthread_equal(hold->thread, pthread_self()) &&
+            (hold->blocking || !buffer->scheduler->poller_count))
+            return true;
+    }
+    return false;
+}
+
 static void follow_users(yoke_hold *hold) {
     yk_command *command = hold->command;
     const yk_need need = command->accesses[0].writes ? YK_NEED_DATA : YK_NEED_ORDER;
@@ -213,7 +224,14 @@ void yoke_hold_fail(yoke_hold *hold, yoke_status status) {
     yk_scheduler *scheduler = command->scheduler;
     if (status && !command->failure)
         command->failure = yk_failure_create(status);
+    yoke_buffer *buffer = command->accesses[0].buffer;
+    const bool returns_memory = buffer->home && !buffer->handles;
     release(hold);
+    if (returns_memory) {
+        buffer->handles++;
+        yk_buffer_await_idle(buffer);
+        yk_buffer_drop_handle(buffer);
+    }
     yk_leave(scheduler);
 }
 

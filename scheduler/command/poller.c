@@ -9,21 +9,36 @@ typedef struct yk_poller {
     yoke_poll_function poll;
     void *data;
     pthread_t thread; /* Only this thread runs or removes it. */
+    bool running, removed;
 } yk_poller;
+
+static void destroy(yk_scheduler *scheduler, yk_poller *poller) {
+    LIST_REMOVE(poller, link);
+    scheduler->poller_count--;
+    free(poller);
+}
+
+static bool run(yk_scheduler *scheduler, yk_poller *poller) {
+    poller->running = true;
+    yk_unlock(scheduler);
+    yk_set_callback("a poller");
+    const bool pending = poller->poll(poller->data);
+    yk_set_callback(NULL);
+    yk_lock(scheduler);
+    poller->running = false;
+    return pending;
+}
 
 bool yk_pollers_run(yk_scheduler *scheduler) {
     if (yk_in_callback())
         return false;
     bool pending = false;
-    yk_poller *poller = NULL;
-    LIST_FOREACH (poller, &scheduler->pollers, link) {
-        if (!pthread_equal(poller->thread, pthread_self()))
-            continue;
-        yk_unlock(scheduler);
-        yk_set_callback("a poller");
-        pending |= poller->poll(poller->data);
-        yk_set_callback(NULL);
-        yk_lock(scheduler);
+    for (yk_poller *poller = LIST_FIRST(&scheduler->pollers), *next = NULL; poller; poller = next) {
+        if (pthread_equal(poller->thread, pthread_self()))
+            pending |= run(scheduler, poller);
+        next = LIST_NEXT(poller, link);
+        if (poller->removed && !poller->running)
+            destroy(scheduler, poller);
     }
     return pending;
 }
@@ -68,10 +83,9 @@ void yoke_poller_remove(yoke_runtime *runtime, yoke_poll_function poll, void *da
     while (poller && !(poller->poll == poll && poller->data == data &&
                        pthread_equal(poller->thread, pthread_self())))
         poller = LIST_NEXT(poller, link);
-    if (poller) {
-        LIST_REMOVE(poller, link);
-        scheduler->poller_count--;
-        free(poller);
-    }
+    if (poller && poller->running)
+        poller->removed = true;
+    else if (poller)
+        destroy(scheduler, poller);
     yk_unlock(scheduler);
 }

@@ -89,10 +89,9 @@ yoke_status yoke_queue_create(yoke_runtime *runtime, const char *selector,
 void yk_queue_unreference(yoke_queue *queue) {
     if (--queue->references)
         return;
-    if (queue->scheduler->unreported)
-        yk_failure_release(queue->failure);
-    else
-        queue->scheduler->unreported = queue->failure;
+    if (queue->unreported.count && !queue->scheduler->unreported)
+        queue->scheduler->unreported = yk_failure_retain(yk_backlog_first(&queue->unreported));
+    yk_backlog_clear(&queue->unreported);
     LIST_REMOVE(queue, link);
     free(queue);
 }
@@ -119,7 +118,7 @@ void yoke_queue_release(yoke_queue *queue) {
 void yk_queues_destroy(yk_scheduler *scheduler) {
     for (yoke_queue *queue = LIST_FIRST(&scheduler->queues), *next = NULL; queue; queue = next) {
         next = LIST_NEXT(queue, link);
-        yk_failure_release(queue->failure);
+        yk_backlog_clear(&queue->unreported);
         free(queue);
     }
 }
@@ -137,7 +136,7 @@ yoke_device *yoke_queue_device(const yoke_queue *queue, size_t index) {
 }
 
 static void take_queue_failure(yk_command *marker) {
-    yk_command_inherit(marker, marker->queue->failure, YK_NEED_RESULT);
+    yk_command_inherit(marker, yk_backlog_first(&marker->queue->unreported), YK_NEED_RESULT);
     yk_command_finish_later(marker);
 }
 
@@ -162,8 +161,7 @@ void yk_queue_remove(yk_command *command) {
     TAILQ_REMOVE(&queue->commands, command, queue_link);
     if (command->failure) {
         command->report_epoch = queue->report_epoch;
-        if (queue->unreported++ == 0)
-            queue->failure = yk_failure_retain(command->failure);
+        yk_backlog_add(&queue->unreported, command->failure);
         queue->scheduler->failed_commands++;
         if (command->worker)
             command->worker->counters[YOKE_COUNTER_FAILED_COMMANDS]++;
@@ -174,10 +172,8 @@ void yk_queue_remove(yk_command *command) {
 }
 
 static yoke_status report_all(yoke_queue *queue) {
-    const yoke_status status = yk_failure_raise(queue->failure);
-    yk_failure_release(queue->failure);
-    queue->failure = NULL;
-    queue->unreported = 0;
+    const yoke_status status = yk_failure_raise(yk_backlog_first(&queue->unreported));
+    yk_backlog_clear(&queue->unreported);
     queue->report_epoch++;
     return status;
 }
@@ -189,8 +185,7 @@ bool yk_unreported(const yk_command *command) {
 yoke_status yk_command_report(yk_command *command) {
     if (yk_unreported(command)) {
         command->report_epoch = 0;
-        if (--command->queue->unreported == 0)
-            report_all(command->queue);
+        yk_backlog_remove(&command->queue->unreported, command->failure);
     }
     return yk_failure_raise(command->failure);
 }
@@ -247,7 +242,7 @@ static yoke_status wait_for_queue(yoke_queue *queue, double timeout_seconds) {
     YK_TRY(yk_refuse_while_recording(queue, "waiting"));
     YK_TRY(
         yk_wait(queue->scheduler, is_past, &(horizon){queue, queue->positions}, timeout_seconds));
-    return queue->failure ? report_all(queue) : YOKE_SUCCESS;
+    return queue->unreported.count ? report_all(queue) : YOKE_SUCCESS;
 }
 
 yoke_status yoke_queue_wait_for(yoke_queue *queue, double timeout_seconds) {

@@ -22,12 +22,11 @@ struct yoke_queue {
     yk_commands commands; /* Unfinished, by position. */
     uint64_t positions;
     yk_command *last_ordered; /* Retained. */
-    yk_failure *failure;      /* The first of `unreported`. */
-    size_t unreported;
-    uint64_t report_epoch; /* Rises when all are reported. */
-    size_t fixed_buffers;  /* Dealt to its devices in turn, for reproducible placement. */
+    uint64_t report_epoch;    /* Rises when all are reported. */
+    size_t fixed_buffers;     /* Dealt to its devices in turn, for reproducible placement. */
     struct yoke_recording *_Atomic recording;
     yk_split_history split;
+    yk_backlog unreported;
     LIST_ENTRY(yoke_queue) link;
     yk_worker *order[]; /* As the selector gave them. */
 };

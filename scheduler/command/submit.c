@@ -51,10 +51,11 @@ yoke_status yk_command_options_read(const yoke_queue *queue, const yoke_command_
     return YOKE_SUCCESS;
 }
 
+/* Waits for more than one slot, unless the rest may be waiting for the caller. */
 static bool has_room(const void *data) {
     const yk_scheduler *scheduler = data;
     const size_t depth = scheduler->runtime->options.depth;
-    return scheduler->unfinished < depth - depth / 8;
+    return scheduler->unfinished < depth - (scheduler->external ? 0 : depth / 8);
 }
 
 yoke_status yk_submit_enter(yoke_queue *queue) {
@@ -181,8 +182,10 @@ static bool is_done(const void *command) {
     return ((const yk_command *)command)->stage == YK_DONE;
 }
 
-static bool is_issued(const void *command) {
-    return ((const yk_command *)command)->stage >= YK_ISSUED;
+/* The application's stream cannot wait for what a thread has yet to do after it. */
+static bool is_in_stream(const void *data) {
+    const yk_command *command = data;
+    return command->stage >= (command->parts ? YK_DONE : YK_ISSUED);
 }
 
 static yoke_status submit_and_wait(yk_command *command, const yoke_command_options *options) {
@@ -191,7 +194,7 @@ static yoke_status submit_and_wait(yk_command *command, const yoke_command_optio
     command->wants_mark |= until_done;
     yoke_status status = yk_submit(command, options);
     if (!status)
-        yk_wait(command->scheduler, until_done ? is_done : is_issued, command, YOKE_FOREVER);
+        yk_wait(command->scheduler, until_done ? is_done : is_in_stream, command, YOKE_FOREVER);
     if (!status && until_done)
         status = yk_command_report(command);
     yk_command_release(command);

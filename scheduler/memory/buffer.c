@@ -1,5 +1,6 @@
 #include "scheduler/memory/buffer.h"
 
+#include "scheduler/command/hold.h"
 #include "scheduler/command/progress.h"
 #include "scheduler/command/submit.h"
 #include "scheduler/memory/coherence.h"
@@ -93,7 +94,7 @@ static void destroy(yoke_buffer *buffer) {
 void yk_buffer_collect(yoke_buffer *buffer) {
     if (buffer->commands == 0)
         destroy(buffer);
-    else if (buffer->unplaced == 0 && !buffer->home)
+    else if (buffer->unplaced == 0 && !buffer->home && !buffer->holds)
         destroy_replicas(buffer);
 }
 
@@ -191,10 +192,14 @@ void yk_buffers_write_back_all(yk_scheduler *scheduler) {
     }
 }
 
-/* Each open hold of the caller's is a command that only the caller can end. */
 static bool is_idle(const void *data) {
     const yoke_buffer *buffer = data;
-    return buffer->commands == 0 || buffer->blocking_holds;
+    return buffer->commands == 0 || yk_caller_holds(buffer);
+}
+
+void yk_buffer_await_idle(yoke_buffer *buffer) {
+    if (!yk_in_callback())
+        yk_wait(buffer->scheduler, is_idle, buffer, YOKE_FOREVER);
 }
 
 void yoke_buffer_release(yoke_buffer *buffer) {
@@ -203,8 +208,7 @@ void yoke_buffer_release(yoke_buffer *buffer) {
     yk_scheduler *scheduler = buffer->scheduler;
     if (buffer->home) {
         write_back(buffer);
-        if (!yk_in_callback())
-            yk_wait(scheduler, is_idle, buffer, YOKE_FOREVER);
+        yk_buffer_await_idle(buffer);
     }
     yk_buffer_drop_handle(buffer);
     yk_leave(scheduler);

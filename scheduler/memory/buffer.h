@@ -68,6 +68,9 @@ void yk_buffer_collect(yoke_buffer *buffer);
 
 void yk_buffer_drop_handle(yoke_buffer *buffer);
 
+/* Waits for its commands, unless they may be waiting for the caller. The caller has a handle. */
+void yk_buffer_await_idle(yoke_buffer *buffer);
+
 /* Brings the newest bytes of every wrapping buffer home. */
 void yk_buffers_write_back_all(yk_scheduler *scheduler);
 

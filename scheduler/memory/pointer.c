@@ -147,7 +147,7 @@ static bool worth_retrying(const void *data) {
     const request *asked = data;
     const yk_scheduler *scheduler = asked->pool->scheduler;
     return scheduler->last_id - scheduler->unfinished != asked->finished ||
-           !yk_pool_will_have_room(asked->pool, asked->size);
+           !yk_pool_will_have_room(asked->pool, asked->size, false);
 }
 
 static yoke_status take_block(yk_worker *worker, yoke_pointer_kind kind, size_t size,

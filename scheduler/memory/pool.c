@@ -185,7 +185,7 @@ yoke_status yk_pool_take(yk_pool *pool, yk_memory_kind kind, size_t size, yk_sta
     return YOKE_SUCCESS;
 }
 
-bool yk_pool_will_have_room(const yk_pool *pool, size_t size) {
+bool yk_pool_will_have_room(const yk_pool *pool, size_t size, bool surely) {
     if (pool->used + yk_pool_rounded(size) > pool->limit || pool->scheduler->broken)
         return false;
     for (unsigned bin = 0; bin < YK_POOL_BINS; bin++) {
@@ -193,7 +193,8 @@ bool yk_pool_will_have_room(const yk_pool *pool, size_t size) {
         TAILQ_FOREACH (block, &pool->bins[bin], link) {
             /* A freed pointer's user that is not placed may be waiting for this very room. */
             if (yk_refs_reached(&block->fence, YK_PLACED) &&
-                !yk_refs_reached(&block->fence, YK_DONE))
+                !yk_refs_reached(&block->fence, YK_DONE) &&
+                !(surely && yk_refs_blocked(&block->fence)))
                 return true;
         }
     }

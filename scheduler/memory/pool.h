@@ -50,8 +50,9 @@ yoke_status yk_pool_wrap(yk_pool *pool, yk_memory_kind kind, void *native, size_
 /* The caller has filled the fence. A foreign block must be idle. */
 void yk_pool_give(yk_block *block);
 
-/* Whether blocks that commands still use may make room for this size once those finish. */
-bool yk_pool_will_have_room(const yk_pool *pool, size_t size);
+/* Whether blocks that commands still use may make room for this size once those finish.
+ * `surely` leaves out commands that still wait for something, which could be the application. */
+bool yk_pool_will_have_room(const yk_pool *pool, size_t size, bool surely);
 
 /* Frees the idle blocks. Drops the lock. */
 void yk_pool_trim(yk_pool *pool);

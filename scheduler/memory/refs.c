@@ -47,6 +47,15 @@ bool yk_refs_reached(const yk_refs *refs, yk_stage stage) {
     return true;
 }
 
+bool yk_refs_blocked(const yk_refs *refs) {
+    for (size_t i = 0; i < refs->count; i++) {
+        const yk_command *command = yk_live(refs->items[i]);
+        if (command && command->blockers)
+            return true;
+    }
+    return false;
+}
+
 void yk_refs_free(yk_refs *refs) {
     free(refs->items);
     *refs = (yk_refs){0};

@@ -18,6 +18,9 @@ yoke_status yk_refs_add_all(yk_refs *refs, const yk_refs *more);
 /* Whether every command has reached the stage. */
 bool yk_refs_reached(const yk_refs *refs, yk_stage stage);
 
+/* Whether any of them still waits for another command. */
+bool yk_refs_blocked(const yk_refs *refs);
+
 void yk_refs_free(yk_refs *refs);
 
 #endif

@@ -86,10 +86,15 @@ yoke_status yk_make_room(yk_space *space, yk_memory_kind kind, size_t size, yk_s
         const yoke_status status = yk_pool_take(&space->pool, kind, size, stage, block);
         if (status != YOKE_ERROR_OUT_OF_MEMORY || consumer->scheduler->broken)
             return status;
-        *starved = yk_pool_will_have_room(&space->pool, size);
+        *starved = yk_pool_will_have_room(&space->pool, size, consumer->scheduler->external);
         if (*starved)
             return YOKE_SUCCESS;
+        /* Room that depends on an open event or hold is the last resort. */
         yk_replica *victim = space->worker ? find_victim(space, consumer) : NULL;
+        *starved =
+            (!victim || is_awaited(victim)) && yk_pool_will_have_room(&space->pool, size, false);
+        if (*starved)
+            return YOKE_SUCCESS;
         if (!victim && yk_has_flag(consumer->scheduler, YOKE_RUNTIME_NO_EVICTION))
             return yk_within(status, "eviction is switched off");
         if (!victim)

@@ -60,6 +60,10 @@ static void commands_keep_their_place_in_the_applications_stream(void **state) {
         assert_int_equal(vendor->stream_wait(own.stream), 0);
         assert_int_equal(found[0], 3 * round + 1);
         assert_int_equal(found[COUNT - 1], 3 * round + 1);
+        int word = -1;
+        assert_ok(yoke_read_async(queue, buffer, 0, &word, sizeof word, NULL));
+        assert_int_equal(vendor->stream_wait(own.stream), 0);
+        assert_int_equal(word, 3 * round + 1);
     }
     assert_ok(yoke_close(gpu.runtime));
     own_close(&own); /* Which fails if Yoke has destroyed or freed either. */

@@ -1,8 +1,8 @@
 /* Lost devices, failed tasks, and waits that must end. */
 #include "node.h"
 
-#include <pthread.h>
 #include <semaphore.h>
+#include <time.h>
 
 enum { WORDS = 1000, TASKS = 60 };
 
@@ -101,6 +101,34 @@ static void a_failure_passes_down_the_pointers_until_it_is_reported(void **state
     assert_ok(node_close(&sim));
 }
 
+static yoke_status refuse_by_number(void *const *arguments, void *number) {
+    (void)arguments;
+    return yoke_fail(YOKE_ERROR_TASK, "failure %d.", *(const int *)number);
+}
+
+static void a_queue_reports_the_failure_that_no_event_has(void **state) {
+    (void)state;
+    node sim;
+    node_open(&sim, "{}", NULL);
+    int numbers[TASKS];
+    yoke_event *events[TASKS];
+    for (int count = 2; count <= TASKS; count += TASKS - 2) {
+        for (int i = 0; i < count; i++) {
+            numbers[i] = i;
+            assert_ok(
+                yoke_host_task(sim.queue, refuse_by_number, &numbers[i], NULL, 0,
+                               OPTIONS(.flags = YOKE_COMMAND_UNORDERED, .event = &events[i])));
+        }
+        assert_ok(yoke_device_wait(sim.devices[0]));
+        for (int i = 0; i < count - 1; i++)
+            assert_fails(yoke_event_wait(events[i]), YOKE_ERROR_TASK, "failure");
+        assert_fails(yoke_queue_wait(sim.queue), YOKE_ERROR_TASK,
+                     count == 2 ? "failure 1." : "failure");
+        assert_ok(yoke_queue_wait(sim.queue));
+    }
+    assert_ok(node_close(&sim));
+}
+
 static void closing_reports_the_failure_of_a_released_queue(void **state) {
     (void)state;
     node sim;
@@ -155,37 +183,6 @@ static void submission_blocks_at_the_depth(void **state) {
     assert_ok(node_close(&sim));
 }
 
-typedef struct adder {
-    const node *sim;
-    yoke_buffer *buffer;
-    yoke_status status;
-} adder;
-
-static void *add_one(void *data) {
-    adder *job = data;
-    job->status = node_add(job->sim, job->sim->queue, job->buffer, 1, NULL);
-    return NULL;
-}
-
-static void a_hold_refuses_its_own_thread_and_delays_others(void **state) {
-    (void)state;
-    node sim;
-    node_open(&sim, "{}", NULL);
-    adder other = {&sim, node_words(sim.queue, 1, 0), YOKE_ERROR_STATE};
-    yoke_hold *hold = NULL;
-    assert_ok(yoke_acquire(sim.queue, yoke_updates(other.buffer), NULL, &hold));
-    assert_fails(node_add(&sim, sim.queue, other.buffer, 1, NULL), YOKE_ERROR_STATE, "acquired");
-    assert_ok(yoke_queue_wait(sim.queue));
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, add_one, &other), 0);
-    pthread_join(thread, NULL);
-    assert_ok(other.status);
-    *(uint32_t *)yoke_hold_pointer(hold) = 41;
-    yoke_hold_release(hold);
-    assert_words(sim.queue, other.buffer, 42);
-    assert_ok(node_close(&sim));
-}
-
 static yoke_status post(void *const *arguments, void *semaphore) {
     (void)arguments;
     sem_post(semaphore);
@@ -221,11 +218,11 @@ int main(void) {
         cmocka_unit_test(bytes_that_only_a_lost_device_had_are_poisoned),
         cmocka_unit_test(poison_follows_the_data_until_it_is_overwritten),
         cmocka_unit_test(a_failure_passes_down_the_pointers_until_it_is_reported),
+        cmocka_unit_test(a_queue_reports_the_failure_that_no_event_has),
         cmocka_unit_test(closing_reports_the_failure_of_a_released_queue),
         cmocka_unit_test(a_wait_times_out_and_the_work_goes_on),
         cmocka_unit_test(closing_ends_open_events_and_holds),
         cmocka_unit_test(submission_blocks_at_the_depth),
-        cmocka_unit_test(a_hold_refuses_its_own_thread_and_delays_others),
         cmocka_unit_test(work_moves_on_while_the_application_is_elsewhere)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,7 +29,7 @@ if get_option('b_sanitize') == 'none'
        env: test_environment, timeout: 300)
 endif
 
-foreach name : ['check', 'failure', 'placement', 'pressure', 'trace']
+foreach name : ['check', 'failure', 'outside', 'placement', 'pressure', 'trace']
   test('scheduler-' + name, executable(name, name + '_test.c', link_with: node, dependencies: test_dep),
        env: test_environment, timeout: 120)
 endforeach

@@ -89,6 +89,34 @@ static void a_pointer_evicts_buffers_but_a_held_buffer_stays(void **state) {
     assert_ok(node_close(&sim));
 }
 
+static void room_is_not_awaited_from_what_waits_for_the_application(void **state) {
+    (void)state;
+    for (int held = 0; held < 2; held++) {
+        node sim;
+        node_open(&sim, small_device, NULL);
+        yoke_buffer *stuck = node_words(sim.queue, WORDS, 0);
+        yoke_buffer *idle = node_words(sim.queue, 2 * (size_t)WORDS, 1);
+        assert_ok(yoke_queue_wait(sim.queue));
+        yoke_hold *hold = NULL;
+        yoke_event *gate = NULL;
+        assert_ok(yoke_event_create(sim.runtime, &gate));
+        assert_ok(
+            held ? yoke_acquire(sim.queue, yoke_updates(stuck), sim.devices[0], &hold)
+                 : node_add(&sim, sim.queue, stuck, 1, OPTIONS(.wait = &gate, .wait_count = 1)));
+        yoke_buffer_release(stuck);
+        yoke_buffer *more = NULL;
+        yoke_event *added = NULL;
+        assert_ok(yoke_buffer_create(sim.runtime, SIZE, &more));
+        assert_ok(node_add(&sim, sim.queue, more, 5, OPTIONS(.event = &added)));
+        assert_ok(yoke_event_wait_for(added, 30));
+        yoke_hold_release(hold);
+        assert_ok(yoke_event_complete(gate, YOKE_SUCCESS));
+        assert_words(sim.queue, more, 5);
+        assert_words(sim.queue, idle, 1);
+        assert_ok(node_close(&sim));
+    }
+}
+
 static void a_buffer_grows_although_old_and_new_do_not_fit_together(void **state) {
     (void)state;
     node sim;
@@ -133,6 +161,7 @@ int main(void) {
         cmocka_unit_test(a_limit_is_kept_and_a_command_beyond_it_is_refused),
         cmocka_unit_test(eviction_can_be_made_an_error),
         cmocka_unit_test(a_pointer_evicts_buffers_but_a_held_buffer_stays),
+        cmocka_unit_test(room_is_not_awaited_from_what_waits_for_the_application),
         cmocka_unit_test(a_buffer_grows_although_old_and_new_do_not_fit_together),
         cmocka_unit_test(short_lived_buffers_share_one_block_without_waiting),
         cmocka_unit_test(a_launch_goes_to_the_device_that_can_hold_it)};
