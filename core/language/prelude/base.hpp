@@ -44,6 +44,24 @@ template <bool, class A, class> struct choice { typedef A type; };
 template <class A, class B> struct choice<false, A, B> { typedef B type; };
 template <bool First, class A, class B> using either = typename choice<First, A, B>::type;
 
+// Runs a statement for each lane i. NVRTC flattens a loop or a fold over lanes so late that it no
+// longer unrolls the user's loop around it well, so short vectors are written out.
+#define YK_AT_LANE(index, count, ...)                                                              \
+    if constexpr (index < count) {                                                                 \
+        constexpr int i = index;                                                                   \
+        __VA_ARGS__;                                                                               \
+    }
+#define YK_FOR_LANES(count, ...)                                                                   \
+    if constexpr (YK_HOST || count > 4) {                                                          \
+        for (int i = 0; i < count; i++)                                                            \
+            __VA_ARGS__;                                                                           \
+    } else {                                                                                       \
+        YK_AT_LANE(0, count, __VA_ARGS__);                                                         \
+        YK_AT_LANE(1, count, __VA_ARGS__);                                                         \
+        YK_AT_LANE(2, count, __VA_ARGS__);                                                         \
+        YK_AT_LANE(3, count, __VA_ARGS__);                                                         \
+    }
+
 // Apart, so that a call of the user's function with a vector finds no helper of ours by that name.
 namespace vectors {
 template <class T, int N> struct vec;
@@ -118,6 +136,10 @@ template <class A, class B> auto operator<<=(A &&a, shift_count<B> count) {
 template <class A, class B> auto operator>>=(A &&a, shift_count<B> count) {
     return a = a << shift_tag() >> count.value;
 }
+
+// `i += get_global_size(0)` gets a cast to stride_for<decltype(i)>. The sum is the same, and
+// without it the compilers keep a 32-bit loop counter in 64 bits.
+template <class T> using stride_for = either<is_same<T, int> || is_same<T, uint>, uint, size_t>;
 
 // The hidden argument, as core/language/entry.c packs it.
 struct range {

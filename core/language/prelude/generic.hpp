@@ -58,8 +58,7 @@ template <class Lane, class T, class... A> auto map(const A &...a) {
         return Lane::template at<T>(a...);
     } else {
         vec<decltype(Lane::template at<T>(lane(a, 0)...)), N> result{};
-        for (int i = 0; i < N; i++)
-            result.yk_lanes[i] = Lane::template at<T>(lane(a, i)...);
+        YK_FOR_LANES(N, result.yk_lanes[i] = Lane::template at<T>(lane(a, i)...));
         return result;
     }
 }

@@ -6,16 +6,14 @@ namespace yk {
 template <class A, class B> auto dot(A a, B b) {
     typedef real<A, B> T;
     T sum = T(lane(a, 0)) * T(lane(b, 0));
-    for (int i = 1; i < widest<A, B>(); i++)
-        sum += T(lane(a, i)) * T(lane(b, i));
+    YK_FOR_LANES((widest<A, B>()), if (i) sum += T(lane(a, i)) * T(lane(b, i)));
     return sum;
 }
 
 template <class T, int N> vec<T, N> cross(const vec<T, N> &a, const vec<T, N> &b) {
     static_assert(N == 3 || N == 4, "cross takes vectors of 3 or 4");
     vec<T, N> result{};
-    for (int i = 0; i < 3; i++)
-        result[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+    YK_FOR_LANES(3, result[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]);
     return result;
 }
 

@@ -7,15 +7,13 @@ namespace yk {
 
 template <int N, class T> vec<T, N> load(size_t offset, const T *from) {
     vec<T, N> result{};
-    for (int i = 0; i < N; i++)
-        result[i] = from[offset * N + i];
+    YK_FOR_LANES(N, result[i] = from[offset * N + i]);
     return result;
 }
 
 template <int N, class A, class T> void store(A value, size_t offset, T *to) {
     static_assert(width<A> == N || width<A> == 1, "vstore needs a vector of its own width");
-    for (int i = 0; i < N; i++)
-        to[offset * N + i] = lane(value, i);
+    YK_FOR_LANES(N, to[offset * N + i] = lane(value, i));
 }
 
 // Only for storage, as without cl_khr_fp16.
@@ -58,8 +56,7 @@ template <int N, bool Aligned, int> auto load_half(size_t offset, const half *fr
         return half_value(from->yk_bits);
     } else {
         vec<float, N> result{};
-        for (int i = 0; i < N; i++)
-            result[i] = half_value(from[i].yk_bits);
+        YK_FOR_LANES(N, result[i] = half_value(from[i].yk_bits));
         return result;
     }
 }
@@ -68,8 +65,7 @@ template <int N, bool Aligned, int Rounding, class A>
 void store_half(A value, size_t offset, half *to) {
     static_assert(width<A> == N, "vstore_half needs a value of its own width");
     to += offset * (Aligned && N == 3 ? 4 : N);
-    for (int i = 0; i < N; i++)
-        to[i].yk_bits = half_bits(lane(value, i), Rounding);
+    YK_FOR_LANES(N, to[i].yk_bits = half_bits(lane(value, i), Rounding));
 }
 
 // The work-items share a copy out among themselves, so waiting for it is a barrier.

@@ -38,14 +38,12 @@ YK_TEST(signbit, (T x), bits_as<signed_of<sizeof(T)>>(x) < 0)
 
 template <class A> int any(A a) {
     bool found = false;
-    for (int i = 0; i < width<A>; i++)
-        found |= top_bit(lane(a, i));
+    YK_FOR_LANES(width<A>, found |= top_bit(lane(a, i)));
     return found;
 }
 template <class A> int all(A a) {
     bool every = true;
-    for (int i = 0; i < width<A>; i++)
-        every &= top_bit(lane(a, i));
+    YK_FOR_LANES(width<A>, every &= top_bit(lane(a, i)));
     return every;
 }
 
@@ -61,8 +59,7 @@ template <class A, class B, class C> auto select(A a, B b, C c) {
         return c ? T(b) : T(a);
     } else {
         vec<T, N> result{};
-        for (int i = 0; i < N; i++)
-            result[i] = top_bit(c[i]) ? T(lane(b, i)) : T(lane(a, i));
+        YK_FOR_LANES(N, result[i] = top_bit(c[i]) ? T(lane(b, i)) : T(lane(a, i)));
         return result;
     }
 }
@@ -70,16 +67,14 @@ template <class A, class B, class C> auto select(A a, B b, C c) {
 template <class T, int N, class U, int M>
 vec<T, M> shuffle(const vec<T, N> &from, const vec<U, M> &mask) {
     vec<T, M> result{};
-    for (int i = 0; i < M; i++)
-        result[i] = from[mask[i] & (N - 1)];
+    YK_FOR_LANES(M, result[i] = from[mask[i] & (N - 1)]);
     return result;
 }
 
 template <class T, int N, class U, int M>
 vec<T, M> shuffle2(const vec<T, N> &low, const vec<T, N> &high, const vec<U, M> &mask) {
     vec<T, M> result{};
-    for (int i = 0; i < M; i++)
-        result[i] = (mask[i] & N ? high : low)[mask[i] & (N - 1)];
+    YK_FOR_LANES(M, result[i] = (mask[i] & N ? high : low)[mask[i] & (N - 1)]);
     return result;
 }
 

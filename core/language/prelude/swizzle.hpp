@@ -39,8 +39,7 @@ template <class T, int N> struct vectors::part : vec<T, N> {
     }
 
     vec<T, N> operator=(vec<T, N> value) {
-        for (int i = 0; i < N; i++)
-            yk_whole[yk_places >> 4 * i & 15] = value.yk_lanes[i];
+        YK_FOR_LANES(N, yk_whole[yk_places >> 4 * i & 15] = value.yk_lanes[i]);
         return value;
     }
     vec<T, N> operator=(const part &other) {
@@ -82,8 +81,8 @@ template <class Self> struct selector {
             return whole[places >> 4 * Self::index(N, 0) & 15];
         } else {
             vec<T, Self::count(N)> result{};
-            for (int i = 0; i < Self::count(N); i++)
-                result.yk_lanes[i] = whole[places >> 4 * Self::index(N, i) & 15];
+            YK_FOR_LANES(Self::count(N),
+                         result.yk_lanes[i] = whole[places >> 4 * Self::index(N, i) & 15]);
             return result;
         }
     }
@@ -91,8 +90,7 @@ template <class Self> struct selector {
     template <class T, int N> static decltype(auto) place(T *whole, ulong places) {
         const auto value = read<T, N>(whole, places);
         ulong chosen = 0;
-        for (int i = 0; i < Self::count(N); i++)
-            chosen |= (places >> 4 * Self::index(N, i) & 15) << 4 * i;
+        YK_FOR_LANES(Self::count(N), chosen |= (places >> 4 * Self::index(N, i) & 15) << 4 * i);
         if constexpr (Self::count(N) == 1)
             return whole[chosen];
         else

@@ -103,8 +103,7 @@ inline ushort negated(ushort value) {
 
 #define YK_EACH_LANE(Result, value)                                                                \
     Result result{};                                                                               \
-    for (int i = 0; i < N; i++)                                                                    \
-        result.yk_lanes[i] = value;                                                                \
+    YK_FOR_LANES(N, result.yk_lanes[i] = value);                                                   \
     return result;
 
 #define YK_ARITHMETIC(symbol, value)                                                               \
@@ -144,8 +143,7 @@ template <class T, int N> struct vectors::vec : storage<T, N == 3 ? 4 : N> {
     vec() = default;
 
     template <class S, when<is_number<S>> = 0> constexpr vec(const S &value) : base{} {
-        for (int i = 0; i < N; i++)
-            this->yk_lanes[i] = T(value);
+        YK_FOR_LANES(N, this->yk_lanes[i] = T(value));
     }
 
     constexpr explicit vec(truth flag) : vec(flag ? (is_real<T> ? 1 : -1) : 0) {
@@ -162,16 +160,14 @@ template <class T, int N> struct vectors::vec : storage<T, N == 3 ? 4 : N> {
     }
 
     template <int = 0> vec(const volatile vec &other) : base{} {
-        for (int i = 0; i < N; i++)
-            this->yk_lanes[i] = other.yk_lanes[i];
+        YK_FOR_LANES(N, this->yk_lanes[i] = other.yk_lanes[i]);
     }
     template <class Other, when<is_same<const Other, const volatile vec>> = 0>
     vec operator=(Other &other) {
         return *this = vec(other);
     }
     template <int = 0> vec operator=(vec other) volatile {
-        for (int i = 0; i < N; i++)
-            this->yk_lanes[i] = other.yk_lanes[i];
+        YK_FOR_LANES(N, this->yk_lanes[i] = other.yk_lanes[i]);
         return other;
     }
 
@@ -179,8 +175,7 @@ template <class T, int N> struct vectors::vec : storage<T, N == 3 ? 4 : N> {
     }
     template <class A, class B> constexpr void yk_fill(const values<A, B> &list) {
         yk_fill(list.earlier);
-        for (int i = 0; i < width<B>; i++)
-            this->yk_lanes[width<A> + i] = T(lane(list.last, i));
+        YK_FOR_LANES(width<B>, this->yk_lanes[width<A> + i] = T(lane(list.last, i)));
     }
 
     constexpr T &operator[](int i) {

@@ -86,7 +86,7 @@ static void means_what_pocl_makes_of_it(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TRAP("scalars_and_plain_c_keep_their_meaning", "c", "scalars", "plain_c"),
+        TRAP("scalars_and_plain_c_keep_their_meaning", "c", "scalars", "strides", "plain_c"),
         TRAP("vectors_keep_their_meaning", "vectors", "literals", "swizzles"),
         TRAP("address_spaces_keep_their_meaning", "spaces", "locals_sized", "copies_sized"),
         TRAP("kernels_may_be_written_in_any_way", "kernels", "ids", "made_int", "named_outside",

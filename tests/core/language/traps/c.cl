@@ -18,6 +18,31 @@ Prose that isn't code, with a stray { in it.
 #endif
 #define APPLY(a, operation, b) ((a)operation(b))
 
+#define STEP(counter) {counter += get_local_size(0);}
+
+kernel void strides(PARAMETERS) {
+    START;
+    int negative = -100 - item;
+    uint new = 0xfffffffe;
+    long wide = 0xffffffff;
+    uchar byte = 254;
+    float real = 0.5f;
+    global const ulong *place = (global const ulong *)in;
+    for (int turn = 0; turn < 3; turn++, negative += get_global_size(0), real += get_local_size(1))
+        PUT(negative);
+    new += get_global_size(0);
+    wide += get_global_size(2);
+    place += get_local_size(0);
+    STEP(byte) STEP(new) STEP(*&wide)
+    negative += get_global_size(0) - 9 >> 33;
+    PUT(negative);
+    PUT(new);
+    PUT(wide);
+    PUT(byte);
+    PUT(*place);
+    PUT_REAL(real);
+}
+
 kernel void scalars(PARAMETERS) {
     START;
     const int many = 33 + item;
