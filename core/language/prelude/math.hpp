@@ -15,6 +15,15 @@
 #define YK_LIBM_1(name) YK_LIBM(name, (T x), (x))
 #define YK_LIBM_2(name) YK_LIBM(name, (T x, T y), (x, y))
 
+// C's lgamma stores the sign in a global variable, which threads would share.
+#if YK_HOST
+extern "C" float lgammaf_r(float, int *);
+extern "C" double lgamma_r(double, int *);
+#define YK_LGAMMA(name, x) [=](int sign) { return ::name##_r(x, &sign); }(0)
+#else
+#define YK_LGAMMA(name, x) ::name(x)
+#endif
+
 namespace yk {
 
 YK_LIBM_1(acos)
@@ -33,7 +42,7 @@ YK_LIBM_1(exp2)
 YK_LIBM_1(expm1)
 YK_LIBM_1(fabs)
 YK_LIBM_1(floor)
-YK_LIBM_1(lgamma)
+YK_FUNCTION(lgamma, real, (T x), YK_BY_SIZE(YK_LGAMMA(lgammaf, x), YK_LGAMMA(lgamma, x)))
 YK_LIBM_1(log)
 YK_LIBM_1(log2)
 YK_LIBM_1(log10)
