@@ -11,10 +11,9 @@ yk_job yk_job_begin(const char *name, yoke_queue *queue, const yoke_command_opti
     if (job.status)
         return job;
     job.options.size = sizeof job.options;
+    yk_options_clear_event(&job.options);
     job.event = job.options.event;
     job.options.event = NULL;
-    if (job.event)
-        *job.event = NULL;
     yk_job_require(&job, queue != NULL, "the queue is NULL");
     yk_job_require(&job, !(job.options.flags & YOKE_COMMAND_TIMED),
                    "YOKE_COMMAND_TIMED cannot time several launches; use yoke_time around a wait");

@@ -7,11 +7,7 @@
 yoke_status yk_mpi_read_command_options(const yoke_command_options *given,
                                         yoke_command_options *options) {
     yoke_status status = yk_options_read(given, options, sizeof *options, "yoke_command_options");
-    bool event_is_awaited = false; /* One variable may hold the last event and take the next. */
-    for (size_t i = 0; options->wait && i < options->wait_count; i++)
-        event_is_awaited |= &options->wait[i] == options->event;
-    if (options->event && !event_is_awaited)
-        *options->event = NULL;
+    yk_options_clear_event(options);
     if (!status && options->wait_count && !options->wait)
         status = yoke_fail(YOKE_ERROR_ARGUMENT, "options.wait is NULL, but wait_count is not 0");
     if (!status && options->flags & YOKE_COMMAND_TIMED)

@@ -31,7 +31,7 @@ typedef struct yoke_command_options {
     int32_t priority;        /* Of commands that could start, the highest goes first. */
     yoke_event *const *wait; /* It starts after these, and fails if one fails. NULLs are skipped. */
     size_t wait_count;
-    yoke_event **event;  /* Receives an event, which the caller releases. */
+    yoke_event **event;  /* Receives an event, which the caller releases. May be in `wait`. */
     yoke_device *device; /* Pins it to one of the queue's devices. */
 } yoke_command_options;
 

@@ -29,20 +29,17 @@ yoke_status yk_command_options_read(const yoke_queue *queue, const yoke_command_
         return queue ? YOKE_SUCCESS : yk_null_argument("queue");
     }
     YK_TRY(yk_options_read(given, options, sizeof *options, "yoke_command_options"));
+    yk_options_clear_event(options);
     if (!queue)
         return yk_null_argument("queue");
     if (options->flags & ~(uint32_t)KNOWN_FLAGS)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "unknown command flags %#x", options->flags);
     if (options->wait_count && !options->wait)
         return yk_null_argument("the list of events to wait for");
-    bool event_is_awaited = false; /* One variable may hold the last event and take the next. */
     for (size_t i = 0; i < options->wait_count; i++) {
         if (options->wait[i] && options->wait[i]->scheduler != queue->scheduler)
             return yoke_fail(YOKE_ERROR_ARGUMENT, "wait[%zu] belongs to another runtime", i);
-        event_is_awaited |= &options->wait[i] == options->event;
     }
-    if (options->event && !event_is_awaited)
-        *options->event = NULL;
     const yk_worker *pinned = options->device ? options->device->worker : NULL;
     if (options->device &&
         (!pinned || pinned->scheduler != queue->scheduler || !(pinned->bit & queue->workers)))

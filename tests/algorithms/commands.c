@@ -15,6 +15,7 @@ static yoke_array upload_falling(uint64_t highest, size_t count) {
 static void check_events(size_t count) {
     const yoke_array keys = upload_falling(COUNT, count);
     const yoke_array values = upload_falling(COUNT, count);
+    const yoke_array items = upload_falling(count, count);
     yoke_event *gate = NULL;
     yoke_event *events[2] = {NULL};
     uint32_t sum = 1;
@@ -22,8 +23,9 @@ static void check_events(size_t count) {
     yoke_command_options options = {
         .size = sizeof options, .wait = &gate, .wait_count = 1, .event = &events[0]};
     assert_ok(yoke_sort_pairs(subject.queue, keys, values, NULL, &options));
-    options.event = &events[1];
-    assert_ok(yoke_reduce(subject.queue, YOKE_SUM, yoke_at_pointer(&sum), keys, &options));
+    events[1] = gate; /* One variable names the awaited event and takes the new one. */
+    options.wait = options.event = &events[1];
+    assert_ok(yoke_reduce(subject.queue, YOKE_SUM, yoke_at_pointer(&sum), items, &options));
     for (size_t i = 0; i < LENGTH(events); i++)
         assert_int_equal(yoke_event_wait_for(events[i], 0.01), YOKE_ERROR_TIMEOUT);
     assert_ok(yoke_event_complete(gate, YOKE_SUCCESS));
@@ -33,6 +35,7 @@ static void check_events(size_t count) {
     }
     assert_int_equal(sum, count * (count + 1) / 2);
     yoke_event_release(gate);
+    yoke_buffer_release(items.buffer);
     yoke_buffer_release(keys.buffer);
     yoke_buffer_release(values.buffer);
 }
