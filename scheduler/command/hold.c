@@ -74,6 +74,15 @@ yoke_status yk_holds_check(const yk_command *command) {
     return YOKE_SUCCESS;
 }
 
+bool yk_caller_has_acquired(const yk_scheduler *scheduler) {
+    const yoke_hold *hold = NULL;
+    LIST_FOREACH (hold, &scheduler->holds, link) {
+        if (hold->blocking && pthread_equal(hold->thread, pthread_self()))
+            return true;
+    }
+    return false;
+}
+
 bool yk_caller_holds(const yoke_buffer *buffer) {
     const yoke_hold *hold = NULL;
     LIST_FOREACH (hold, &buffer->scheduler->holds, link) {

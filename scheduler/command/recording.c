@@ -3,6 +3,7 @@
 #include "core/base/array.h"
 #include "scheduler/command/arguments.h"
 #include "scheduler/command/graph.h"
+#include "scheduler/command/hold.h"
 #include "scheduler/command/progress.h"
 #include "scheduler/memory/buffer.h"
 
@@ -151,13 +152,14 @@ yoke_status yoke_record_end(yoke_queue *queue, yoke_recording **recording) {
 }
 
 yoke_status yk_recorded_check(yoke_recording *recording, const yk_step *step,
-                              const yoke_command_options *options) {
+                              const yoke_command_options *options, bool against_holds) {
     uint64_t workers = 0;
     YK_TRY(yk_step_check(recording->queue, step, options, &workers));
     yk_lock(recording->scheduler);
     yk_command *command = NULL;
-    const yoke_status status =
-        step->kind->build(recording->queue, step, workers, options, &command);
+    yoke_status status = step->kind->build(recording->queue, step, workers, options, &command);
+    if (!status && against_holds)
+        status = yk_holds_check(command);
     if (command)
         yk_command_discard(command);
     yk_leave(recording->scheduler);
@@ -176,8 +178,8 @@ static yoke_status lock(yoke_recording *recording) {
 /* `changed` borrows its arguments. */
 static yoke_status replace_step(yoke_recording *recording, size_t index, yk_step changed) {
     yk_recorded *recorded = &recording->steps[index];
-    YK_TRY(
-        yk_within(yk_recorded_check(recording, &changed, &recorded->options), "step %zu", index));
+    YK_TRY(yk_within(yk_recorded_check(recording, &changed, &recorded->options, false), "step %zu",
+                     index));
     YK_TRY(copy_arguments(changed.arguments, changed.argument_count, &changed.arguments));
     yk_lock(recording->scheduler);
     count_handles(&changed, true);

@@ -29,8 +29,9 @@ void yk_recording_end(yoke_recording *recording);
 
 void yk_recordings_end_all(yk_scheduler *scheduler);
 
-/* Whether the step could be submitted now. Without the scheduler's lock. */
+/* Whether the step is sound, and with `against_holds` whether this thread's holds let it be
+ * submitted now. Without the scheduler's lock. */
 yoke_status yk_recorded_check(yoke_recording *recording, const yk_step *step,
-                              const yoke_command_options *options);
+                              const yoke_command_options *options, bool against_holds);
 
 #endif

@@ -1,6 +1,7 @@
 /* Submitting a recording's steps. */
 #include "scheduler/command/graph.h"
 
+#include "scheduler/command/hold.h"
 #include "scheduler/command/progress.h"
 #include "scheduler/command/recording.h"
 
@@ -8,17 +9,34 @@
 static yoke_status check_steps(yoke_recording *recording) {
     yk_lock(recording->scheduler);
     const uint64_t layout = recording->scheduler->layout;
+    const bool holding =
+        !recording->queue->recording && yk_caller_has_acquired(recording->scheduler);
     yk_unlock(recording->scheduler);
-    for (size_t i = 0; i < recording->count && layout != recording->checked_layout; i++) {
+    for (size_t i = 0; i < recording->count && (holding || layout != recording->checked_layout);
+         i++) {
         const yk_recorded *recorded = &recording->steps[i];
-        YK_TRY(yk_within(yk_recorded_check(recording, &recorded->step, &recorded->options),
+        YK_TRY(yk_within(yk_recorded_check(recording, &recorded->step, &recorded->options, holding),
                          "step %zu", i));
     }
     recording->checked_layout = layout;
     return YOKE_SUCCESS;
 }
 
+/* With no step to wait for the events, the replay's own event would not follow them. */
+static yoke_status submit_nothing(yoke_queue *queue, yoke_command_options options) {
+    options.event = NULL;
+    YK_TRY(yk_submit_enter(queue));
+    yk_command *command = NULL;
+    yoke_status status = yk_submit_create(queue, &options, &yk_empty_type, (yk_room){0}, &command);
+    if (!status)
+        status = yk_submit(command, &options);
+    yk_leave(queue->scheduler);
+    return status;
+}
+
 static yoke_status submit_steps(yoke_recording *recording, const yoke_command_options *given) {
+    if (recording->count == 0 && given->event)
+        return submit_nothing(recording->queue, *given);
     for (size_t i = 0, submitted = 0; i < recording->count; i += YK_MAX(submitted, 1)) {
         const yk_recorded *recorded = &recording->steps[i];
         yoke_command_options options = recorded->options;

@@ -34,6 +34,45 @@ static void a_hold_refuses_its_own_thread_and_delays_others(void **state) {
     assert_ok(node_close(&sim));
 }
 
+static void a_replay_that_a_hold_refuses_runs_no_step(void **state) {
+    (void)state;
+    node sim;
+    node_open(&sim, "{}", NULL);
+    yoke_buffer *first = node_words(sim.queue, 8, 1);
+    yoke_buffer *second = node_words(sim.queue, 8, 1);
+    yoke_recording *recording = NULL;
+    yoke_hold *hold = NULL;
+    assert_ok(yoke_record_begin(sim.queue));
+    assert_ok(node_add(&sim, sim.queue, first, 1, NULL));
+    assert_ok(node_add(&sim, sim.queue, second, 1, NULL));
+    assert_ok(yoke_record_end(sim.queue, &recording));
+    assert_ok(yoke_acquire(sim.queue, yoke_reads(second), NULL, &hold));
+    assert_ok(yoke_recording_set_argument(recording, 1, 0, yoke_uint(5)));
+    assert_fails(yoke_replay(recording, NULL), YOKE_ERROR_STATE, "release them first");
+    yoke_hold_release(hold);
+    assert_ok(yoke_replay(recording, NULL));
+    assert_words(sim.queue, first, 2);
+    assert_words(sim.queue, second, 6);
+    assert_ok(node_close(&sim));
+}
+
+static void a_replay_of_no_steps_follows_its_events(void **state) {
+    (void)state;
+    node sim;
+    node_open(&sim, "{}", NULL);
+    yoke_recording *recording = NULL;
+    yoke_event *gate = NULL;
+    yoke_event *done = NULL;
+    assert_ok(yoke_record_begin(sim.queue));
+    assert_ok(yoke_record_end(sim.queue, &recording));
+    assert_ok(yoke_event_create(sim.runtime, &gate));
+    assert_ok(yoke_replay(recording, OPTIONS(.wait = &gate, .wait_count = 1, .event = &done)));
+    assert_int_equal(yoke_event_wait_for(done, 0.01), YOKE_ERROR_TIMEOUT);
+    assert_ok(yoke_event_complete(gate, YOKE_SUCCESS));
+    assert_ok(yoke_event_wait(done));
+    assert_ok(node_close(&sim));
+}
+
 static void the_hold_of_a_released_wrapping_buffer_brings_the_bytes_home(void **state) {
     (void)state;
     node sim;
@@ -137,6 +176,8 @@ static void a_poller_can_remove_itself(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hold_refuses_its_own_thread_and_delays_others),
+        cmocka_unit_test(a_replay_that_a_hold_refuses_runs_no_step),
+        cmocka_unit_test(a_replay_of_no_steps_follows_its_events),
         cmocka_unit_test(the_hold_of_a_released_wrapping_buffer_brings_the_bytes_home),
         cmocka_unit_test(releasing_a_wrapping_buffer_waits_for_another_threads_hold),
         cmocka_unit_test(commands_behind_an_open_event_leave_room_below_the_depth),
