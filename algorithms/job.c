@@ -34,7 +34,7 @@ void yk_job_require(yk_job *job, bool condition, const char *format, ...) {
     job->status = yoke_fail(YOKE_ERROR_ARGUMENT, "%s: %s", job->name, message);
 }
 
-void yk_job_check_array(yk_job *job, const char *role, yoke_array array) {
+void yk_job_check_place(yk_job *job, const char *role, yoke_array array) {
     yk_job_require(job, array.item_size > 0, "`%s` has items of no size", role);
     yk_job_require(job, !array.buffer || !array.pointer, "`%s` has both a buffer and a pointer",
                    role);
@@ -53,6 +53,12 @@ void yk_job_check_array(yk_job *job, const char *role, yoke_array array) {
     yk_job_require(job, array.first <= capacity && array.count <= capacity - array.first,
                    "`%s` has %zu items from item %zu, but its %s holds %zu", role, array.count,
                    array.first, array.buffer ? "buffer" : "address space", capacity);
+}
+
+void yk_job_check_array(yk_job *job, const char *role, yoke_array array) {
+    yk_job_check_place(job, role, array);
+    if (array.pointer && array.count)
+        job->pointers[job->pointer_count++] = array.pointer;
 }
 
 void yk_job_check_numbers(yk_job *job, const char *role, yoke_array array) {
@@ -90,9 +96,16 @@ void yk_job_check_sortable(yk_job *job, yoke_array array) {
                                 job->name, array.count, YOKE_MAX_SORTED_ITEMS);
 }
 
-static bool is_able(const yoke_device *device, bool needs_fp64) {
+static yoke_status check_device(const yk_job *job, yoke_device *device, bool needs_fp64) {
     const yoke_device_properties *properties = yoke_device_get_properties(device);
-    return properties->portable_kernels && (properties->fp64 || !needs_fp64);
+    if (!properties->portable_kernels || (needs_fp64 && !properties->fp64))
+        return yoke_fail(YOKE_ERROR_UNSUPPORTED, "%s %s", yoke_device_id(device),
+                         properties->portable_kernels ? "has no fp64"
+                                                      : "does not run portable kernels");
+    yoke_status status = YOKE_SUCCESS;
+    for (size_t i = 0; i < job->pointer_count && !status; i++)
+        status = yoke_pointer_check(device, job->pointers[i]);
+    return status;
 }
 
 bool yk_job_place(yk_job *job, bool needs_fp64) {
@@ -100,18 +113,15 @@ bool yk_job_place(yk_job *job, bool needs_fp64) {
         return false;
     yoke_device *device = job->options.device;
     for (size_t i = 0; !device && i < yoke_queue_device_count(job->queue); i++) {
-        if (is_able(yoke_queue_device(job->queue, i), needs_fp64))
+        if (!check_device(job, yoke_queue_device(job->queue, i), needs_fp64))
             device = yoke_queue_device(job->queue, i);
     }
     if (!device)
         device = yoke_queue_device(job->queue, 0);
     job->options.device = device;
-    if (is_able(device, needs_fp64))
-        job->status = yk_library_plan(yoke_queue_runtime(job->queue), device, &job->plan);
-    else
-        job->status =
-            yoke_fail(YOKE_ERROR_UNSUPPORTED, "%s: %s %s", job->name, yoke_device_id(device),
-                      is_able(device, false) ? "has no fp64" : "does not run portable kernels");
+    const yoke_status status = check_device(job, device, needs_fp64);
+    job->status = status ? yoke_fail(status, "%s: %s", job->name, yoke_last_error())
+                         : yk_library_plan(yoke_queue_runtime(job->queue), device, &job->plan);
     return !job->status;
 }
 

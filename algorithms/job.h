@@ -8,7 +8,7 @@
 
 #include <yoke/yoke.h>
 
-enum { YK_MOST_SCRATCH_BUFFERS = 8 };
+enum { YK_MOST_SCRATCH_BUFFERS = 8, YK_MOST_ARRAYS = 3 };
 
 typedef struct yk_job {
     const char *name; /* The public function's, for messages. */
@@ -20,6 +20,8 @@ typedef struct yk_job {
     bool submitted;
     yoke_buffer *scratch[YK_MOST_SCRATCH_BUFFERS];
     size_t scratch_count;
+    const void *pointers[YK_MOST_ARRAYS]; /* Those that its kernels are given. */
+    size_t pointer_count;
 } yk_job;
 
 yk_job yk_job_begin(const char *name, yoke_queue *queue, const yoke_command_options *options);
@@ -29,6 +31,9 @@ void yk_job_require(yk_job *job, bool condition, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* The array lies inside its buffer. `role` is the parameter's name. */
+void yk_job_check_place(yk_job *job, const char *role, yoke_array array);
+
+/* The same, of an array that kernels use: a pointer then limits the job's device. */
 void yk_job_check_array(yk_job *job, const char *role, yoke_array array);
 
 /* The same, and it is of 32- or 64-bit integers or floating-point numbers. */

@@ -63,7 +63,7 @@ static void check(yk_job *job, yoke_operation operation, yoke_array result, yoke
                        yoke_type_name(items.type), yoke_type_name(factors->type));
         yk_job_check_counts(job, "`x` and `y`", items, *factors);
     }
-    yk_job_check_array(job, "result", result);
+    yk_job_check_place(job, "result", result);
 }
 
 /* Leaves the result in `stored`, which is in a buffer. */

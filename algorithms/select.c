@@ -59,7 +59,7 @@ yoke_status yoke_compact(yoke_queue *queue, yoke_array to, yoke_location kept, y
                        flags.type == YOKE_TYPE_UINT,
                    "`flags` must be char, uchar, int or uint, not %s", yoke_type_name(flags.type));
     yk_job_check_array(&job, "flags", flags);
-    yk_job_check_array(&job, "kept", count);
+    yk_job_check_place(&job, "kept", count);
     yk_job_check_counts(&job, "`from` and `flags`", from, flags);
     yk_job_check_apart(&job, "`to` and `flags`", to, flags);
     yk_job_check_apart(&job, "`kept` and `to`", count, to);

@@ -2,8 +2,9 @@
  *
  * Each is ordered like one command, does not wait unless it says so, and can be recorded; a
  * recording keeps the counts that it was given. It runs on the options' device, else on the first
- * of the queue's devices that can run it. YOKE_COMMAND_TIMED is refused, because an algorithm is
- * several launches. Arrays that are written must not overlap other arrays, except where stated.
+ * of the queue's devices that can run it and use its pointers. YOKE_COMMAND_TIMED is refused,
+ * because an algorithm is several launches. Arrays that are written must not overlap other arrays,
+ * except where stated.
  *
  * "Numbers" are the types int, uint, long, ulong, float and double. Integer sums wrap around.
  * Results are bit-identical from run to run on one device.

@@ -65,6 +65,10 @@ YOKE_API yoke_status yoke_malloc(yoke_device *device, yoke_pointer_kind kind, si
 YOKE_API yoke_status yoke_pointer_wrap(yoke_device *device, yoke_pointer_kind kind, void *pointer,
                                        size_t size);
 
+/* Succeeds if kernels on the device can use the address. Otherwise it is YOKE_ERROR_ARGUMENT, and
+ * the message says whose memory that is. Creates the device's context. */
+YOKE_API yoke_status yoke_pointer_check(yoke_device *device, const void *pointer);
+
 /* The memory is reused only after the commands that were given it have finished. */
 YOKE_API yoke_status yoke_free(yoke_runtime *runtime, void *pointer);
 

@@ -189,31 +189,14 @@ yoke_status yk_arguments_take(yk_command *command, size_t state_size,
     return YOKE_SUCCESS;
 }
 
-static uint64_t workers_reaching(const yk_scheduler *scheduler, const yk_allocation *allocation) {
-    const yk_worker *owner = allocation ? allocation->owner : NULL;
-    if (!owner || owner->traits.host_memory)
-        return scheduler->host_workers;
-    if (allocation->memory.kind == YK_MEMORY_PINNED)
-        return scheduler->host_workers | (owner->properties.pinned_pointers ? owner->bit : 0);
-    return owner->bit | (allocation->memory.kind == YK_MEMORY_SHARED ? scheduler->host_workers : 0);
-}
-
 yoke_status yk_arguments_tie(yk_command *command, const yoke_argument *arguments) {
     for (uint32_t i = 0; i < command->value_count; i++) {
         if (arguments[i].kind != YOKE_ARGUMENT_POINTER || !arguments[i].value.address)
             continue;
-        const yk_allocation *allocation =
-            yk_allocation_find(command->scheduler, arguments[i].value.address);
-        const yk_worker *owner = allocation ? allocation->owner : NULL;
-        const uint64_t workers =
-            command->eligible & workers_reaching(command->scheduler, allocation);
-        if (!workers)
-            return yoke_fail(YOKE_ERROR_ARGUMENT,
-                             "%s: argument %u points to %s%s, which %s cannot use", command->name,
-                             i, owner ? "memory of " : "ordinary host memory",
-                             owner ? owner->device->id : "",
-                             yk_first_worker(command->scheduler, command->eligible)->device->id);
-        command->eligible = owner && (workers & owner->bit) ? owner->bit : workers;
+        const yoke_status status =
+            yk_pointer_tie(command->scheduler, arguments[i].value.address, &command->eligible);
+        if (status)
+            return yoke_fail(status, "%s: argument %u %s", command->name, i, yoke_last_error());
     }
     return YOKE_SUCCESS;
 }

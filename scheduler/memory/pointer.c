@@ -47,6 +47,39 @@ yk_end yk_pointer_resolve(yk_command *command, const void *address, size_t *byte
     return end;
 }
 
+static uint64_t workers_reaching(const yk_scheduler *scheduler, const yk_allocation *allocation) {
+    const yk_worker *owner = allocation ? allocation->owner : NULL;
+    if (!owner || owner->traits.host_memory)
+        return scheduler->host_workers;
+    if (allocation->memory.kind == YK_MEMORY_PINNED)
+        return scheduler->host_workers | (owner->properties.pinned_pointers ? owner->bit : 0);
+    return owner->bit | (allocation->memory.kind == YK_MEMORY_SHARED ? scheduler->host_workers : 0);
+}
+
+yoke_status yk_pointer_tie(const yk_scheduler *scheduler, const void *address, uint64_t *workers) {
+    const yk_allocation *allocation = yk_allocation_find(scheduler, address);
+    const yk_worker *owner = allocation ? allocation->owner : NULL;
+    const uint64_t reaching = *workers & workers_reaching(scheduler, allocation);
+    if (!reaching)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "points to %s%s, which %s cannot use",
+                         owner ? "memory of " : "ordinary host memory",
+                         owner ? owner->device->id : "",
+                         yk_first_worker(scheduler, *workers)->device->id);
+    *workers = owner && (reaching & owner->bit) ? owner->bit : reaching;
+    return YOKE_SUCCESS;
+}
+
+yoke_status yoke_pointer_check(yoke_device *device, const void *pointer) {
+    yk_worker *worker = NULL;
+    YK_TRY(yk_worker_open(device, &worker));
+    uint64_t workers = worker->bit;
+    yk_lock(worker->scheduler);
+    const yoke_status status =
+        pointer ? yk_pointer_tie(worker->scheduler, pointer, &workers) : YOKE_SUCCESS;
+    yk_unlock(worker->scheduler);
+    return status ? yoke_fail(status, "%p %s", pointer, yoke_last_error()) : status;
+}
+
 static yoke_status enlist(yk_scheduler *scheduler, yk_allocation contents,
                           yk_allocation **created) {
     YK_TRY(YK_RESERVE(scheduler->allocations, scheduler->allocation_capacity,

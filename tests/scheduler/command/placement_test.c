@@ -159,6 +159,34 @@ static void pointers_of_devices_that_are_no_peers_are_copied(void **state) {
     assert_ok(node_close(&sim));
 }
 
+static void an_algorithm_runs_where_its_pointers_are(void **state) {
+    (void)state;
+    enum { COUNT = 100 };
+    node sim;
+    node_open(&sim, "{\"count\": 2}", NULL);
+    uint32_t ordinary[COUNT] = {3};
+    uint32_t sum = 0;
+    void *memory = NULL;
+    assert_ok(yoke_malloc(sim.devices[1], YOKE_POINTER_DEVICE, sizeof ordinary, &memory));
+    assert_ok(yoke_pointer_check(sim.devices[1], memory));
+    assert_fails(yoke_pointer_check(sim.devices[0], memory), YOKE_ERROR_ARGUMENT,
+                 "memory of sim:1, which sim:0 cannot use");
+    const yoke_array items = yoke_array_at(memory, YOKE_TYPE_UINT, COUNT);
+    assert_ok(yoke_fill(sim.queue, yoke_at_pointer(memory), ordinary, 4, sizeof ordinary, NULL));
+    assert_ok(yoke_reduce(sim.queue, YOKE_SUM, yoke_at_pointer(&sum), items, NULL));
+    assert_ok(yoke_queue_wait(sim.queue));
+    assert_int_equal(sum, 3 * COUNT);
+
+    /* Only the sort's third launch is given the values. */
+    const yoke_array keys = yoke_array_of(node_words(sim.queue, COUNT, 1), YOKE_TYPE_UINT, COUNT);
+    const yoke_array values = yoke_array_at(ordinary, YOKE_TYPE_UINT, COUNT);
+    assert_ok(yoke_record_begin(sim.queue));
+    assert_fails(yoke_sort_pairs(sim.queue, keys, values, NULL, NULL), YOKE_ERROR_ARGUMENT,
+                 "ordinary host memory");
+    assert_int_equal(yoke_record_position(sim.queue), 0);
+    assert_ok(node_close(&sim));
+}
+
 static void reproducible_placement_ignores_speed(void **state) {
     (void)state;
     node sim;
@@ -270,6 +298,7 @@ int main(void) {
         cmocka_unit_test(transfers_overlap_compute),
         cmocka_unit_test(peers_copy_directly_and_others_through_the_host),
         cmocka_unit_test(pointers_of_devices_that_are_no_peers_are_copied),
+        cmocka_unit_test(an_algorithm_runs_where_its_pointers_are),
         cmocka_unit_test(reproducible_placement_ignores_speed),
         cmocka_unit_test(a_second_run_starts_informed),
         cmocka_unit_test(shares_follow_speed_and_then_only_halos_move),
