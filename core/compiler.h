@@ -79,10 +79,11 @@ typedef struct yk_build {
 } yk_build;
 
 /* A compiler reads only these of a target, and so they are its part of the cache key: backend,
- * arch, device_name, device_features, fp64, fp16, sub_groups and sub_group_sizes; and if it is
- * `in_driver`, name, platform and driver_version. */
+ * arch, device_name, fp64, fp16, sub_groups and sub_group_sizes; device_features unless it
+ * `ignores_features`; and if it is `in_driver`, name, platform and driver_version. */
 typedef struct yk_compiler {
-    bool in_driver; /* It needs the device itself. */
+    bool in_driver;        /* It needs the device itself. */
+    bool ignores_features; /* Its code runs whatever the target's device_features are. */
     /* Whether the target's devices run this language. Loads nothing. */
     bool (*accepts)(const yoke_target *target, yoke_language language);
     /* Thread-safe. YOKE_ERROR_BUILD carries the log; YOKE_ERROR_UNAVAILABLE says what to install.

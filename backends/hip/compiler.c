@@ -115,4 +115,5 @@ static yoke_status describe(yoke_target *target) {
     return YOKE_SUCCESS;
 }
 
-const yk_compiler yk_hip_compiler = {.accepts = accepts, .build = build_any, .describe = describe};
+const yk_compiler yk_hip_compiler = {
+    .ignores_features = true, .accepts = accepts, .build = build_any, .describe = describe};

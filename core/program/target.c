@@ -10,12 +10,14 @@
 enum { MOST_SUB_GROUP_SIZES = 16 };
 
 yk_key yk_target_key(const yk_compiler *compiler, const yoke_target *target) {
-    static const char *const texts[] = {"backend", "arch", "device_name", "device_features"};
+    static const char *const texts[] = {"backend", "arch", "device_name"};
     static const char *const switches[] = {"fp64", "fp16", "sub_groups"};
     static const char *const driver_texts[] = {"name", "platform", "driver_version"};
     yk_key key = {0};
     for (size_t i = 0; i < YK_COUNT(texts); i++)
         yk_key_add_text(&key, yk_target_string(target, texts[i]));
+    yk_key_add_text(&key, compiler->ignores_features ? NULL
+                                                     : yk_target_string(target, "device_features"));
     for (size_t i = 0; i < YK_COUNT(switches); i++)
         yk_key_add_integer(&key, yk_target_boolean(target, switches[i]));
     uint64_t sizes[MOST_SUB_GROUP_SIZES] = {0};

@@ -47,6 +47,11 @@ a_nodes_description_gives_the_code_that_its_device_uses() {
     fails 0 'already built' "$yoke" build "$file" "${options[@]}" --devices host
 }
 
+an_amd_architecture_gives_the_code_for_any_setting_of_its_features() {
+    need_target hip:gfx90a
+    fails 0 'already built' "$yoke" build one.cl -t hip:gfx90a:sramecc+:xnack-
+}
+
 a_device_that_compiles_in_its_absent_driver_is_skipped_unless_it_is_alone() {
     "$yoke" info opencl:0 >/dev/null || skip "there is no OpenCL device"
     "$yoke" info 'host;opencl:0' --all --json |
@@ -103,6 +108,7 @@ for target in host cuda:sm_90 hip:gfx90a level_zero:pvc; do
 done
 for name in a_second_build_needs_no_compiler_even_from_a_moved_folder \
     a_nodes_description_gives_the_code_that_its_device_uses \
+    an_amd_architecture_gives_the_code_for_any_setting_of_its_features \
     a_device_that_compiles_in_its_absent_driver_is_skipped_unless_it_is_alone \
     a_mistake_names_the_file_and_line_and_writes_no_bundle \
     a_kernel_that_needs_what_the_target_lacks_fails_by_name \
