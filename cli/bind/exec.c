@@ -1,6 +1,7 @@
 /* Starting a program that knows nothing of Yoke on a rank's devices. */
 #include "cli/bind/bind.h"
 
+#include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/device/target.h"
 
@@ -10,18 +11,17 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Joins words with commas, into a variable. */
 typedef struct word_list {
     const char *words[YOKE_MAX_BOUND_DEVICES];
     size_t count;
 } word_list;
 
-static cli_exit export_list(const char *variable, const word_list *list) {
+static cli_exit export_list(const char *variable, const word_list *list, const char *separator) {
     char *value = NULL;
     size_t size = 0;
     FILE *text = open_memstream(&value, &size);
     for (size_t i = 0; text && i < list->count; i++)
-        fprintf(text, "%s%s", i ? "," : "", list->words[i]);
+        fprintf(text, "%s%s", i ? separator : "", list->words[i]);
     const bool failed = !text || fclose(text) || !value || setenv(variable, value, 1);
     free(value);
     return failed ? cli_report(yk_out_of_memory()) : CLI_SUCCESS;
@@ -62,13 +62,35 @@ static const char *lasting_name(const bind_job *job, size_t site) {
     return property(job, site, property(job, site, "pci_address") ? "pci_address" : "id");
 }
 
+static bool is_movable(const bind_job *job, size_t site) {
+    return property(job, site, "visibility_variable") && is_unique(job, site, "visibility_name");
+}
+
+/* The ordinals and addresses in YOKE_DEVICES no longer hold once a driver's list has changed. That
+ * list has only devices that were selected, so the backend's name now does. */
+static cli_exit restate_selector(const bind_job *job, const yk_rank_plan *rank) {
+    word_list terms = {0};
+    for (size_t i = 0; i < job->candidates.count; i++) {
+        const yoke_device *device = job->candidates.devices[i];
+        const int site = job->candidates.sites[i];
+        if (site >= 0 && !hwloc_bitmap_isset(rank->sites, (unsigned)site))
+            continue;
+        const bool moved = site >= 0 && is_movable(job, (size_t)site) &&
+                           device == yk_candidates_device(&job->candidates, (size_t)site);
+        terms.words[terms.count++] =
+            moved ? yoke_backend_name(yoke_device_get_properties(device)->backend)
+                  : yoke_device_id(device);
+    }
+    return export_list("YOKE_DEVICES", &terms, ";");
+}
+
 cli_exit bind_set_variables(const bind_job *job, bool hide) {
     const yk_rank_plan *rank = bind_rank(job, (size_t)job->launcher.rank);
     word_list own = {0};
     YK_EACH_BIT(site, rank->sites) {
         const yoke_device *device = yk_candidates_device(&job->candidates, (size_t)site);
         const char *variable = property(job, (size_t)site, "visibility_variable");
-        const bool movable = variable && is_unique(job, (size_t)site, "visibility_name");
+        const bool movable = is_movable(job, (size_t)site);
         own.words[own.count++] = movable ? lasting_name(job, (size_t)site) : yoke_device_id(device);
         if (!movable) {
             if (job->candidates.site_count > 1)
@@ -81,10 +103,12 @@ cli_exit bind_set_variables(const bind_job *job, bool hide) {
         add_names(job, variable, true, &names);
         if (!hide)
             add_names(job, variable, false, &names);
-        if (export_list(variable, &names))
+        if (export_list(variable, &names, ","))
             return CLI_FAILED;
     }
-    return export_list("YOKE_RANK_DEVICES", &own);
+    if (yk_env(YK_ENV_DEVICES) && restate_selector(job, rank))
+        return CLI_FAILED;
+    return export_list("YOKE_RANK_DEVICES", &own, ",");
 }
 
 cli_exit bind_exec(char *const *program) {

@@ -86,6 +86,18 @@ a_program_that_uses_yoke_does_not_share_out_again() {
     prints '["0000:41:00.0"]' jq -c '[.devices[].pci_address]' "$scratch/json"
 }
 
+yoke_devices_still_names_the_rank_s_gpu_in_the_command() {
+    need_standin
+    local mode selector
+    for mode in --exclusive --keep-visible; do
+        for selector in cuda:2,3 'gpu;!cuda:0,1' pci:61:00.0,81:00.0; do
+            YOKE_DEVICES=$selector as_rank 1 2 "$yoke" bind $mode -- \
+                "$yoke" info --explain --json >"$scratch/json"
+            prints '["0000:81:00.0"]' jq -c '[.devices[].pci_address]' "$scratch/json"
+        done
+    done
+}
+
 a_rank_takes_its_one_visible_gpu_without_complaint() {
     need_standin
     export CUDA_VISIBLE_DEVICES=2
@@ -97,6 +109,7 @@ for name in json_has_the_stated_form the_launcher_s_variable_is_named mistakes_a
     the_command_keeps_its_arguments_and_status the_command_runs_on_the_planned_cpus \
     the_command_sees_its_gpus_whatever_the_driver_s_order \
     a_program_that_uses_yoke_does_not_share_out_again \
+    yoke_devices_still_names_the_rank_s_gpu_in_the_command \
     a_rank_takes_its_one_visible_gpu_without_complaint; do
     check $name $name
 done
