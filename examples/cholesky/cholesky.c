@@ -3,7 +3,6 @@
 #include "tasks.h"
 
 #include <float.h>
-#include <getopt.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -133,29 +132,15 @@ static bool check_residual(const problem *matrix, double *half) {
 }
 
 static problem parse(int count, char **words) {
-    static const struct option options[] = {{"tiles", required_argument, NULL, 't'},
-                                            {"side", required_argument, NULL, 's'},
-                                            {"repeats", required_argument, NULL, 'r'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
     problem given = {.order = 12, .side = 128, .repeats = 3};
-    for (int option; (option = getopt_long(count, words, "h", options, NULL)) != -1;) {
-        if (option == 't') {
-            given.order = example_number("--tiles", optarg, 1, 256);
-        } else if (option == 's') {
-            given.side = example_number("--side", optarg, 1, 4096);
-        } else if (option == 'r') {
-            given.repeats = example_number("--repeats", optarg, 1, 1000);
-        } else {
-            fputs(usage, option == 'h' ? stdout : stderr);
-            exit(option == 'h' ? 0 : 2);
-        }
-    }
-    if (count - optind > 1) {
-        fprintf(stderr, "cholesky takes one selector; join several with ;\n%s", usage);
-        exit(2);
-    }
-    given.selector = optind < count ? words[optind] : "all";
+    const example_option options[] = {
+        {"tiles", .number = &given.order, 1, 256},
+        {"side", .number = &given.side, 1, 4096},
+        {"repeats", .number = &given.repeats, 1, 1000},
+        {0},
+    };
+    const char *selector = example_parse(count, words, usage, options);
+    given.selector = selector ? selector : "all";
     return given;
 }
 

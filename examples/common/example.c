@@ -1,21 +1,52 @@
 #include "example.h"
 
 #include <errno.h>
+#include <getopt.h>
 #include <stb_image_write.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-size_t example_number(const char *option, const char *text, size_t least, size_t most) {
+enum { MOST_OPTIONS = 16 };
+
+static size_t read_number(const example_option *option, const char *text) {
     char *end = NULL;
     const long long number = strtoll(text, &end, 10);
-    if (end == text || *end || number < (long long)least || number > (long long)most) {
-        fprintf(stderr, "%s takes a whole number from %zu to %zu, not \"%s\"\n", option, least,
-                most, text);
+    if (end == text || *end || number < (long long)option->least ||
+        number > (long long)option->most) {
+        fprintf(stderr, "--%s takes a whole number from %zu to %zu, not \"%s\"\n", option->name,
+                option->least, option->most, text);
         exit(2);
     }
     return (size_t)number;
+}
+
+const char *example_parse(int count, char **words, const char *usage,
+                          const example_option *options) {
+    /* An option's code is its place in the list. */
+    struct option names[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+    for (int i = 0; i < MOST_OPTIONS && options[i].name; i++)
+        names[i + 1] = (struct option){options[i].name,
+                                       options[i].flag ? no_argument : required_argument, NULL, i};
+    for (int code; (code = getopt_long(count, words, "h", names, NULL)) != -1;) {
+        if (code >= MOST_OPTIONS) {
+            fputs(usage, code == 'h' ? stdout : stderr);
+            exit(code == 'h' ? 0 : 2);
+        }
+        const example_option *option = &options[code];
+        if (option->flag)
+            *option->flag = true;
+        else if (option->text)
+            *option->text = optarg;
+        else
+            *option->number = read_number(option, optarg);
+    }
+    if (count - optind > 1) {
+        fprintf(stderr, "Give one selector; join several with ;\n%s", usage);
+        exit(2);
+    }
+    return words[optind];
 }
 
 void example_progress(double fraction) {

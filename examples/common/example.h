@@ -6,9 +6,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The whole number that an option was given. Ends the program with status 2 if it is not one, or
- * is out of range. */
-size_t example_number(const char *option, const char *text, size_t least, size_t most);
+/* `--name` sets one of a whole number in a range, a text, or a flag. */
+typedef struct example_option {
+    const char *name;
+    size_t *number;
+    size_t least, most;
+    const char **text;
+    bool *flag;
+} example_option;
+
+/* Reads the options, a list that ends in {0}, and returns the selector or NULL. Ends the program
+ * after --help, and with status 2 after a mistake. */
+const char *example_parse(int count, char **words, const char *usage,
+                          const example_option *options);
 
 /* Redraws a progress bar on standard error if that is a terminal; a fraction of 1 removes it. */
 void example_progress(double fraction);

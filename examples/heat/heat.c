@@ -2,7 +2,6 @@
 #include "example.h"
 #include "problem.h"
 
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <yoke/yoke.h>
@@ -109,29 +108,14 @@ static bool check_and_draw(const settings *given, const float *grid) {
 }
 
 static settings parse(int count, char **words) {
-    static const struct option options[] = {{"edge", required_argument, NULL, 'e'},
-                                            {"steps", required_argument, NULL, 's'},
-                                            {"picture", required_argument, NULL, 'p'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
     settings given = {.edge = 128, .steps = 600};
-    for (int option; (option = getopt_long(count, words, "h", options, NULL)) != -1;) {
-        if (option == 'e') {
-            given.edge = example_number("--edge", optarg, HEAT_SMALLEST_EDGE, HEAT_LARGEST_EDGE);
-        } else if (option == 's') {
-            given.steps = example_number("--steps", optarg, 1, 1000000000);
-        } else if (option == 'p') {
-            given.picture = optarg;
-        } else {
-            fputs(usage, option == 'h' ? stdout : stderr);
-            exit(option == 'h' ? 0 : 2);
-        }
-    }
-    if (count - optind > 1) {
-        fprintf(stderr, "heat takes one selector; join several with ;\n%s", usage);
-        exit(2);
-    }
-    given.selector = words[optind];
+    const example_option options[] = {
+        {"edge", .number = &given.edge, HEAT_SMALLEST_EDGE, HEAT_LARGEST_EDGE},
+        {"steps", .number = &given.steps, 1, 1000000000},
+        {"picture", .text = &given.picture},
+        {0},
+    };
+    given.selector = example_parse(count, words, usage, options);
     return given;
 }
 

@@ -3,7 +3,6 @@
 #include "problem.h"
 #include "slab.h"
 
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -164,29 +163,14 @@ static bool solve(solver *heat) {
 }
 
 static settings parse(int count, char **words) {
-    static const struct option options[] = {{"edge", required_argument, NULL, 'e'},
-                                            {"steps", required_argument, NULL, 's'},
-                                            {"compare", no_argument, NULL, 'c'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
     settings given = {.edge = 128, .steps = 600};
-    for (int option; (option = getopt_long(count, words, "h", options, NULL)) != -1;) {
-        if (option == 'e') {
-            given.edge = example_number("--edge", optarg, HEAT_SMALLEST_EDGE, HEAT_LARGEST_EDGE);
-        } else if (option == 's') {
-            given.steps = example_number("--steps", optarg, 1, 1000000000);
-        } else if (option == 'c') {
-            given.compare = true;
-        } else {
-            fputs(usage, option == 'h' ? stdout : stderr);
-            exit(option == 'h' ? 0 : 2);
-        }
-    }
-    if (count - optind > 1) {
-        fprintf(stderr, "heat_mpi takes one selector; join several with ;\n%s", usage);
-        exit(2);
-    }
-    given.selector = words[optind];
+    const example_option options[] = {
+        {"edge", .number = &given.edge, HEAT_SMALLEST_EDGE, HEAT_LARGEST_EDGE},
+        {"steps", .number = &given.steps, 1, 1000000000},
+        {"compare", .flag = &given.compare},
+        {0},
+    };
+    given.selector = example_parse(count, words, usage, options);
     return given;
 }
 

@@ -4,7 +4,6 @@
 #include "example.h"
 #include "simulation.h"
 
-#include <getopt.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,41 +34,22 @@ typedef struct settings {
 } settings;
 
 static settings parse(int count, char **words) {
-    static const struct option options[] = {{"resolution", required_argument, NULL, 'n'},
-                                            {"strips", required_argument, NULL, 'w'},
-                                            {"steps", required_argument, NULL, 's'},
-                                            {"checkpoint", required_argument, NULL, 'c'},
-                                            {"restart", required_argument, NULL, 'r'},
-                                            {"plot", required_argument, NULL, 'p'},
-                                            {"table", required_argument, NULL, 't'},
-                                            {"kernels", required_argument, NULL, 'k'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    settings given = {{.resolution = 256, .strips = 1}, SIZE_MAX, .kernels = SPH_KERNELS};
-    for (int option; (option = getopt_long(count, words, "h", options, NULL)) != -1;) {
-        if (option == 'n') {
-            given.state.resolution = (uint32_t)example_number(
-                "--resolution", optarg, SOD_LEAST_RESOLUTION, SOD_MOST_RESOLUTION);
-        } else if (option == 'w') {
-            given.state.strips = (uint32_t)example_number("--strips", optarg, 1, SOD_MOST_STRIPS);
-        } else if (option == 's') {
-            given.last_step = example_number("--steps", optarg, 0, 1000000000);
-        } else if (option == 'c' || option == 'r') {
-            *(option == 'c' ? &given.checkpoint : &given.restart) = optarg;
-        } else if (option == 'p' || option == 't') {
-            *(option == 'p' ? &given.plot : &given.table) = optarg;
-        } else if (option == 'k') {
-            given.kernels = optarg;
-        } else {
-            fputs(usage, option == 'h' ? stdout : stderr);
-            exit(option == 'h' ? 0 : 2);
-        }
-    }
-    if (count - optind > 1) {
-        fprintf(stderr, "sph takes one selector; join several with ;\n%s", usage);
-        exit(2);
-    }
-    given.selector = words[optind];
+    settings given = {.last_step = SIZE_MAX, .kernels = SPH_KERNELS};
+    size_t resolution = 256;
+    size_t strips = 1;
+    const example_option options[] = {
+        {"resolution", .number = &resolution, SOD_LEAST_RESOLUTION, SOD_MOST_RESOLUTION},
+        {"strips", .number = &strips, 1, SOD_MOST_STRIPS},
+        {"steps", .number = &given.last_step, 0, 1000000000},
+        {"checkpoint", .text = &given.checkpoint},
+        {"restart", .text = &given.restart},
+        {"plot", .text = &given.plot},
+        {"table", .text = &given.table},
+        {"kernels", .text = &given.kernels},
+        {0},
+    };
+    given.selector = example_parse(count, words, usage, options);
+    given.state = (sod_state){.resolution = (uint32_t)resolution, .strips = (uint32_t)strips};
     return given;
 }
 
