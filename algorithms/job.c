@@ -1,5 +1,6 @@
 #include "algorithms/job.h"
 
+#include "core/base/message.h"
 #include "core/base/options.h"
 
 #include <stdarg.h>
@@ -108,16 +109,25 @@ static yoke_status check_device(const yk_job *job, yoke_device *device, bool nee
     return status;
 }
 
+/* The first that is able, or else the very first, for its message. */
+static yoke_device *choose_device(const yk_job *job, bool needs_fp64) {
+    const size_t count = yoke_queue_device_count(job->queue);
+    size_t index = 0;
+    if (count > 1) {
+        yk_message saved;
+        yk_message_save(&saved);
+        while (index < count && check_device(job, yoke_queue_device(job->queue, index), needs_fp64))
+            index++;
+        yk_message_restore(&saved, YOKE_SUCCESS);
+    }
+    return yoke_queue_device(job->queue, index < count ? index : 0);
+}
+
 bool yk_job_place(yk_job *job, bool needs_fp64) {
     if (job->status)
         return false;
-    yoke_device *device = job->options.device;
-    for (size_t i = 0; !device && i < yoke_queue_device_count(job->queue); i++) {
-        if (!check_device(job, yoke_queue_device(job->queue, i), needs_fp64))
-            device = yoke_queue_device(job->queue, i);
-    }
-    if (!device)
-        device = yoke_queue_device(job->queue, 0);
+    yoke_device *device =
+        job->options.device ? job->options.device : choose_device(job, needs_fp64);
     job->options.device = device;
     const yoke_status status = check_device(job, device, needs_fp64);
     job->status = status ? yoke_fail(status, "%s: %s", job->name, yoke_last_error())

@@ -1,11 +1,11 @@
 /* Creating, building and ending programs. */
 #include "core/base/file.h"
+#include "core/base/message.h"
 #include "core/base/options.h"
 #include "core/device/device.h"
 #include "core/device/target.h"
 #include "core/language/unit.h"
 #include "core/program/internal.h"
-#include "core/program/message.h"
 
 #include <libgen.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Choosing a kernel's implementation for a device, and loading it. */
+#include "core/base/message.h"
 #include "core/device/device.h"
 #include "core/program/internal.h"
-#include "core/program/message.h"
 
 #include <stdlib.h>
 #include <string.h>

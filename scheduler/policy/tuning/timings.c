@@ -1,9 +1,9 @@
 /* The timings of a runtime: each kernel's tuner and cost model, and their life in the cache. */
 #include "core/base/file.h"
+#include "core/base/message.h"
 #include "core/base/process.h"
 #include "core/device/device.h"
 #include "core/device/target.h"
-#include "core/program/message.h"
 #include "core/program/store.h"
 #include "scheduler/binding/ranks.h"
 #include "scheduler/policy/tuning/stored.h"
