@@ -133,10 +133,18 @@ static yoke_status read_row(variables from, const launcher_row *row, yk_launcher
     return YOKE_SUCCESS;
 }
 
+/* A job's batch script or interactive shell has SLURM_LOCALID=0 too, but is in no step of srun. A
+ * program that it starts directly has all of the job's GPUs to itself. */
+static bool is_outside_slurm_steps(variables from) {
+    const char *rank = value_of(from, slurm_row->rank);
+    return rank && strcmp(rank, "0") == 0 && value_of(from, "SLURM_JOB_ID") &&
+           !value_of(from, "SLURM_STEP_ID") && !value_of(from, slurm_row->size);
+}
+
 static yoke_status read_from(variables from, const launcher_row *first, yk_launcher *launcher) {
     *launcher = (yk_launcher){0};
     for (const launcher_row *row = first; row <= slurm_row; row++) {
-        if (value_of(from, row->rank))
+        if (value_of(from, row->rank) && !(row == slurm_row && is_outside_slurm_steps(from)))
             return read_row(from, row, launcher);
     }
     return YOKE_SUCCESS;

@@ -59,6 +59,16 @@ static void a_batch_script_s_rank_does_not_leak_into_mpirun(void **state) {
                     "OMPI_COMM_WORLD_LOCAL_RANK", 3, 0);
 }
 
+static void a_batch_script_itself_is_no_launcher(void **state) {
+    (void)state;
+    yk_launcher launcher;
+    assert_ok(yk_launcher_read(VARIABLES("SLURM_JOB_ID=7", "SLURM_LOCALID=0"), &launcher));
+    assert_null(launcher.source);
+    assert_launcher(VARIABLES("SLURM_JOB_ID=7", "SLURM_LOCALID=0", "SLURM_STEP_ID=0"),
+                    "SLURM_LOCALID", 0, 0);
+    assert_launcher(VARIABLES("SLURM_JOB_ID=7", "SLURM_LOCALID=1"), "SLURM_LOCALID", 1, 0);
+}
+
 static void slurm_s_size_is_this_node_s_entry(void **state) {
     (void)state;
     static const int sizes[] = {2, 2, 2, 1, 8, 8};
@@ -122,6 +132,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_launcher_gives_its_rank_and_names_its_variable),
         cmocka_unit_test(a_batch_script_s_rank_does_not_leak_into_mpirun),
+        cmocka_unit_test(a_batch_script_itself_is_no_launcher),
         cmocka_unit_test(slurm_s_size_is_this_node_s_entry),
         cmocka_unit_test(a_global_rank_alone_is_no_launcher),
         cmocka_unit_test(the_user_can_supply_a_missing_size),
