@@ -76,6 +76,9 @@ struct yk_scheduler {
     bool changed;      /* They are to be woken. */
     bool reconsider;   /* Starved or tentative commands may now be placed. */
     bool closing;
+    /* While one thread submits the commands of a checked launch, no other submits any. */
+    bool checking;
+    pthread_t checker;
 
     bool virtual_time;
     /* Bookkeeping ran out of memory, so order is no longer known: nothing more runs, and no memory

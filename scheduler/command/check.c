@@ -202,18 +202,36 @@ static yoke_status submit_comparison(yoke_queue *queue, const yk_step *step, con
                           &options);
 }
 
+/* Another thread's write between the trials and the comparison would be lost. */
+static yoke_status begin_turn(yoke_queue *queue) {
+    YK_TRY(yk_submit_enter(queue));
+    queue->scheduler->checking = true;
+    queue->scheduler->checker = pthread_self();
+    yk_leave(queue->scheduler);
+    return YOKE_SUCCESS;
+}
+
+static void end_turn(yk_scheduler *scheduler) {
+    yk_lock(scheduler);
+    scheduler->checking = false;
+    scheduler->changed = true;
+    yk_leave(scheduler);
+}
+
 yoke_status yk_launch_checked(yoke_queue *queue, const yk_step *step,
                               const yoke_command_options *options) {
     audit plan = {0};
     YK_TRY(make_audit(queue, step, options, &plan));
     if (plan.count == 0)
         return yk_step_submit(queue, step, options);
+    YK_TRY(begin_turn(queue));
     yoke_buffer *copies[2][MOST_CHECKED] = {0};
     yoke_status status = YOKE_SUCCESS;
     for (size_t trial = 0; trial < plan.trials && !status; trial++)
         status = run_trial(queue, step, &plan, trial, options, copies[trial]);
     if (!status)
         status = submit_comparison(queue, step, &plan, options, copies);
+    end_turn(queue->scheduler);
     for (size_t i = 0; i < plan.count; i++) {
         yoke_buffer_release(copies[0][i]);
         yoke_buffer_release(copies[1][i]);

@@ -55,6 +55,11 @@ static bool has_room(const void *data) {
     return scheduler->unfinished < depth - (scheduler->external ? 0 : depth / 8);
 }
 
+static bool is_callers_turn(const void *data) {
+    const yk_scheduler *scheduler = data;
+    return !scheduler->checking || pthread_equal(scheduler->checker, pthread_self());
+}
+
 yoke_status yk_submit_enter(yoke_queue *queue) {
     if (!queue)
         return yk_null_argument("queue");
@@ -66,6 +71,8 @@ yoke_status yk_submit_enter(yoke_queue *queue) {
         yk_poll(scheduler);
     if (scheduler->unfinished >= scheduler->runtime->options.depth)
         yk_wait(scheduler, has_room, scheduler, YOKE_FOREVER);
+    if (!is_callers_turn(scheduler))
+        yk_wait(scheduler, is_callers_turn, scheduler, YOKE_FOREVER);
     return YOKE_SUCCESS;
 }
 

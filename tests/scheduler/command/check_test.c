@@ -1,6 +1,8 @@
 /* YOKE_CHECK. */
 #include "node.h"
 
+#include <pthread.h>
+
 enum { WORDS = 16 };
 
 /* (uint value, words): words[i] = value */
@@ -55,11 +57,41 @@ static void leaving_overwritten_bytes_unwritten_is_named(void **state) {
                  "kernel store, argument 1: it did not write byte 28");
 }
 
+enum { ADDITIONS = 300 };
+
+typedef struct adders {
+    node sim;
+    yoke_buffer *buffer;
+} adders;
+
+static void *add_ones(void *data) {
+    const adders *all = data;
+    for (int i = 0; i < ADDITIONS; i++)
+        node_add(&all->sim, all->sim.queue, all->buffer, 1, NULL);
+    return NULL;
+}
+
+static void threads_that_update_one_buffer_lose_no_launch(void **state) {
+    (void)state;
+    adders all;
+    pthread_t threads[3];
+    /* A small depth makes a thread wait in the middle of a launch's commands. */
+    node_open(&all.sim, "{}", &(yoke_options){.flags = YOKE_RUNTIME_CHECK, .depth = 5});
+    all.buffer = node_words(all.sim.queue, WORDS, 0);
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, add_ones, &all), 0);
+    for (size_t i = 0; i < 3; i++)
+        pthread_join(threads[i], NULL);
+    assert_words(all.sim.queue, all.buffer, 3 * ADDITIONS);
+    assert_ok(node_close(&all.sim));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_honest_kernel_passes_whatever_it_writes),
         cmocka_unit_test(writing_what_is_declared_as_read_is_named),
         cmocka_unit_test(writing_outside_the_stated_bytes_is_named),
-        cmocka_unit_test(leaving_overwritten_bytes_unwritten_is_named)};
+        cmocka_unit_test(leaving_overwritten_bytes_unwritten_is_named),
+        cmocka_unit_test(threads_that_update_one_buffer_lose_no_launch)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
