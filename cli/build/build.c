@@ -204,6 +204,11 @@ static cli_exit check_usage(const cli_call *call) {
         if (is_same_file(output, call->operands[i]))
             return cli_usage_error("--output would overwrite the source %s", call->operands[i]);
     }
+    for (size_t i = 0; output && i < call->setting_count; i++) {
+        const cli_setting *setting = &call->settings[i];
+        if (strcmp(setting->name, "target") == 0 && is_same_file(output, setting->value))
+            return cli_usage_error("--output would overwrite the target %s", setting->value);
+    }
     return CLI_SUCCESS;
 }
 

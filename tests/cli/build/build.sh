@@ -93,6 +93,8 @@ wrong_usage_is_named() {
     fails 2 'needs --output' "$yoke" build one.cl --embed code
     fails 2 'C identifier' "$yoke" build one.cl --embed 'a;b' -o code.c
     fails 2 'would overwrite the source' "$yoke" build one.cl -o ./one.cl
+    touch target.json
+    fails 2 'would overwrite the target' "$yoke" build one.cl -t target.json -o target.json
     fails 2 'is not NAME' "$yoke" build one.cl -D =1 -t host
     fails 1 'none.cl' "$yoke" build none.cl -t host
     fails 1 'none.json' "$yoke" build one.cl -t none.json
