@@ -142,6 +142,8 @@ static cli_exit run(const cli_call *call) {
         first++;
     if (!conformance_case_at(first))
         return cli_usage_error("no case has \"%s\" in its name", words);
+    /* It is for an application's kernels, and changes the counts and events that cases look at. */
+    unsetenv(yk_variables[YK_ENV_CHECK].name);
     conformance_devices devices;
     yoke_runtime *runtime = NULL;
     cli_exit result = cli_report(yoke_open(NULL, &runtime));

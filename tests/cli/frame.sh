@@ -59,9 +59,13 @@ env_shows_values_and_names_a_misspelt_variable() {
         <("$yoke" env --json)
 }
 
+check_is_not_misled_by_the_variable_of_that_name() {
+    YOKE_CHECK=1 fails 0 ' 0 failed' "$yoke" check host --only 'keep their order'
+}
+
 for name in each_command_has_help_with_an_example the_manual_has_each_command_option_and_variable \
     wrong_usage_is_status_2_and_names_the_word output_that_is_lost_is_a_failure \
-    env_shows_values_and_names_a_misspelt_variable; do
+    env_shows_values_and_names_a_misspelt_variable check_is_not_misled_by_the_variable_of_that_name; do
     check "$name" "$name"
 done
 finish
