@@ -88,7 +88,8 @@ void yk_refuse(yk_edits *edits, const yk_token *token, const char *message) {
     yk_replace(edits, token,
                yk_in_macro(token)
                    ? refusal->marker
-                   : yk_arena_print(&edits->arena, "\n#error %s\n", refusal->marker));
+                   : yk_arena_print(&edits->arena, "\n#line %u\n#error %s \"%s\"\n",
+                                    YK_MAX(token->line, 1U), refusal->marker, message));
 }
 
 /* Returns whether the text had line ends of its own. */

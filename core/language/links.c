@@ -15,7 +15,7 @@ typedef struct condition {
     place end;         /* Of its first branch that counts. */
     yk_token *waiting; /* The ends of finished branches, linked by `same`. */
     bool ended;
-    bool dead; /* This branch is under #if 0. */
+    bool dead; /* This branch is under #if 0, or is for C++. */
 } condition;
 
 typedef struct linker {
@@ -136,7 +136,9 @@ static yoke_status follow_condition(linker *all, const yk_token *word, const yk_
     if (yk_is(word, "if") || yk_is(word, "ifdef") || yk_is(word, "ifndef")) {
         if (all->depth == YK_UNIT_MAX_NESTING)
             return too_deep(all->unit, word, "conditions");
-        const bool dead = yk_is(word, "if") && word + 2 == end && yk_is(word + 1, "0");
+        const bool dead =
+            word + 2 == end && ((yk_is(word, "if") && yk_is(word + 1, "0")) ||
+                                (yk_is(word, "ifdef") && yk_is(word + 1, "__cplusplus")));
         all->conditions[all->depth++] =
             (condition){.start = all->code, .end = all->code, .dead = dead};
         all->dead += dead;

@@ -22,6 +22,10 @@ static const struct {
     {"cannot initialize", "*", "cast the pointer"},
     {"a value of type", "*", "cast the pointer"},
     {"of type \"", "is incompatible with parameter", "cast the pointer"},
+    {"cannot convert", "*'", "cast the pointer"},
+    {"loses precision", "*", "cast the pointer to size_t first"},
+    {"pack", "non-POD", "make the member's own struct packed too"},
+    {"cannot bind packed field", "", "write the assignment out, as a = a + b"},
     {"non-void function", "", "end the function with a return statement"},
 };
 
@@ -38,6 +42,8 @@ static const char *const translated[][2] = {
     {"YK_DIVISOR ", ""},
     {"<< yk_shift ", ""},
     {"YK_LITERAL ", ""},
+    {"YK_CONVERTED ", ""},
+    {"YK_FOLDED ", ""},
     {"YK_POINTEE_CONST", "const"},
     {"YK_LOCAL_STORAGE", "local"},
     {"yk::", ""},
@@ -98,7 +104,8 @@ static void write_log(const char *log, FILE *out) {
         /* Notes on the prelude's own overloads and macros would bury the error. */
         if (size && !(has(line, size, "<prelude>") && has(line, size, "note:")))
             write_line(line, size, out);
-        for (size_t i = 0; i < YK_COUNT(advice) && has(line, size, "error"); i++) {
+        const bool fatal = has(line, size, "error") || has(line, size, "ignoring packed");
+        for (size_t i = 0; i < YK_COUNT(advice) && fatal; i++) {
             if (!advised[i] && has(line, size, advice[i].first) &&
                 has(line, size, advice[i].second)) {
                 fprintf(out, "  advice: %s\n", advice[i].advice);
@@ -110,8 +117,14 @@ static void write_log(const char *log, FILE *out) {
 }
 
 bool yk_log_blames_const(const char *log) {
-    static const char *const phrases[] = {"invalid conversion from 'const", "of type \"const",
-                                          "discards qualifiers", "lose const", "of type 'const"};
+    static const char *const phrases[] = {"invalid conversion from 'const",
+                                          "of type \"const",
+                                          "discards qualifiers",
+                                          "lose const",
+                                          "of type 'const",
+                                          "*'",
+                                          "*\"",
+                                          "(*)["};
     for (size_t i = 0; log && i < YK_COUNT(phrases); i++) {
         if (strstr(log, phrases[i]))
             return true;

@@ -1,8 +1,8 @@
 sources += files('arena.c', 'definitions.c', 'edits.c', 'entry.c', 'headers.c', 'lexer.c', 'links.c',
                  'log.c', 'names.c', 'opencl.c', 'prelude.c', 'reader.c', 'reflect.c', 'shapes.c',
                  'syntax.c', 'traits.c', 'unit.c')
-foreach name : ['blocks', 'choices', 'initializers', 'kernels', 'lacking', 'operators', 'rewrite',
-                'spaces', 'types', 'vectors', 'words']
+foreach name : ['blocks', 'choices', 'initializers', 'kernels', 'lacking', 'operators', 'pointers',
+                'rewrite', 'spaces', 'types', 'vectors', 'words']
   sources += files('rewrite' / name + '.c')
 endforeach
 foreach name : ['atomic', 'base', 'constants', 'convert', 'generic', 'geometric', 'gpu', 'gpu_entry',

@@ -13,11 +13,12 @@ static const struct {
 } known[] = {
     {YK_WORD_SCALAR, 0, 0,
      "void bool _Bool char uchar short ushort int uint long ulong float half signed unsigned "
-     "size_t ptrdiff_t intptr_t uintptr_t event_t"},
+     "size_t ptrdiff_t intptr_t uintptr_t event_t cl_mem_fence_flags"},
     {YK_WORD_SCALAR, 0, YK_TRAIT_FP64, "double"},
     {YK_WORD_QUALIFIER, 0, 0,
-     "const volatile restrict __restrict __restrict__ static extern inline __inline __inline__ "
+     "const __const volatile __volatile restrict static extern inline __inline __inline__ "
      "register typedef global __global private __private"},
+    {YK_WORD_QUALIFIER | YK_WORD_FOREIGN, 0, 0, "__restrict __restrict__"},
     {YK_WORD_QUALIFIER | YK_WORD_LOCAL, 0, YK_TRAIT_GROUP, "local __local"},
     {YK_WORD_QUALIFIER | YK_WORD_CONSTANT, 0, 0, "constant __constant"},
     {YK_WORD_STATEMENT, 0, 0,
@@ -33,7 +34,7 @@ static const struct {
      "static_cast template this thread_local throw try typeid typename using virtual wchar_t xor "
      "xor_eq yk __cplusplus __CUDACC__ __CUDACC_RTC__ __CUDA_ARCH__ __NVCC__ "
      "__HIP__ __HIPCC__ __HIPCC_RTC__ __HIP_DEVICE_COMPILE__ __HIP_PLATFORM_AMD__ __GNUC__ "
-     "__clang__"},
+     "__clang__ __global__ __device__ __shared__ __launch_bounds__"},
     {YK_WORD_ASSIGNMENT, 0, 0, "= += -= *= /= %= &= |= ^= <<= >>= ++ --"},
     {YK_WORD_TEST, 0, 0, "< > <= >= == != && || !"},
     {YK_WORD_BUILT_IN, YK_SHAPE_NOTE, YK_TRAIT_GROUP,

@@ -345,9 +345,10 @@ void yk_prelude_add_swizzles(yk_unit *unit) {
     unit->parts |= BIT(SWIZZLE);
 }
 
-void yk_prelude_write(const yk_unit *unit, yk_platform platform, FILE *out) {
+void yk_prelude_write(const yk_unit *unit, yk_platform platform, bool loose, FILE *out) {
     const uint32_t chosen = (unit->parts & ~(uint32_t)(ON_HOST | ON_GPU)) |
-                            (platform == YK_PLATFORM_HOST ? ON_HOST : ON_GPU);
+                            (platform == YK_PLATFORM_HOST ? ON_HOST : ON_GPU) |
+                            (loose ? BIT(POINTER) : 0);
     pruning all = {.unit = unit};
     for (int p = PART_COUNT - 1; p >= 0; p--) {
         if (chosen & PRUNED & BIT(p))

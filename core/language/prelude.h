@@ -14,8 +14,8 @@ void yk_prelude_choose(yk_unit *unit);
 bool yk_prelude_has_vectors(const yk_unit *unit);
 void yk_prelude_add_swizzles(yk_unit *unit);
 
-/* Writes the chosen parts, up to where the user's text starts. */
-void yk_prelude_write(const yk_unit *unit, yk_platform platform, FILE *out);
+/* Writes the chosen parts, up to where the user's text starts. For `loose`, see translate.h. */
+void yk_prelude_write(const yk_unit *unit, yk_platform platform, bool loose, FILE *out);
 
 /* Of all its text. */
 XXH64_hash_t yk_prelude_hash(void);

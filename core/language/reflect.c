@@ -186,6 +186,9 @@ static yoke_status find_kernels(const yk_image *image, found_kernel **kernels, s
 }
 
 yoke_status yk_unit_reflect(const yk_unit *unit, const yoke_target *target, yk_image *image) {
+    /* GCC only warns that it lays the struct out otherwise, and has no option to make it fail. */
+    if (image->log && strstr(image->log, "ignoring packed attribute"))
+        return yk_unit_fail(unit, image->log);
     found_kernel *kernels = NULL;
     size_t count = 0;
     yoke_status status = find_kernels(image, &kernels, &count);

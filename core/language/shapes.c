@@ -6,7 +6,7 @@ enum {
     MAX_PASTED_NAME = 128,
     /* A macro has these if any word of its body does. */
     INHERITED = YK_SHAPE_VECTOR | YK_SHAPE_NOTE | YK_SHAPE_PASTES | YK_SHAPE_ASSIGNS |
-                YK_SHAPE_BRACES | YK_SHAPE_LOCAL_POINTER
+                YK_SHAPE_BRACES | YK_SHAPE_LOCAL_POINTER | YK_SHAPE_APPLIES
 };
 
 static bool only_words_follow(yk_token *word) {
@@ -21,6 +21,9 @@ static uint32_t shapes_from(yk_token *token) {
         shapes |= YK_SHAPE_PASTES | YK_SHAPE_VECTOR;
     if (yk_is(token, "{"))
         shapes |= YK_SHAPE_BRACES;
+    if (token->kind == YK_TOKEN_PARAMETER && yk_is(token->next, "(") &&
+        yk_is(yk_find(token->next->next, ","), ","))
+        shapes |= YK_SHAPE_APPLIES;
     if (yk_is(token, "?"))
         shapes |= YK_SHAPE_CHOOSES;
     if (yk_has_word(token, YK_WORD_ASSIGNMENT))
@@ -36,17 +39,28 @@ static uint32_t shapes_from(yk_token *token) {
     return shapes;
 }
 
+static bool only_attributes_follow(yk_token *word) {
+    while (yk_is_attribute(word))
+        word = yk_word_end(word)->next;
+    return !word->kind;
+}
+
 static uint32_t macro_shapes(const yk_definition *macro) {
     if (!macro->body->kind)
         return 0;
     uint32_t shapes = yk_mark_headers(macro->body, macro->last);
     for (yk_token *token = macro->body; token->kind; token = token->next)
         shapes |= shapes_from(token);
+    if (only_attributes_follow(macro->body))
+        shapes |= YK_SHAPE_ATTRIBUTE;
     const yk_token *last = yk_word_start(macro->last);
     if (yk_ends_cast(macro->last) || yk_has_shape(last, YK_SHAPE_CAST))
         shapes |= YK_SHAPE_CAST;
     if (yk_is(last, "*") || yk_has_shape(last, YK_SHAPE_STAR))
         shapes |= YK_SHAPE_STAR;
+    if ((last->kind == YK_TOKEN_SYMBOL && !yk_closes(last)) || yk_is(last, "return") ||
+        yk_has_shape(last, YK_SHAPE_OPERATOR))
+        shapes |= YK_SHAPE_OPERATOR;
     /* One that holds a whole kernel keeps that kernel's attributes to itself. */
     if ((shapes & YK_SHAPE_BRACES) && !(shapes & (YK_SHAPE_HEADER | YK_SHAPE_NAMED_HEADER)))
         shapes &= ~(uint32_t)YK_SHAPE_NOTE;

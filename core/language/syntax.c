@@ -18,10 +18,14 @@ bool yk_ends_cast(const yk_token *close) {
     if (!yk_is(close, ")") || !close->match->kind)
         return false;
     yk_token *before = close->match->previous;
-    if (yk_is_word(before) && !yk_is(before, "return") && !yk_is(before, "else") &&
-        !yk_is(before, "do") && !yk_has_shape(before, YK_SHAPE_CAST) &&
+    const bool after_operator =
+        yk_has_shape(before, YK_SHAPE_OPERATOR) && !yk_has_shape(before, YK_SHAPE_CALLED_MACRO);
+    if (yk_is_word(before) && !after_operator && !yk_is(before, "return") &&
+        !yk_is(before, "else") && !yk_is(before, "do") && !yk_has_shape(before, YK_SHAPE_CAST) &&
         !(before->kind == YK_TOKEN_PARAMETER && yk_is(close->next, "(")))
         return false;
+    if (yk_is(close->match->next, "__typeof__"))
+        return yk_is(close->previous, ")");
     bool named = false;
     for (yk_token *word = close->match->next; word->kind && word != close;
          word = yk_word_end(word)->next) {

@@ -68,6 +68,10 @@ static inline bool yk_is_identifier(const yk_token *token) {
     return yk_is_word(token) && !yk_has_word(token, YK_WORD_RESERVED);
 }
 
+static inline bool yk_is_attribute(const yk_token *token) {
+    return yk_has_word(token, YK_WORD_ATTRIBUTE) || yk_has_shape(token, YK_SHAPE_ATTRIBUTE);
+}
+
 static inline bool yk_is_one_of(const yk_token *token, const char *symbols) {
     return token->kind == YK_TOKEN_SYMBOL && token->name->size == 1 &&
            strchr(symbols, token->name->text[0]);

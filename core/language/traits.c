@@ -93,9 +93,10 @@ static void mark_calls(yk_unit *unit) {
 /* Any call that no definition answers may be to a function that a macro made. */
 static void give_anonymous(spread *all) {
     for (yk_name *name = all->unit->names.newest; name; name = name->older) {
-        if (name == all->unit->paste || ((name->shapes & YK_SHAPE_CALLED) && !name->words &&
-                                         !(name->shapes & (YK_SHAPE_MACRO | YK_SHAPE_TYPEDEF)) &&
-                                         (!name->definitions || (name->shapes & YK_SHAPE_PIECE))))
+        if (name == all->unit->paste ||
+            ((name->shapes & YK_SHAPE_CALLED) && !(name->words & ~(uint32_t)YK_WORD_FOREIGN) &&
+             !(name->shapes & (YK_SHAPE_MACRO | YK_SHAPE_TYPEDEF)) &&
+             (!name->definitions || (name->shapes & YK_SHAPE_PIECE))))
             give(all, name, all->anonymous);
     }
 }

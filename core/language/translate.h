@@ -5,12 +5,12 @@
 #include "core/language/prelude.h"
 
 /* The whole text to compile, from malloc. It includes no file. If it is `loose`, nothing that a
- * pointer may point to is const. */
+ * pointer may point to is const, and pointers convert to other types. */
 yoke_status yk_unit_to_cxx(const yk_unit *unit, const yoke_target *target, yk_platform platform,
                            bool loose, char **text);
 
-/* C only warns of a pointer that loses its const, so real kernels have them, and C++ rejects those.
- * Whether the log is worth a second, loose try. */
+/* C only warns of a pointer that loses its const or changes its type, so real kernels have them,
+ * and C++ rejects those. Whether the log is worth a second, loose try. */
 bool yk_log_blames_const(const char *log);
 
 /* Whether the math option or a pragma forbids contraction. */

@@ -84,6 +84,10 @@ bool yk_unit_forbids_contraction(const yk_unit *unit) {
     return unit->math == YOKE_MATH_STRICT || unit->contraction_off;
 }
 
+static bool spells(const yk_unit *unit, const char *text) {
+    return yk_name_find(&unit->names, text, strlen(text));
+}
+
 static void write_settings(const yk_unit *unit, const yoke_target *target, yk_platform platform,
                            FILE *out) {
     uint64_t sub_group_size = YK_HOST_SUB_GROUP_SIZE;
@@ -98,6 +102,7 @@ static void write_settings(const yk_unit *unit, const yoke_target *target, yk_pl
             platform == YK_PLATFORM_HOST, platform == YK_PLATFORM_HIP, (unsigned)sub_group_size,
             yk_target_boolean(target, "fp64"), yk_target_boolean(target, "sub_groups"),
             unit->math == YOKE_MATH_FAST);
+    fprintf(out, "#define YK_PACKS %d\n", spells(unit, "packed") || spells(unit, "__packed__"));
 }
 
 yoke_status yk_unit_to_cxx(const yk_unit *unit, const yoke_target *target, yk_platform platform,
@@ -109,7 +114,8 @@ yoke_status yk_unit_to_cxx(const yk_unit *unit, const yoke_target *target, yk_pl
         return yk_out_of_memory();
     write_settings(unit, target, platform, out);
     fprintf(out, "#define YK_POINTEE_CONST %s\n", loose ? "" : "const");
-    yk_prelude_write(unit, platform, out);
+    fprintf(out, "#define YK_CONVERTED %s\n", loose ? "yk::converter() =" : "");
+    yk_prelude_write(unit, platform, loose, out);
     yk_arena scratch = {0};
     for (const yk_name *name = unit->names.newest; name; name = name->older) {
         if (name->shapes & YK_SHAPE_ACCESSOR)

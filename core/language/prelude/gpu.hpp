@@ -1,6 +1,7 @@
 // CUDA and HIP.
 
 #define YK_LOCAL_STORAGE __shared__
+#define YK_FOLDED constexpr
 #define YK_DIVIDEND
 #define YK_DIVISOR
 

@@ -2,6 +2,7 @@
 // for each other.
 
 #define YK_LOCAL_STORAGE static thread_local
+#define YK_FOLDED
 #define YK_DIVIDEND / !yk_divide
 #define YK_DIVISOR yk::divisor_maker() =
 
@@ -43,14 +44,23 @@ template <class A, class B> constexpr auto operator/(dividend<A> a, B b) {
 template <class A, class B> constexpr auto operator%(dividend<A> a, B b) {
     return modulus(a.value, b);
 }
+
+// `a /= b` is written `a /= divisor_maker() = b`. What a zero does depends on the type of `a`, too.
+template <class B> struct divisor { B value; };
 struct divisor_maker {
     template <class B> constexpr auto operator=(B b) const {
         if constexpr (width < B >> 1 || is_real<B>)
             return +b;
         else
-            return b ? +b : 1;
+            return divisor<decltype(+b)>{+b};
     }
 };
+template <class A, class B> auto operator/=(A &&a, divisor<B> b) {
+    return a = quotient(+a, b.value);
+}
+template <class A, class B> auto operator%=(A &&a, divisor<B> b) {
+    return a = modulus(+a, b.value);
+}
 
 // Nothing takes the address of these, so the compiler keeps them in registers through a loop.
 static thread_local range launched;

@@ -82,8 +82,16 @@ YK_FUNCTION(upsample, first, (T high, bits_of<T> low),
             typedef either<is_signed<T>, signed_of<2 * sizeof(T)>, unsigned_of<2 * sizeof(T)>> Wide;
             return Wide(ulong(high) << 8 * sizeof(T) | low);)
 
+// There are no overloads for long, so beside an int or a uint a size_t does not decide the sign.
+template <class... A> constexpr bool has_signed_word() {
+    constexpr bool has_int = (is_same<decltype(+element<A>()), int> || ...);
+    constexpr bool has_uint = (is_same<element<A>, uint> || ...);
+    return widest<A...>() == 1 && has_int != has_uint ? has_int
+                                                      : is_signed<decltype(+integer<A...>())>;
+}
+template <class... A> using word = either<has_signed_word<A...>(), int, uint>;
+
 // Past 24 bits the result is the implementation's own.
-template <class... A> using word = either<is_signed<decltype(+integer<A...>())>, int, uint>;
 YK_FUNCTION(mul24, word, (T a, T b), return T(uint(a) * uint(b));)
 YK_FUNCTION(mad24, word, (T a, T b, T c), return T(uint(a) * uint(b) + uint(c));)
 

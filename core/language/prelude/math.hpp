@@ -66,7 +66,10 @@ YK_LIBM_2(nextafter)
 YK_LIBM_2(pow)
 YK_LIBM_2(remainder)
 YK_LIBM(fma, (T x, T y, T z), (x, y, z))
-YK_LIBM(ldexp, (T x, int n), (x, n))
+
+// An exponent is an int, whatever is given for it.
+template <class... A> using first_real = real<first<A...>>;
+YK_FUNCTION(ldexp, first_real, (T x, int n), YK_BY_SIZE(YK_C(ldexpf)(x, n), YK_C(ldexp)(x, n)))
 
 template <class T> constexpr T pi = T(3.14159265358979323846);
 YK_HELPER(
@@ -123,7 +126,7 @@ YK_HELPER(
     signed_power, template <class T> T signed_power(T magnitude, T x, int n) {
         return n & 1 ? copysign(magnitude, x) : magnitude;
     })
-YK_FUNCTION(pown, real, (T x, int n), return signed_power(pow(fabs(x), T(n)), x, n);)
+YK_FUNCTION(pown, first_real, (T x, int n), return signed_power(pow(fabs(x), T(n)), x, n);)
 YK_FUNCTION(powr, real, (T x, T y),
             const bool undefined = x < 0 || x != x || y != y ||
                                    (y == 0 ? x == 0 || !is_finite(x) : x == 1 && !is_finite(y));
@@ -137,7 +140,7 @@ YK_HELPER(
             (n > 0 ? pow(guess, n - 1.0) / x * guess : pow(guess, n + 1.0) / x / guess) - 1;
         return fabs(excess) < 1e-9 ? guess - guess * excess / n : guess;
     })
-YK_FUNCTION(rootn, real, (T x, int n),
+YK_FUNCTION(rootn, first_real, (T x, int n),
             return !n || (x < 0 && !(n & 1)) ? not_a_number<T>()
                                              : signed_power(T(root(fabs(x), n)), x, n);)
 

@@ -50,8 +50,8 @@ inline ushort half_bits(double value, int rounding) {
     return sign | ushort((larger(exponent + 14, 0) << 10) + kept + increment);
 }
 
-template <int N, bool Aligned, int> auto load_half(size_t offset, const half *from) {
-    from += offset * (Aligned && N == 3 ? 4 : N);
+template <int N, bool Aligned, int> auto load_half(size_t offset, const void *start) {
+    const half *from = (const half *)start + offset * (Aligned && N == 3 ? 4 : N);
     if constexpr (N == 1) {
         return half_value(from->yk_bits);
     } else {
@@ -62,9 +62,9 @@ template <int N, bool Aligned, int> auto load_half(size_t offset, const half *fr
 }
 
 template <int N, bool Aligned, int Rounding, class A>
-void store_half(A value, size_t offset, half *to) {
+void store_half(A value, size_t offset, void *start) {
     static_assert(width<A> == N, "vstore_half needs a value of its own width");
-    to += offset * (Aligned && N == 3 ? 4 : N);
+    half *to = (half *)start + offset * (Aligned && N == 3 ? 4 : N);
     YK_FOR_LANES(N, to[i].yk_bits = half_bits(lane(value, i), Rounding));
 }
 

@@ -49,4 +49,14 @@ struct any_pointer {
 
 template <> inline constexpr bool is_pointer<any_pointer> = true;
 
+// In a loose try, `p = q` is written `p = converter() = q`.
+struct converter {
+    template <class T> constexpr auto operator=(T value) const {
+        if constexpr (is_pointer<T>)
+            return any_pointer(value);
+        else
+            return value;
+    }
+};
+
 } // namespace yk

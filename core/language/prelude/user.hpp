@@ -46,6 +46,10 @@
 #define __local __attribute__(())
 #define local __attribute__(())
 #define restrict __restrict__
+#define yk_c___restrict __restrict__
+#define yk_c___restrict__ __restrict__
+#define __const const
+#define __volatile volatile
 #define register
 #define _Bool bool
 #define _Static_assert static_assert
@@ -68,6 +72,8 @@
 #define get_work_dim() yk_self.yk_work_dim()
 
 namespace yk {
+
+typedef uint cl_mem_fence_flags;
 
 template <class T> T copy_of(T value);
 

@@ -134,7 +134,18 @@ inline ushort negated(ushort value) {
         return a = a symbol b;                                                                     \
     }
 
-template <class T, int N> struct vectors::vec : storage<T, N == 3 ? 4 : N> {
+// In a packed struct, GCC and Clang leave a member with constructors aligned, unless its type is
+// packed too.
+#if YK_PACKS && !defined(__CUDACC_RTC__)
+#if defined(__clang__) && __clang_major__ >= 16
+#pragma clang diagnostic error "-Wpacked-non-pod"
+#endif
+#define YK_PACKABLE __attribute__((packed, aligned(sizeof(T) * (N == 3 ? 4 : N))))
+#else
+#define YK_PACKABLE
+#endif
+
+template <class T, int N> struct YK_PACKABLE vectors::vec : storage<T, N == 3 ? 4 : N> {
     typedef storage<T, N == 3 ? 4 : N> base;
     typedef vec<signed_of<sizeof(T)>, N> mask;
     typedef T yk_element;

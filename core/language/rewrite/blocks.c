@@ -104,10 +104,29 @@ static bool returns_value(const yk_definition *function, const yk_token *open) {
     return false;
 }
 
+/* In C, a loop's body may declare the name of the loop's own variable again. */
+static bool hides_counter(const yk_token *open) {
+    const yk_token *head = open->previous->match;
+    if (!yk_is(head->previous, "for") || (open->match->flags & YK_SHARED_END))
+        return false;
+    for (const yk_token *name = head->next; name->kind && !yk_is_one_of(name, ";)");
+         name = yk_after(name)) {
+        for (const yk_token *use = name->name->uses; use && yk_is(name->next, "=");
+             use = use->same) {
+            if (use->parent == open && yk_is_one_of(use->next, "=;") &&
+                (yk_is_word(use->previous) || yk_is(use->previous, ",")))
+                return true;
+        }
+    }
+    return false;
+}
+
 void yk_rewrite_block(yk_edits *edits, yk_token *token) {
     if (!yk_is(token, "{") || !token->match->kind)
         return;
     split_crossed(edits, token);
+    if (hides_counter(token))
+        yk_wrap(edits, token, token->match, "{", "}");
     const yk_definition *around = &edits->unit->definitions[token->definition];
     if (around->function && !around->kernel && !token->parent->kind && yk_opens_body(token) &&
         !edits->unit->unbalanced && returns_value(around, token))

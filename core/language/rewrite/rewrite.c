@@ -37,6 +37,19 @@ static void rewrite_pragma(yk_unit *unit, const yk_token *start) {
     yk_remove(&unit->edits, start, last);
 }
 
+/* The translation writes these names amid the user's text, where a macro would replace them. */
+static void protect_own_names(yk_unit *unit) {
+    static const char *const own[] = {"block",  "choose", "convert", "enter",       "facts",
+                                      "halves", "item",   "lanes",   "load",        "merged",
+                                      "note",   "noted",  "number",  "reinterpret", "runner",
+                                      "same",   "store",  "worker"};
+    for (size_t i = 0; i < YK_COUNT(own); i++) {
+        yk_name *name = yk_name_find(&unit->names, own[i], strlen(own[i]));
+        if (name && (name->shapes & (YK_SHAPE_MACRO | YK_SHAPE_CALLED_MACRO)) == YK_SHAPE_MACRO)
+            name->words |= YK_WORD_FOREIGN;
+    }
+}
+
 static void rewrite_anywhere(yk_unit *unit, const yk_token *token) {
     if (token->flags & YK_DIRECTIVE_START)
         rewrite_pragma(unit, token);
@@ -54,6 +67,8 @@ yoke_status yk_rewrite(yk_unit *unit) {
     const yk_token *end = yk_tokens_end(unit);
     const bool vectors = yk_prelude_has_vectors(unit);
     yk_find_members(unit);
+    yk_find_pointers(unit);
+    protect_own_names(unit);
     for (yk_token *token = unit->tokens + 1; token < end; token++) {
         rewrite_anywhere(unit, token);
         if (!(token->flags & YK_LINKED))
@@ -68,6 +83,7 @@ yoke_status yk_rewrite(yk_unit *unit) {
         }
         yk_rewrite_initializer(edits, token);
         yk_rewrite_helper(edits, token);
+        yk_rewrite_pointer(edits, token);
     }
     for (yk_token *token = unit->tokens + 1; token < end; token++) {
         if (token->flags & YK_LINKED) {

@@ -21,6 +21,7 @@ bool yk_rewrite_vector(yk_edits *edits, yk_token *token); /* Whether it is a swi
 void yk_rewrite_choice(yk_edits *edits, yk_token *token);
 void yk_rewrite_initializer(yk_edits *edits, yk_token *token);
 void yk_rewrite_helper(yk_edits *edits, yk_token *name);
+void yk_rewrite_pointer(yk_edits *edits, yk_token *token);
 
 /* These copy text, so they follow in a second pass. */
 void yk_rewrite_type(yk_edits *edits, yk_token *token);
@@ -30,6 +31,9 @@ void yk_rewrite_kernels(yk_edits *edits);
 
 /* Marks the names that may be members of a struct. */
 void yk_find_members(yk_unit *unit);
+
+/* Marks the names that may be pointers. */
+void yk_find_pointers(yk_unit *unit);
 
 /* The prelude's selector for a swizzle's name, or NULL. */
 const char *yk_swizzle_selector(yk_arena *arena, const yk_name *name);

@@ -143,6 +143,27 @@ static bool is_beside_constant(yk_token *word) {
     return false;
 }
 
+static bool is_at_file_scope(const yk_unit *unit, const yk_token *token) {
+    const yk_definition *around = &unit->definitions[token->definition];
+    return !around->macro && !around->function && !around->kernel;
+}
+
+/* CUDA initialises one constant from another only if that one is constexpr. */
+static void fold_constant(yk_edits *edits, yk_token *word) {
+    if (!(yk_has_word(word, YK_WORD_CONSTANT) || yk_has_shape(word, YK_SHAPE_CONSTANT)) ||
+        word->parent->kind || !is_at_file_scope(edits->unit, word))
+        return;
+    for (yk_token *end = yk_find(word, "=;*"); yk_is(end, "="); end = yk_find(end->next, "=;")) {
+        for (const yk_token *use = end->previous->name->uses; use && yk_is_word(use);
+             use = use->same) {
+            if (use > end && is_at_file_scope(edits->unit, use)) {
+                yk_insert_before(edits, word, "YK_FOLDED");
+                return;
+            }
+        }
+    }
+}
+
 void yk_rewrite_space(yk_edits *edits, yk_token *token) {
     if (token->kind != YK_TOKEN_WORD || yk_is_pasted(token))
         return;
@@ -150,6 +171,7 @@ void yk_rewrite_space(yk_edits *edits, yk_token *token) {
         rewrite_typedef(edits, token);
     if (is_local(token))
         rewrite_local(edits, token);
-    if (yk_is(token, "const") && is_beside_constant(token))
+    if ((yk_is(token, "const") || yk_is(token, "__const")) && is_beside_constant(token))
         yk_replace(edits, token, "");
+    fold_constant(edits, token);
 }

@@ -71,17 +71,46 @@ static void rewrite_enum_definition(yk_edits *edits, yk_token *keyword, const yk
     yk_insert_after(edits, close, yk_arena_print(&edits->arena, "; %s int", specifiers));
 }
 
+static bool can_move_attribute(const yk_token *close, yk_token *word) {
+    return !(close->flags & YK_SHARED_END) && yk_is_plain_span(close, yk_word_end(word));
+}
+
+/* NVRTC ignores `packed` and `aligned` after the members, so they go before the tag. */
+static void move_attributes(yk_edits *edits, const yk_token *close) {
+    yk_token *keyword = close->match;
+    while (!yk_has_word(keyword, YK_WORD_TAG))
+        keyword = yk_word_start(keyword->previous);
+    for (yk_token *word = close->next; yk_is_attribute(word) && can_move_attribute(close, word);
+         word = yk_word_end(word)->next) {
+        yk_insert_after(edits, keyword, yk_edited_text(edits, word, yk_word_end(word)));
+        yk_remove(edits, word, yk_word_end(word));
+    }
+}
+
+static void refuse_if_left_behind(yk_edits *edits, yk_token *attribute) {
+    yk_token *close = yk_word_start(attribute->previous);
+    while (yk_is_attribute(close))
+        close = yk_word_start(close->previous);
+    if (yk_is(close, "}") &&
+        (yk_is(close->match->previous, "enum") || yk_is(close->match->previous->previous, "enum")))
+        yk_refuse(edits, attribute, "an enum is always an int; write a type such as uchar");
+    if (yk_is(close, "}") && yk_opens_members(close->match) &&
+        !can_move_attribute(close, attribute))
+        yk_refuse(edits, attribute, "write this attribute right after `struct` or `union`");
+}
+
 /* At its closing brace, so that a type within it has moved already. */
 static void rewrite_definition(yk_edits *edits, const yk_token *close) {
     yk_token *tag = yk_word_start(close->match->previous);
     yk_token *keyword = yk_is_identifier(tag) ? tag->previous : tag;
+    const bool tagged = keyword != tag && yk_has_word(keyword, YK_WORD_TAG);
+    const char *name = tagged ? yk_edited_text(edits, keyword, close->match->previous) : "";
+    if (yk_opens_members(close->match))
+        move_attributes(edits, close);
     if (yk_is(keyword, "enum"))
         rewrite_enum_definition(edits, keyword, close);
-    else if (keyword != tag && yk_has_word(keyword, YK_WORD_TAG)) {
-        const char *name = yk_edited_text(edits, keyword, close->match->previous);
-        if (hoist(edits, keyword, close))
-            yk_replace(edits, close, yk_is(close->next, ";") ? "" : name);
-    }
+    else if (tagged && hoist(edits, keyword, close))
+        yk_replace(edits, close, yk_is(close->next, ";") ? "" : name);
 }
 
 void yk_rewrite_type(yk_edits *edits, yk_token *token) {
@@ -89,6 +118,8 @@ void yk_rewrite_type(yk_edits *edits, yk_token *token) {
         rewrite_void(edits, token);
     if (yk_is(token, "}"))
         rewrite_definition(edits, token);
+    if (yk_is_attribute(token))
+        refuse_if_left_behind(edits, token);
     if (yk_is(token, "enum") && yk_is_identifier(token->next) &&
         !yk_is(yk_word_end(token->next)->next, "{")) {
         yk_remove(edits, token, yk_word_end(token->next));

@@ -25,6 +25,15 @@ static bool is_lone_word(const yk_token *word) {
            !yk_is(next, "->") && !yk_has_word(next, YK_WORD_ASSIGNMENT);
 }
 
+/* Whether a macro may put its own list after this cast to a vector, which is its argument. */
+static bool may_be_applied(yk_token *last) {
+    const yk_token *type = yk_word_start(yk_ends_cast(last) ? last->previous : last);
+    const yk_token *first = yk_ends_cast(last) ? last->match : type;
+    return yk_is_one_of(first->previous, "(,") && yk_is_one_of(last->next, ",)") &&
+           yk_has_shape(type, YK_SHAPE_VECTOR) &&
+           yk_has_shape(last->parent->previous, YK_SHAPE_APPLIES);
+}
+
 /* `(float4)(1, 2, 3, 4)` is a comma expression in C++. The prelude's macros count the operands once
  * they are expanded, and leave a single one alone. */
 static void rewrite_cast(yk_edits *edits, yk_token *last) {
@@ -48,6 +57,8 @@ static void rewrite_cast(yk_edits *edits, yk_token *last) {
     } else if (is_lone_word(operand) && yk_ends_cast(last) &&
                yk_has_shape(yk_word_start(last->previous), YK_SHAPE_VECTOR)) {
         yk_wrap(edits, operand, operand, "yk::cast_word(", ")");
+    } else if (may_be_applied(last)) {
+        yk_insert_after(edits, last, "YK_LITERAL");
     }
 }
 

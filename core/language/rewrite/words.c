@@ -71,6 +71,15 @@ static bool is_dropped_attribute(const yk_token *token) {
            yk_is(yk_find(name->next, ","), ")");
 }
 
+/* Some compilers would skip it, and leave a scalar or a private variable. */
+static void refuse_attribute(yk_edits *edits, const yk_token *name) {
+    const yk_token *attribute = name->parent->parent->previous;
+    if (yk_has_word(attribute, YK_WORD_ATTRIBUTE))
+        yk_refuse(edits, attribute,
+                  "this attribute is Clang's own; write a type such as float4, or a space such as "
+                  "local");
+}
+
 static bool may_be_pointed_to(yk_token *word) {
     while (yk_is_word(word))
         word = yk_word_end(word)->next;
@@ -84,7 +93,9 @@ void yk_rewrite_word(yk_edits *edits, yk_token *token) {
         rewrite_format(edits, token);
     if (token->kind != YK_TOKEN_WORD || yk_is_pasted(token))
         return;
-    if ((yk_is(token, "const") || yk_has_word(token, YK_WORD_CONSTANT)) && may_be_pointed_to(token))
+    if ((yk_is(token, "const") || yk_is(token, "__const") ||
+         yk_has_word(token, YK_WORD_CONSTANT)) &&
+        may_be_pointed_to(token))
         yk_replace(edits, token, "YK_POINTEE_CONST");
     if (yk_is(token, "char"))
         rewrite_char(edits, token);
@@ -97,6 +108,8 @@ void yk_rewrite_word(yk_edits *edits, yk_token *token) {
              part = part->next)
             yk_replace(edits, part, "");
     }
+    if (yk_is(token, "ext_vector_type") || yk_is(token, "address_space"))
+        refuse_attribute(edits, token);
     if ((token->name->traits & YK_TRAIT_IMAGES) && !token->name->definitions)
         yk_refuse(edits, token, "images and samplers are not supported; pass a global pointer");
 }

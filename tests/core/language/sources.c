@@ -53,6 +53,7 @@ static void a_kernel_that_may_observe_its_group_is_nd_range(void **state) {
         "#define ID(x) get_##x##_id(0)\nkernel void k() { ID(local); }",
         "#define F(n) int n() { return get_num_groups(0); }\nF(f)\nkernel void k() { f(); }",
         "#define F(T) T f_##T() { return get_local_id(0); }\nF(int)\nkernel void k() { f_int(); }",
+        "#define F(n) int n() { return get_local_id(0); }\nF(new)\nkernel void k() { new(); }",
         "#define K(n, body) kernel void n() { body; }\nK(k, barrier(1))",
         "#define K(n) kernel void n()\nK(k) { barrier(1); }",
         "#define BEGIN {\n#define END }\nkernel void k() BEGIN barrier(1); END",
@@ -80,6 +81,8 @@ static void other_kernels_are_range_kernels(void **state) {
          "#define UNUSED barrier(1)\n#if 0\nlocal\n#endif\nkernel void k() { mem_fence(1); }"},
         {true, "#define V(T) T##4\nint f() { return get_global_id(0); }\n"
                "kernel void j() { barrier(1); } kernel void k() { V(float) v = f(); }"},
+        {true, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n"
+               "kernel void j() { barrier(1); } kernel void k() {}"},
         {false, "int f() { return get_global_size(0); } kernel void k() { f(); }"},
         {false, "#define K(n) kernel void n() { get_global_id(0); }\n"
                 "K(k)\nkernel void j() { barrier(1); }"},
@@ -182,10 +185,33 @@ static void what_cannot_be_translated_is_refused_with_a_spelling(void **state) {
         {"kernel void k(float4 v) {\nv = (float4)(1, 2, 3); }", "wrong number of values"},
         {"kernel void k(float v) {\nv = abs(v); }", "write fabs"},
         {"kernel void k(global float *v) {\natomic_add(v, 1); }", "atomic_add_float"},
-        {"kernel void k(global int *v) {\nglobal uint *u = v; }", "cast the pointer"},
+        {"kernel void k(global int *v) {\nglobal uint *u[] = {v}; }", "cast the pointer"},
+        {"\nenum small { A } __attribute__((packed));", "always an int"},
+        {"\ntypedef float four __attribute__((ext_vector_type(4)));", "such as float4"},
+        {"struct s { char c; int i; }\n#line 1\n#if 1\n__attribute__((packed))\n#endif\n;",
+         "right after `struct`"},
     };
     for (size_t i = 0; i < YK_COUNT(cases); i++)
         assert_refused(cases[i][0], ".cl:2", cases[i][1]);
+}
+
+static void a_packed_struct_is_packed_or_refused(void **state) {
+    (void)state;
+    yoke_program *program =
+        trial_program("typedef struct { float4 v; } inner;\n"
+                      "typedef struct __attribute__((packed)) { char c; inner i; } outer;\n"
+                      "kernel void k(global int *in, global int *out) { *out = sizeof(outer); }",
+                      NULL);
+    for (size_t q = 0; q < trial_queue_count; q++) {
+        if (yoke_program_build(program, yoke_device_target(trial_device(trial_queues[q])), NULL)) {
+            assert_contains(yoke_last_error(), "packed too");
+            continue;
+        }
+        int32_t *out =
+            trial_run(trial_queues[q], program, &(trial){"k", yoke_range1(1), NULL, 4, 4, 0});
+        assert_int_equal(*out, 17);
+        free(out);
+    }
 }
 
 static void only_the_kernels_that_use_images_are_lost(void **state) {
@@ -367,6 +393,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(signatures_come_from_the_compiler),
         cmocka_unit_test(a_pointer_may_lose_its_const),
         cmocka_unit_test(what_cannot_be_translated_is_refused_with_a_spelling),
+        cmocka_unit_test(a_packed_struct_is_packed_or_refused),
         cmocka_unit_test(only_the_kernels_that_use_images_are_lost),
         cmocka_unit_test(without_fp64_only_the_kernels_that_need_it_are_lost),
         cmocka_unit_test(errors_name_the_users_file_and_line),

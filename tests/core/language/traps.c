@@ -87,8 +87,11 @@ static void means_what_pocl_makes_of_it(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TRAP("scalars_and_plain_c_keep_their_meaning", "c", "scalars", "strides", "plain_c"),
-        TRAP("vectors_keep_their_meaning", "vectors", "literals", "swizzles"),
+        TRAP("vectors_keep_their_meaning", "vectors", "literals", "swizzles", "hidden_literals"),
         TRAP("address_spaces_keep_their_meaning", "spaces", "locals_sized", "copies_sized"),
+        TRAP("structs_keep_their_layout", "layouts", "layouts"),
+        TRAP("pointers_convert_without_a_cast", "pointers", "uncast"),
+        TRAP("macros_may_have_any_name", "ported", "ported"),
         TRAP("kernels_may_be_written_in_any_way", "kernels", "ids", "made_int", "named_outside",
              "branched_sized", "calls_a_kernel"),
     };

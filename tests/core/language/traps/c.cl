@@ -67,6 +67,15 @@ kernel void scalars(PARAMETERS) {
     table[word % 16] /= item + 1;
     table[word % 16] %= many;
     PUT(table[word % 16]);
+    float mean = 3;
+    double2 means = (double2)(0, -1);
+    mean /= item % 2;
+    means /= (uint)item % 2;
+    PUT(isinf(mean) + 10 * isnan(means.x) + 100 * isinf(means.y));
+    PUT(sizeof(pown(mean, 2.0)) + sizeof(ldexp(mean, 2.0)));
+    PUT(mul24(-item, get_local_size(0)));
+    PUT(mad24(get_local_id(0), 2, -99));
+    PUT(mul24(0x10000u, 0x8000 + get_local_id(0)));
     PUT(-7 / (item + 2) * 100 + -7 % (item + 2));
     PUT(-7 / (uint)(item + 2));
     PUT_REAL(item / 4.0f / 2 + item / 4);
@@ -111,6 +120,8 @@ constant body sun = {.kind = GAS, .at = {.y = 7, .x = 6}, .mass = 2};
 const constant int by_colour[] = {[BLUE] = 9, [RED] = 4, 5};
 constant float bounds[] = {-INFINITY, 1, 0.5};
 constant int size = 3;
+constant float pace = 0.5f, squared = pace * pace;
+constant float paces[] = {squared, 2 * pace};
 
 static inline int new(int class, int delete);
 static inline int new(int class, int delete) {
@@ -215,4 +226,8 @@ kernel void plain_c(PARAMETERS) {
     for (int i = 0; i < item; i++)
         total += i;
     PUT(total);
+    for (int i = 0; i < 2; i++) {
+        __const int i = item;
+        PUT_REAL(paces[i % 2]);
+    }
 }

@@ -150,3 +150,22 @@ kernel void swizzles(PARAMETERS) {
     PUT4(shuffle(all, (uint4)(item, 17, 2, 31)));
     PUT4(shuffle2(v, all.lo.lo, (uint4)(item, 7, 0, 12)));
 }
+
+#define GIVE return
+#define TIMES *
+#define make_pair (int2)
+#define ON_BOTH(function, a, b) (function(a, b))
+
+int2 pair_from(int first) {
+    GIVE (int2)(first, 2);
+}
+
+kernel void hidden_literals(PARAMETERS) {
+    START;
+    const int2 pair = pair_from(item);
+    PUT(pair.x);
+    PUT((3 TIMES (int2)(item, 2)).x);
+    PUT(ON_BOTH(make_pair, item, 2).x + 100 * ON_BOTH((int2), item, 2).x);
+    PUT(ON_BOTH(min, (int2)(item, 2), (pair)).x);
+    PUT(((__typeof__(pair))(item, 2)).x);
+}
