@@ -53,6 +53,11 @@ static void skip_comment(yk_lexer *lexer) {
         lexer->line += *lexer->at == '\n';
 }
 
+/* Text that was copied from a web page has them, and OpenCL compilers forgive it. */
+static bool is_no_break_space(const char *at) {
+    return at[0] == '\xC2' && at[1] == '\xA0';
+}
+
 /* Returns whether a line ended. */
 static bool skip_space(yk_lexer *lexer) {
     bool ended = false;
@@ -62,6 +67,8 @@ static bool skip_space(yk_lexer *lexer) {
             ended = true;
             lexer->line++;
             lexer->at++;
+        } else if (is_no_break_space(lexer->at)) {
+            lexer->at += 2;
         } else if (strncmp(lexer->at, "//", 2) == 0) {
             lexer->at += strcspn(lexer->at, "\n");
         } else if (strncmp(lexer->at, "/*", 2) == 0) {
@@ -80,9 +87,13 @@ static bool is_letter(char c) {
     return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$' || (c & 0x80);
 }
 
+static bool continues_word(const char *at) {
+    return (is_letter(*at) || is_digit(*at)) && !is_no_break_space(at);
+}
+
 static size_t number_size(const char *text) {
     size_t size = 1;
-    while (is_digit(text[size]) || is_letter(text[size]) || text[size] == '.' ||
+    while (continues_word(text + size) || text[size] == '.' ||
            ((text[size] == '+' || text[size] == '-') && strchr("eEpP", text[size - 1])))
         size++;
     return size;
@@ -119,7 +130,7 @@ yk_lexeme yk_lexer_next(yk_lexer *lexer) {
     yk_lexeme lexeme = {YK_TOKEN_END, text, 0, lexer->line, text != before, starts_line || !*text};
     if (is_letter(*text)) {
         lexeme.kind = YK_TOKEN_WORD;
-        while (is_letter(text[lexeme.size]) || is_digit(text[lexeme.size]))
+        while (continues_word(text + lexeme.size))
             lexeme.size++;
     } else if (is_digit(*text) || (*text == '.' && is_digit(text[1]))) {
         lexeme.kind = YK_TOKEN_NUMBER;

@@ -95,26 +95,36 @@ static yoke_status add_error(yk_unit *unit, reading *file, uint32_t line, const 
                          yk_arena_print(&unit->arena, "#error \"%s: %s\"", name, format));
 }
 
-/* The string that every definition of the macro so far gives it, or NULL. */
-static const yk_token *string_of_macro(const yk_unit *unit, const yk_token *macro) {
-    const yk_token *found = NULL;
+static bool defines(const yk_token *token, const yk_name *name) {
+    return (token->flags & YK_DIRECTIVE_START) && yk_is(token + 1, "define") &&
+           token[2].name == name;
+}
+
+/* Whether every definition of the macro so far is a string. */
+static bool is_string_macro(const yk_unit *unit, const yk_token *macro) {
+    bool found = false;
     for (const yk_token *token = unit->tokens + 1; token + 4 < macro; token++) {
-        if (!(token->flags & YK_DIRECTIVE_START) || !yk_is(token + 1, "define") ||
-            token[2].name != macro->name)
-            continue;
-        if (token[3].kind != YK_TOKEN_STRING || (found && found->name != token[3].name))
-            return NULL;
-        found = token + 3;
+        if (defines(token, macro->name) && token[3].kind != YK_TOKEN_STRING)
+            return false;
+        found |= defines(token, macro->name);
     }
     return found;
+}
+
+/* No condition can compare strings, so a second macro says which definition is in force. */
+static yoke_status number_definition(yk_unit *unit, reading *file, size_t start) {
+    const uint32_t line = unit->tokens[start].line;
+    const char *name = unit->tokens[start + 2].name->text;
+    YK_TRY(
+        add_directive(unit, file, line, yk_arena_print(&unit->arena, "#undef yk_place_%s", name)));
+    return add_directive(unit, file, line,
+                         yk_arena_print(&unit->arena, "#define yk_place_%s %zu", name, start));
 }
 
 /* The name in an #include, or NULL if it takes a preprocessor to know. */
 static const char *included_name(yk_unit *unit, const yk_token *operand) {
     const yk_token *end = yk_tokens_end(unit);
-    if (operand + 1 == end && operand->kind == YK_TOKEN_WORD)
-        operand = string_of_macro(unit, operand);
-    if (!operand || operand == end)
+    if (operand == end)
         return NULL;
     if (operand->kind == YK_TOKEN_STRING && operand->name->size > 2)
         return yk_arena_print(&unit->arena, "%.*s", (int)operand->name->size - 2,
@@ -176,13 +186,9 @@ static yoke_status read_file(reader *all, reading *file) {
     return status;
 }
 
-/* Replaces the directive at `start` by the file's tokens. */
-static yoke_status include(reader *all, reading *file, size_t start) {
+static yoke_status include_file(reader *all, reading *file, uint32_t line, const char *name,
+                                bool quoted) {
     yk_unit *unit = all->unit;
-    const uint32_t line = unit->tokens[start].line;
-    const char *name = included_name(unit, unit->tokens + start + 2);
-    const bool quoted = name && !yk_is(unit->tokens + start + 2, "<");
-    unit->token_count = start;
     if (!name)
         return add_error(unit, file, line, "write the file's name, or a macro that is one string",
                          "#include");
@@ -201,6 +207,37 @@ static yoke_status include(reader *all, reading *file, size_t start) {
                          "%s:%u: files are included more than %d deep, or more than %d times",
                          file->path, line, MAX_INCLUDE_NESTING, 16 * YK_UNIT_MAX_FILES);
     return read_file(all, &inner);
+}
+
+/* Includes each file that the macro may name, under a condition. */
+static yoke_status include_each(reader *all, reading *file, uint32_t line, const yk_name *macro) {
+    yk_unit *unit = all->unit;
+    const size_t end = unit->token_count;
+    const char *word = "if";
+    for (size_t i = 1; i + 3 < end; i++) {
+        if (!defines(unit->tokens + i, macro))
+            continue;
+        YK_TRY(add_directive(
+            unit, file, line,
+            yk_arena_print(&unit->arena, "#%s yk_place_%s == %zu", word, macro->text, i)));
+        YK_TRY(include_file(all, file, line, included_name(unit, unit->tokens + i + 3), true));
+        word = "elif";
+    }
+    YK_TRY(add_directive(unit, file, line, "#else"));
+    YK_TRY(include_file(all, file, line, NULL, true));
+    return add_directive(unit, file, line, "#endif");
+}
+
+/* Replaces the directive at `start` by the file's tokens. */
+static yoke_status include(reader *all, reading *file, size_t start) {
+    yk_unit *unit = all->unit;
+    const uint32_t line = unit->tokens[start].line;
+    const yk_token *operand = unit->tokens + start + 2;
+    const bool by_macro = operand + 1 == yk_tokens_end(unit) && is_string_macro(unit, operand);
+    const char *name = included_name(unit, operand);
+    unit->token_count = start;
+    return by_macro ? include_each(all, file, line, operand->name)
+                    : include_file(all, file, line, name, name && !yk_is(operand, "<"));
 }
 
 /* The text is all in one file by the time that a compiler sees it, so it needs a guard instead. */
@@ -244,6 +281,8 @@ static yoke_status end_directive(reader *all, reading *file, size_t start, bool 
         all->files[file->identity].guarded = true;
     if (yk_is(word, "include"))
         return include(all, file, start);
+    if (count == 4 && yk_is(word, "define") && word[2].kind == YK_TOKEN_STRING)
+        return number_definition(unit, file, start);
     if (word->kind == YK_TOKEN_NUMBER)
         return renumber(unit, file, start, word);
     if (count > 2 && yk_is(word, "line") && word[1].kind == YK_TOKEN_NUMBER)

@@ -289,6 +289,28 @@ static void errors_name_the_users_file_and_line(void **state) {
     unlink(in_folder("bad.h"));
 }
 
+static void a_macro_includes_the_file_that_it_names_there(void **state) {
+    (void)state;
+    put_file("one.h", "*out = 10 * *out + 1;");
+    put_file("two.h", "*out = 10 * *out + 2;");
+    const char *const folders[] = {folder};
+    yoke_program *program = trial_program(
+        "#ifdef ABSENT\n#define PART \"missing.h\"\n#else\n#define PART \"two.h\"\n#endif\n"
+        "kernel void k(global int *in, global int *out) {\n#include PART\n"
+        "#undef PART\n#define PART \"one.h\"\n#include PART\n}",
+        &(yoke_program_options){.include_directories = folders, .include_directory_count = 1});
+    unlink(in_folder("one.h"));
+    unlink(in_folder("two.h"));
+    for (size_t q = 0; q < trial_queue_count; q++) {
+        int32_t *out =
+            trial_run(trial_queues[q], program, &(trial){"k", yoke_range1(1), NULL, 4, 4, 0});
+        assert_int_equal(*out, 21);
+        free(out);
+    }
+    trial_build_elsewhere(program);
+    assert_refused("#define TEXT(x) #x\n#include TEXT(one.h)", ".cl:2", "write the file's name");
+}
+
 static uint64_t hash_of(const char *text) {
     yk_unit *unit = NULL;
     uint64_t hash[2];
@@ -303,6 +325,8 @@ static void the_key_follows_included_text_and_not_its_form(void **state) {
     put_file("a.h", "#define A 1\nint a;\n");
     const uint64_t first = hash_of("#include \"a.h\"\n");
     put_file("a.h", "\xEF\xBB\xBF#define A 1\r\nint a;");
+    assert_true(hash_of("#include \"a.h\"") == first);
+    put_file("a.h", "#define A 1\nint\u00A0a;");
     assert_true(hash_of("#include \"a.h\"") == first);
     put_file("a.h", "#define A 2\nint a;\n");
     assert_true(hash_of("#include \"a.h\"\n") != first);
@@ -397,6 +421,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(only_the_kernels_that_use_images_are_lost),
         cmocka_unit_test(without_fp64_only_the_kernels_that_need_it_are_lost),
         cmocka_unit_test(errors_name_the_users_file_and_line),
+        cmocka_unit_test(a_macro_includes_the_file_that_it_names_there),
         cmocka_unit_test(the_key_follows_included_text_and_not_its_form),
         cmocka_unit_test(limits_and_malformed_text_are_named),
         cmocka_unit_test(a_missing_compiler_is_named),
