@@ -5,6 +5,7 @@
 #include "tests/support/test.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 #include <yoke/mpi.h>
 
 static int rank, ranks;
@@ -16,8 +17,8 @@ static inline void start_ranks(void) {
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     setvbuf(stdout, NULL, _IOLBF, 0);
-    if (rank != 0)
-        setenv("CMOCKA_MESSAGE_OUTPUT", "SUBUNIT", 1); /* Not counted again as TAP. */
+    if (rank != 0) /* The launcher would mix their lines into the first rank's report. */
+        dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 /* Four simulated GPUs, whose PCI order is the reverse of their ordinals. */
