@@ -276,7 +276,8 @@ kernel IN_GROUPS void move_items(global word *to_keys, ulong to_keys_first, glob
 #else
     local sorter shared;
     const uint target = member() < RADIX ? starts[member() * get_num_groups(0)] : 0;
-    if (length == TILE)
+    /* PoCL miscompiles barriers in both branches, so the shortcut is only taken with ballots. */
+    if (BALLOTS && length == TILE)
         move_tile(&shared, to_keys, keys, to_values, values, TILE, digit, target);
     else
         move_tile(&shared, to_keys, keys, to_values, values, length, digit, target);
