@@ -129,7 +129,7 @@ struct yk_scheduler {
 };
 
 /* These three are called without the lock. */
-yoke_status yk_scheduler_create(yoke_runtime *runtime, yk_scheduler **scheduler);
+yoke_status yk_scheduler_create(yoke_runtime *runtime, yk_scheduler **created);
 /* Waits for everything, ends the recordings, and returns a failure that was not reported. */
 yoke_status yk_scheduler_drain(yk_scheduler *scheduler);
 void yk_scheduler_destroy(yk_scheduler *scheduler);

@@ -62,7 +62,7 @@ yoke_status yk_plan_networks(const yk_machine *machine, yk_plan *plan) {
     }
     if (best_kind == NO_CARD)
         return YOKE_SUCCESS;
-    const int card_count = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PCI_DEVICE);
+    const unsigned card_count = hwloc_get_nbobjs_by_depth(topology, HWLOC_TYPE_DEPTH_PCI_DEVICE);
     size_t *users = calloc((size_t)card_count + 1, sizeof *users);
     if (!users)
         return yk_out_of_memory();

@@ -64,7 +64,7 @@ static yoke_status check_untouched(const audit *plan, size_t owner, judgement fo
                                    const unsigned char *original, unsigned char *const *copies) {
     const stated *first = &plan->accesses[owner];
     for (size_t byte = begin; byte < found.end; byte++) {
-        for (size_t trial = 0; trial < plan->trials; trial++) {
+        for (size_t trial = 0; trial < YK_MIN(plan->trials, YK_COUNT(patterns)); trial++) {
             if (copies[trial][byte] == (found.reader ? original[byte] : patterns[trial]))
                 continue;
             if (found.reader)

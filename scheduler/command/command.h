@@ -162,7 +162,7 @@ typedef struct yk_room {
 
 /* A command with one blocker, which placing it removes. */
 yoke_status yk_command_create(yk_scheduler *scheduler, const yk_command_type *type, yk_room room,
-                              yk_command **command);
+                              yk_command **created);
 
 /* Gives back a command that was never admitted. */
 void yk_command_discard(yk_command *command);

@@ -189,7 +189,7 @@ static yoke_status acquire(yoke_queue *queue, yoke_argument access, yoke_device 
     options.device = device;
     YK_TRY(yk_submit_enter(queue));
     yoke_status status = begin(queue, access, blocking, &options, hold);
-    if (!status && blocking)
+    if (*hold && blocking)
         status = wait_until_ready(hold);
     yk_leave(queue->scheduler);
     return status;

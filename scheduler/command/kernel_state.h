@@ -38,7 +38,7 @@ typedef struct yk_kernel_state {
 
 /* These two are called without the lock. The second builds the kernel for the device if need be. */
 yoke_status yk_kernel_state_open(yk_scheduler *scheduler, yoke_kernel *kernel,
-                                 yk_kernel_state **state);
+                                 yk_kernel_state **opened);
 yoke_status yk_kernel_entry_open(yk_kernel_state *state, yk_worker *worker,
                                  yk_kernel_entry **entry);
 

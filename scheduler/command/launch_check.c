@@ -106,12 +106,12 @@ static yoke_status check_on_several(const yoke_queue *queue, yk_kernel_state *ke
                                     const yk_step *step, const yoke_range *range,
                                     uint64_t *workers) {
     uint64_t able = 0;
-    yk_worker *first = NULL;
+    yk_worker *first = yk_queue_first_of(queue, *workers);
     for (size_t i = 0; i < queue->worker_count; i++) {
         yk_worker *worker = queue->order[i];
         if (!(*workers & worker->bit))
             continue;
-        if (!first || (!first->properties.portable_kernels && worker->properties.portable_kernels))
+        if (!first->properties.portable_kernels && worker->properties.portable_kernels)
             first = worker;
         if (kernel->unable & worker->bit)
             continue;
@@ -130,7 +130,7 @@ yoke_status yk_launch_check(const yoke_queue *queue, const yk_step *step, uint64
     yk_scheduler *scheduler = queue->scheduler;
     yk_kernel_state *kernel = NULL;
     YK_TRY(yk_kernel_state_open(scheduler, step->kernel, &kernel));
-    yoke_range range;
+    yoke_range range = {0};
     yoke_status status = yk_range_read(&step->range, &range);
     if (!status)
         status = yk_arguments_check(scheduler, step->arguments, step->argument_count);

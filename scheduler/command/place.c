@@ -16,11 +16,8 @@ yoke_status yk_usable_workers(const yk_command *command, uint64_t *workers) {
 }
 
 yk_worker *yk_preferred_worker(const yk_command *command, uint64_t workers) {
-    for (size_t i = 0; command->queue && i < command->queue->worker_count; i++) {
-        if (command->queue->order[i]->bit & workers)
-            return command->queue->order[i];
-    }
-    return yk_first_worker(command->scheduler, workers);
+    return command->queue ? yk_queue_first_of(command->queue, workers)
+                          : yk_first_worker(command->scheduler, workers);
 }
 
 static yoke_status locate(yk_command *command, bool *later) {

@@ -56,7 +56,7 @@ yoke_status yoke_queue_create(yoke_runtime *runtime, const char *selector,
     YK_TRY(yk_runtime_check(runtime));
     yoke_queue_options options;
     YK_TRY(yk_options_read(given, &options, sizeof options, "yoke_queue_options"));
-    yoke_device *devices[YOKE_MAX_DEVICES];
+    yoke_device *devices[YOKE_MAX_DEVICES] = {NULL};
     size_t count = 0;
     YK_TRY(choose_devices(runtime, selector, &options, devices, &count));
     yoke_queue *queue = calloc(1, sizeof *queue + count * sizeof(yk_worker *));
@@ -71,8 +71,8 @@ yoke_status yoke_queue_create(yoke_runtime *runtime, const char *selector,
     yk_scheduler *scheduler = queue->scheduler = runtime->scheduler;
     queue->handles = queue->references = queue->report_epoch = 1;
     TAILQ_INIT(&queue->commands);
-    for (size_t i = 0; i < count; i++)
-        devices[i]->queued = true;
+    for (size_t i = 0; i < queue->worker_count; i++)
+        queue->order[i]->device->queued = true;
     yk_lock(scheduler);
     if (queue->foreign_lane)
         yk_lane_enlist(queue->foreign_lane);
@@ -133,6 +133,14 @@ size_t yoke_queue_device_count(const yoke_queue *queue) {
 
 yoke_device *yoke_queue_device(const yoke_queue *queue, size_t index) {
     return queue && index < queue->worker_count ? queue->order[index]->device : NULL;
+}
+
+yk_worker *yk_queue_first_of(const yoke_queue *queue, uint64_t workers) {
+    for (size_t i = 0; i < queue->worker_count; i++) {
+        if (queue->order[i]->bit & workers)
+            return queue->order[i];
+    }
+    return yk_first_worker(queue->scheduler, workers);
 }
 
 static void take_queue_failure(yk_command *marker) {

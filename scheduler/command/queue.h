@@ -38,6 +38,9 @@ static inline yk_lane *yk_compute_lane(const yk_command *command) {
                                                          : &command->worker->lanes[YK_LANE_COMPUTE];
 }
 
+/* The first of these workers in the selector's order, or else the one with the lowest bit. */
+yk_worker *yk_queue_first_of(const yoke_queue *queue, uint64_t workers);
+
 /* Makes waiting for its queue wait for the command. */
 void yk_queue_append(yk_command *command);
 
@@ -55,7 +58,7 @@ yoke_status yk_command_report(yk_command *command);
 
 /* An admitted command that finishes after all that are in the queue; the caller gets a reference.
  */
-yoke_status yk_queue_add_marker(yoke_queue *queue, yk_command **marker);
+yoke_status yk_queue_add_marker(yoke_queue *queue, yk_command **created);
 
 void yk_queue_drop_handle(yoke_queue *queue);
 void yk_queue_unreference(yoke_queue *queue);

@@ -52,7 +52,7 @@ yoke_status yk_refuse_while_recording(const yoke_queue *queue, const char *what)
 
 /* A command of the queue's, with the options that need no cleaning up. */
 yoke_status yk_submit_create(yoke_queue *queue, const yoke_command_options *options,
-                             const yk_command_type *type, yk_room room, yk_command **command);
+                             const yk_command_type *type, yk_room room, yk_command **created);
 
 /* Admits the command or, refusing it, discards it. Keeps the lock throughout. */
 yoke_status yk_submit(yk_command *command, const yoke_command_options *options);

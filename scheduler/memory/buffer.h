@@ -58,7 +58,7 @@ static inline yk_memory yk_replica_memory(const yk_replica *replica, size_t offs
 
 /* Takes the block, also if it fails. No byte is valid, and writers wait for the block's fence. */
 yoke_status yk_replica_create(yoke_buffer *buffer, yk_space *space, yk_block *block,
-                              yk_replica **replica);
+                              yk_replica **created);
 
 /* Its block returns to the pool, fenced by the commands that still use it. */
 void yk_replica_destroy(yk_replica *replica);

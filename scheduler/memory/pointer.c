@@ -145,9 +145,9 @@ void yk_allocation_unhold(yk_scheduler *scheduler, yk_allocation *allocation) {
 static yoke_status open_for_pointers(yoke_device *device, yoke_pointer_kind kind,
                                      yk_worker **worker) {
     static const char *const names[] = {"device", "pinned", "shared"};
+    YK_TRY(yk_worker_open(device, worker));
     if ((size_t)kind >= YK_COUNT(names))
         return yoke_fail(YOKE_ERROR_ARGUMENT, "there is no pointer kind %d", (int)kind);
-    YK_TRY(yk_worker_open(device, worker));
     const yoke_device_properties *properties = &(*worker)->properties;
     if ((kind == YOKE_POINTER_DEVICE && !properties->device_pointers) ||
         (kind == YOKE_POINTER_SHARED && !properties->shared_pointers))

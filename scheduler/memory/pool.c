@@ -63,9 +63,9 @@ static void destroy_block(yk_block *block) {
     free(block);
 }
 
-static void unlist(yk_block *block) {
-    TAILQ_REMOVE(&block->pool->bins[bin_of(block->size)], block, link);
-    block->pool->pooled -= block->size;
+static void unlist(yk_pool *pool, unsigned bin, yk_block *block) {
+    TAILQ_REMOVE(&pool->bins[bin], block, link);
+    pool->pooled -= block->size;
 }
 
 /* Takes out the largest idle block that has lain longest. */
@@ -74,7 +74,7 @@ static yk_block *take_idle(yk_pool *pool) {
         yk_block *block = NULL;
         TAILQ_FOREACH_REVERSE (block, &pool->bins[bin], yk_blocks, link) {
             if (yk_refs_reached(&block->fence, YK_DONE)) {
-                unlist(block);
+                unlist(pool, bin, block);
                 return block;
             }
         }
@@ -116,7 +116,7 @@ static yk_block *reuse(yk_pool *pool, yk_memory_kind kind, size_t size, yk_stage
         TAILQ_FOREACH (block, &pool->bins[bin], link) {
             if (block->kind == kind && block->size >= size && block->size <= largest &&
                 yk_refs_reached(&block->fence, stage)) {
-                unlist(block);
+                unlist(pool, bin, block);
                 return block;
             }
         }

@@ -42,10 +42,10 @@ yoke_status yk_pool_check_size(const yk_pool *pool, size_t size);
  * finish may be left in a fence, so YK_ISSUED is the earliest stage: one that waits for the
  * application could be waiting for the block's new owner. */
 yoke_status yk_pool_take(yk_pool *pool, yk_memory_kind kind, size_t size, yk_stage stage,
-                         yk_block **block);
+                         yk_block **taken);
 
 yoke_status yk_pool_wrap(yk_pool *pool, yk_memory_kind kind, void *native, size_t size,
-                         yk_block **block);
+                         yk_block **wrapped);
 
 /* The caller has filled the fence. A foreign block must be idle. */
 void yk_pool_give(yk_block *block);

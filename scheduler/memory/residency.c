@@ -227,7 +227,7 @@ yoke_status yk_check_fit(const yk_command *command, const yk_space *space) {
         YK_TRY(yk_pool_check_size(&space->pool, access->buffer_size));
         total += yk_pool_rounded(access->buffer_size);
     }
-    if (total > space->pool.limit)
+    if (space->worker && total > space->pool.limit)
         return yoke_fail(YOKE_ERROR_LIMIT,
                          "the command's buffers take %" PRIu64 " bytes, and %s has %" PRIu64, total,
                          space->worker->device->id, space->pool.limit);

@@ -38,7 +38,7 @@ void yk_transfer_end(yk_command *command);
 
 /* An admitted command that copies between two replicas, or without `from` zeroes one. */
 yoke_status yk_transfer_create(yk_replica *to, yk_replica *from, size_t begin, size_t end,
-                               const yk_command *consumer, yk_command **command);
+                               const yk_command *consumer, yk_command **created);
 
 static inline yk_end yk_replica_end(const yk_replica *replica, size_t offset) {
     return (yk_end){yk_replica_memory(replica, offset), replica->space->worker, 0, 0};

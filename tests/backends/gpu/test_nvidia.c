@@ -143,9 +143,11 @@ static void the_properties_agree_with_nvidia_smi(void **state) {
     assert_int_equal(strcasecmp(theirs + strlen(theirs) - strlen(address), address), 0);
     assert_string_equal(next_field(&line), text_of(target, "driver_version"));
     const char *capability = next_field(&line);
-    assert_int_equal(strtoul(capability, NULL, 10), number_of(target, "compute_capability_major"));
-    assert_int_equal(capability[strlen(capability) - 1] - '0',
-                     number_of(target, "compute_capability_minor"));
+    char *point = NULL;
+    assert_int_equal(strtoul(capability, &point, 10),
+                     number_of(target, "compute_capability_major"));
+    assert_int_equal(*point, '.');
+    assert_int_equal(strtoul(point + 1, NULL, 10), number_of(target, "compute_capability_minor"));
     assert_int_equal(next_number(&line), number_of(target, "max_clock_frequency"));
     assert_int_equal(next_number(&line), number_of(target, "memory_clock_frequency"));
     bool corrected;

@@ -7,7 +7,8 @@
 enum { SMALL = 6, MOST_RANKS = 48 };
 
 static size_t between(uint64_t *seed, size_t least, size_t most) {
-    return least + test_random(seed) % (most - least + 1);
+    const size_t choices = most - least + 1;
+    return least + test_random(seed) % YK_MAX(choices, 1);
 }
 
 static hwloc_const_cpuset_t random_cpus(const yk_machine *machine, uint64_t *seed, size_t kinds) {
@@ -87,7 +88,7 @@ static void assert_optimal(const yk_machine *machine, const yk_rank_state *ranks
                            size_t per_rank) {
     /* With devices to spare, each device chooses a rank; otherwise each rank a device. */
     const bool spare = per_rank == 0 && count < machine->site_count;
-    int64_t cost[SMALL][SMALL];
+    int64_t cost[SMALL][SMALL] = {{0}};
     for (size_t rank = 0; rank < count; rank++) {
         for (unsigned site = 0; site < machine->site_count; site++) {
             const bool hidden =
@@ -141,7 +142,7 @@ static void ranks_that_see_different_gpus_are_as_even_as_can_be(void **state) {
 
 /* Given their GPUs, no other choice of distinct cores has more ranks on local ones. */
 static void assert_most_are_local(const yk_machine *machine, const yk_plan *plan) {
-    int64_t cost[SMALL][SMALL];
+    int64_t cost[SMALL][SMALL] = {{0}};
     int64_t far = 0;
     for (size_t rank = 0; rank < plan->rank_count; rank++) {
         const yk_site *site = &machine->sites[hwloc_bitmap_first(plan->ranks[rank].sites)];

@@ -16,8 +16,8 @@ typedef struct node {
     char warning[512];
 } node;
 
-/* `devices` is the inside of the description's list. `options` may be NULL. */
-void node_open(node *opened, const char *devices, const yoke_options *options);
+/* `devices` is the inside of the description's list. `given` may be NULL. */
+void node_open(node *opened, const char *devices, const yoke_options *given);
 
 /* Returns what yoke_close does. */
 yoke_status node_close(node *opened);
