@@ -116,7 +116,7 @@ static void write_log(const char *log, FILE *out) {
     }
 }
 
-bool yk_log_blames_const(const char *log) {
+bool yk_log_blames_pointer(const char *log) {
     static const char *const phrases[] = {"invalid conversion from 'const",
                                           "of type \"const",
                                           "discards qualifiers",

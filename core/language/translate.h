@@ -11,7 +11,7 @@ yoke_status yk_unit_to_cxx(const yk_unit *unit, const yoke_target *target, yk_pl
 
 /* C only warns of a pointer that loses its const or changes its type, so real kernels have them,
  * and C++ rejects those. Whether the log is worth a second, loose try. */
-bool yk_log_blames_const(const char *log);
+bool yk_log_blames_pointer(const char *log);
 
 /* Whether the math option or a pragma forbids contraction. */
 bool yk_unit_forbids_contraction(const yk_unit *unit);

@@ -205,8 +205,8 @@ static void describe_product(const yk_product *product, yoke_build_info *info) {
     if (image && image->compiler_version)
         whole.compiler = image->compiler_version;
     if (product && product->status)
-        whole.log = product->message;
-    if (image && image->log && *image->log)
+        whole.log = product->message; /* In the user's terms, which the compiler's own is not. */
+    else if (image && image->log)
         whole.log = image->log;
     if (product && !product->status) {
         whole.origin = product->origin;

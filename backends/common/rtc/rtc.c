@@ -112,7 +112,7 @@ yoke_status yk_rtc_build_opencl_c(const yk_rtc *rtc, const yk_build *build,
                                   const char *const *options, size_t option_count,
                                   yk_image *image) {
     const yoke_status status = build_once(rtc, build, options, option_count, false, image);
-    if (status != YOKE_ERROR_BUILD || !yk_log_blames_const(image->log))
+    if (status != YOKE_ERROR_BUILD || !yk_log_blames_pointer(image->log))
         return status;
     yk_image_clear(image);
     return build_once(rtc, build, options, option_count, true, image);

@@ -219,7 +219,7 @@ static yoke_status build_once(const yk_build *build, bool loose, yk_image *image
 
 static yoke_status build_opencl_c(const yk_build *build, yk_image *image) {
     const yoke_status status = build_once(build, false, image);
-    if (status != YOKE_ERROR_BUILD || !yk_log_blames_const(image->log))
+    if (status != YOKE_ERROR_BUILD || !yk_log_blames_pointer(image->log))
         return status;
     yk_image_clear(image);
     return build_once(build, true, image);

@@ -31,7 +31,7 @@ static void write_expression(FILE *out, type of, int depth);
 static void write_pattern(FILE *out, const char *pattern, type of, int depth) {
     for (; *pattern; pattern++) {
         const bool operand = *pattern == '%' && pattern[1] != ' ';
-        const char letter = operand ? *++pattern : *pattern;
+        const int letter = operand ? *++pattern : *pattern;
         if (!operand && !strchr("TUIS", letter)) {
             fputc(letter, out);
             continue;
@@ -102,10 +102,12 @@ static void write_expression(FILE *out, type of, int depth) {
                                           "(%i ? %t : %t)",
                                           "(%t > %t ? %t : %t)",
                                           "((T)(%s))"};
+    /* PoCL takes the top bit of abs to be clear, so the least value is kept from it. */
     static const char *const functions[] = {
-        "convert_T(%w)",   "convert_T_sat(%w)", "as_T(abs(%i))",  "max(%t, %t)",
-        "add_sat(%t, %t)", "mul_hi(%t, %t)",    "rotate(%t, %t)", "select(%t, %t, %i)",
-        "clz(%t)",         "hadd(%t, %t)"};
+        "convert_T(%w)",  "convert_T_sat(%w)",  "as_T(abs((I)(%i | (I)1)))",
+        "max(%t, %t)",    "add_sat(%t, %t)",    "mul_hi(%t, %t)",
+        "rotate(%t, %t)", "select(%t, %t, %i)", "clz(%t)",
+        "hadd(%t, %t)"};
     const size_t kind = depth > 0 ? pick(10) : 10;
     if (kind < 5 && of.lanes == 1)
         write_pattern(out, scalars[pick(YK_COUNT(scalars))], of, depth);

@@ -63,8 +63,9 @@ static void check_forces(yoke_queue *queue, yoke_kernel *kernel) {
         for (size_t j = 0; j < NEIGHBOURS; j++) {
             const float *here = position + i / 4 * 4;
             const float *there = position + 4 * (size_t)list[j * ATOMS + i / 4];
-            const double r2 =
-                pow(hypot(hypot(here[0] - there[0], here[1] - there[1]), here[2] - there[2]), 2);
+            const double r2 = pow(here[0] - (double)there[0], 2) +
+                              pow(here[1] - (double)there[1], 2) +
+                              pow(here[2] - (double)there[2], 2);
             const double inverse6 = r2 < 30 ? pow(r2, -3) : 0;
             sum += i % 4 == 3 ? inverse6 * (inverse6 - 1)
                               : (here[i % 4] - there[i % 4]) * inverse6 * (48 * inverse6 - 24) / r2;
