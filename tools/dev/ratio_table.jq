@@ -1,6 +1,8 @@
 # From the entries of Meson's benchmark log: one table of the lines that bench/ratio.h prints.
 
-def last_words: (.stdout // "") + (.stderr // "") | split("\n") | map(select(. != "")) | last;
+def last_words:
+  (.stdout // "") + (.stderr // "") | split("\n") | map(select(. != ""))
+  | (map(capture("skipped: (?<why>.*)").why) | last) // last;
 
 def table:
   (transpose | map(map(length) | max)) as $widths
