@@ -27,7 +27,11 @@ static yoke_status create_device(const yk_vulkan_device *device, VkDevice *handl
                                                  .queueFamilyIndex = device->families[role].index,
                                                  .queueCount = device->families[role].queue_count,
                                                  .pQueuePriorities = priorities};
-    return YK_VK(vkCreateDevice, device->handle, &info, NULL, handle);
+    YK_TRY(YK_VK(vkCreateDevice, device->handle, &info, NULL, handle));
+    const yoke_status status = yk_vulkan_watch_exit();
+    if (status)
+        yk_vk.vkDestroyDevice(*handle, NULL);
+    return status;
 }
 
 yoke_status yk_vulkan_open(void *device_handle, yk_context **opened, yk_traits *traits) {

@@ -2,7 +2,26 @@
 
 #include "core/base/error.h"
 
-yk_vulkan_driver yk_vk;
+#include <stdlib.h>
+
+static yk_vulkan_driver loaded;
+yk_vulkan_driver *_Atomic yk_vulkan_calls = &loaded;
+
+static VkResult refuse(void) {
+    return VK_ERROR_DEVICE_LOST;
+}
+
+#define REFUSED(name) .name = (PFN_##name)(PFN_vkVoidFunction)refuse,
+static yk_vulkan_driver shut_down = {YK_VULKAN_CALLS(REFUSED)};
+
+static void note_exit(void) {
+    yk_vulkan_calls = &shut_down;
+}
+
+/* Exit handlers run in reverse order, so this one runs before those that the driver has so far. */
+yoke_status yk_vulkan_watch_exit(void) {
+    return atexit(note_exit) ? yk_out_of_memory() : YOKE_SUCCESS;
+}
 
 static const char *result_name(VkResult result) {
 #define NAME(code)                                                                                 \
@@ -33,6 +52,9 @@ static const char *result_name(VkResult result) {
 }
 
 yoke_status yk_vulkan_fail(VkResult result, const char *call) {
+    if (yk_vulkan_calls == &shut_down)
+        return yoke_fail(YOKE_ERROR_DEVICE_LOST,
+                         "%s: the driver has shut down because the process is exiting", call);
     yoke_status status = YOKE_ERROR_DRIVER;
     if (result == VK_ERROR_DEVICE_LOST)
         status = YOKE_ERROR_DEVICE_LOST;
@@ -47,14 +69,15 @@ static yoke_status create_instance(void) {
                                            .pEngineName = "Yoke", .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                        .pApplicationInfo = &application};
-    const VkResult result = yk_vk.vkCreateInstance(&info, NULL, &yk_vk.instance);
+    const VkResult result = loaded.vkCreateInstance(&info, NULL, &loaded.instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
         return yoke_fail(YOKE_ERROR_UNAVAILABLE, "the Vulkan loader found no driver that starts "
                                                  "(VK_ERROR_INCOMPATIBLE_DRIVER)");
-    return yk_vulkan_check(result, "vkCreateInstance");
+    YK_TRY(yk_vulkan_check(result, "vkCreateInstance"));
+    return yk_vulkan_watch_exit();
 }
 
-#define SYMBOL(name) {#name, &yk_vk.name, false},
+#define SYMBOL(name) {#name, &loaded.name, false},
 static const yk_symbol symbols[] = {YK_VULKAN_CALLS(SYMBOL)};
 
 static yk_library library = {

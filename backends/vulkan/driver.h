@@ -33,10 +33,16 @@ typedef struct yk_vulkan_driver {
     VkInstance instance;
 } yk_vulkan_driver;
 
-/* Valid after yk_vulkan_load has succeeded. */
-extern yk_vulkan_driver yk_vk;
+/* Valid after yk_vulkan_load has succeeded. Once the process is exiting, every call does nothing
+ * and reports a lost device: NVIDIA's driver crashes if it is called after its own exit handlers.
+ */
+extern yk_vulkan_driver *_Atomic yk_vulkan_calls;
+#define yk_vk (*yk_vulkan_calls)
 
 yoke_status yk_vulkan_load(void);
+
+/* Call it when a device has been made, which may have added exit handlers. */
+yoke_status yk_vulkan_watch_exit(void);
 
 yoke_status yk_vulkan_fail(VkResult result, const char *call);
 

@@ -54,7 +54,8 @@ YOKE_API yoke_status yoke_open(const yoke_options *options, yoke_runtime **runti
 
 /* Waits for all work, ends every handle, and returns a failure that no call has reported yet.
  * Holds that are still open are released; user events that are not complete fail. No other thread
- * may be using the runtime. Closing NULL does nothing. */
+ * may be using the runtime. Closing NULL does nothing. From an exit handler it may find that a
+ * driver has shut down; work that was not waited for then fails with YOKE_ERROR_DEVICE_LOST. */
 YOKE_API yoke_status yoke_close(yoke_runtime *runtime);
 
 /* Seconds since yoke_open on the runtime's clock, which is virtual once a sim device is in use. */
