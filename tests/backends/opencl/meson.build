@@ -5,7 +5,7 @@ endif
 module = []
 spirv_as = find_program('spirv-as', required: false)
 if spirv_as.found()
-  module = custom_target(input: 'store.spvasm', output: 'store.spv',
+  module = custom_target(input: 'store.spvasm', output: 'store.spv', build_by_default: true,
                          command: [spirv_as, '--target-env', 'spv1.0', '@INPUT@', '-o', '@OUTPUT@'])
 endif
 module_path = '-DSTORE_SPIRV="@0@"'.format(spirv_as.found() ? module.full_path() : '')

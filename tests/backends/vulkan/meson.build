@@ -6,7 +6,7 @@ endif
 vulkan_needs = [spirv_plugin]
 foreach name, version : {'old': 'spv1.0', 'new': 'spv1.6'}
   vulkan_needs += custom_target(name + '.spv', input: 'shaders' / name + '.spvasm',
-                                output: name + '.spv',
+                                output: name + '.spv', build_by_default: true,
                                 command: [spirv_as, '--target-env', version, '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
 

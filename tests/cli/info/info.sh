@@ -68,7 +68,10 @@ a_wrong_default_does_not_hide_the_list() {
 
 use_faulty_driver() {
     need_device 'opencl:*'
-    mkdir -p vendors
+    mkdir -p vendors nothing
+    if OCL_ICD_VENDORS=$scratch/nothing "$yoke" info 'opencl:*' >/dev/null 2>&1; then
+        skip "this OpenCL loader does not keep to OCL_ICD_VENDORS"
+    fi
     echo "$YOKE_BUILD_DIR/tests/cli/info/libfaulty_driver.so" >vendors/faulty.icd
     export OCL_ICD_VENDORS=$scratch/vendors YOKE_BACKENDS=opencl FAULTY_DRIVER=$1
 }
@@ -98,7 +101,8 @@ a_driver_that_is_switched_off_or_not_named_is_not_loaded() {
 use_cuda_stand_in() {
     local folder=$YOKE_BUILD_DIR/tests/backends/gpu/standin/cuda
     [[ -e $folder/libcuda.so.1 ]] || skip "this build has no CUDA backend"
-    export LD_LIBRARY_PATH=$folder YOKE_BACKENDS=cuda STANDIN_NO_CONTEXT=1
+    export LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    export YOKE_BACKENDS=cuda STANDIN_NO_CONTEXT=1
 }
 
 gpus_with_one_uuid_are_listed_apart_without_a_context() {

@@ -2,6 +2,12 @@
 
 #define OPERATIONS 16
 
+/* PoCL 5 has sub-groups without these. */
+#if defined(cl_khr_subgroups) && !defined(cl_khr_subgroup_shuffle_relative)
+#define sub_group_shuffle_down(value, by) sub_group_shuffle(value, get_sub_group_local_id() + by)
+#define sub_group_shuffle_up(value, by) sub_group_shuffle(value, get_sub_group_local_id() - by)
+#endif
+
 void collect(global const int *in, global long *out) {
     const size_t id = get_global_id(0) + get_global_size(0) * get_global_id(1);
     const int value = in[id];

@@ -12,6 +12,8 @@ static cpu_set_t first_mask;
 
 static void hear(const char *code, const char *message, void *data) {
     (void)data;
+    if (strcmp(code, "gpu_unreached") == 0)
+        return; /* About this machine's real GPU, whose backend is switched off here. */
     snprintf(warnings + strlen(warnings), sizeof warnings - strlen(warnings), "%s: %s\n", code,
              message);
 }

@@ -5,8 +5,9 @@ model_test = executable('model', 'model_test.c', 'model.c', embed.process('mix.c
 test('model', model_test, env: test_environment, timeout: 300)
 test('model-host', model_test, args: 'host', env: test_environment, timeout: 300)
 if 'opencl' in backends
+  # PoCL up to 5 can abort when two devices of one kind run a kernel with and without an offset.
   test('model-opencl', model_test, args: 'opencl:*;host',
-       env: test_environment + {'POCL_DEVICES': 'pthread pthread basic'}, timeout: 300)
+       env: test_environment + {'POCL_DEVICES': 'pthread basic'}, timeout: 300)
 endif
 # On a machine with GPUs: every way to each of them and the host, with and without eviction.
 foreach name, limit : {'model-gpus': '0', 'model-gpus-evicting': '1200000'}

@@ -21,10 +21,12 @@ if have_hip
   subdir('hip')
 endif
 
+inherited_path = run_command('printenv', 'LD_LIBRARY_PATH', check: false).stdout().strip()
 foreach name, parts : standin_parts
   folder = meson.current_build_dir() / name
   standins += {name: {
-    'environment': test_environment + {'LD_LIBRARY_PATH': folder, 'YOKE_CACHE_DIR': folder / 'cache'},
+    'environment': test_environment + {'LD_LIBRARY_PATH': ':'.join([folder, inherited_path]).strip(':'),
+                                       'YOKE_CACHE_DIR': folder / 'cache'},
     'libraries': parts,
     'dependency': declare_dependency(link_with: parts[0], include_directories: includes),
   }}
