@@ -126,7 +126,8 @@ static void exact_math_is_exact(void **state) {
         {"fdim(a_T, b_T)", 0, 0},
         {"fma(a_T, b_T, c_T)", 0, 0},
         {"fmod(a_T, b_T)", 0, 0},
-        {"remainder(a_T / 4, b_T)", 0, 0}, /* PoCL's overflows at the largest double. */
+        /* PoCL's is wrong for some quotients beyond 2^53. */
+        {"remainder(fmod(a_T, b_T * 4096), b_T)", 0, 0},
         {"nextafter(a_T, b_T)", 0, 0},
         {"logb(a_T)", 0, 0},
         {"ldexp(a_T, a_intN % 200)", 0, 0},
