@@ -6,8 +6,13 @@ source "$YOKE_SOURCE_DIR/tests/support/cases.sh"
 mpirun=$1 solver=$2 yoke=$3
 export YOKE_BACKENDS=host,cuda,sim
 
+# launch RANKS COMMAND...: Open MPI puts its own folder first, where a real driver may be.
+launch() {
+    "$mpirun" -n "$1" env "LD_LIBRARY_PATH=$LD_LIBRARY_PATH" "${@:2}"
+}
+
 solve() {
-    "$mpirun" -n "$1" "$solver" --edge 16 --steps 12 "${@:2}" | tee "$scratch/out"
+    launch "$1" "$solver" --edge 16 --steps 12 "${@:2}" | tee "$scratch/out"
     grep -q 'Largest difference' "$scratch/out"
 }
 
@@ -27,7 +32,7 @@ ranks_that_share_say_so() {
 a_device_lost_on_one_rank_is_an_error_on_all() {
     # The shell keeps the launcher from ending the other ranks when the first one exits.
     YOKE_SIM=$YOKE_SOURCE_DIR/tests/mpi/one_fails.json \
-        "$mpirun" -n 4 sh -c "'$solver' --edge 16 --steps 12 'sim:*'; echo status \$?" \
+        launch 4 sh -c "'$solver' --edge 16 --steps 12 'sim:*'; echo status \$?" \
         >"$scratch/out" 2>&1
     cat "$scratch/out"
     prints 4 grep -c '^status 1$' "$scratch/out"
@@ -36,7 +41,7 @@ a_device_lost_on_one_rank_is_an_error_on_all() {
 }
 
 bind_gives_each_program_one_gpu() {
-    "$mpirun" -n 4 "$yoke" bind -- printenv CUDA_VISIBLE_DEVICES | tee "$scratch/out"
+    launch 4 "$yoke" bind -- printenv CUDA_VISIBLE_DEVICES | tee "$scratch/out"
     prints 4 eval "grep -x 'GPU-[-0-9a-f]*' '$scratch/out' | sort -u | wc -l"
 }
 
