@@ -12,6 +12,13 @@ static yoke_runtime *runtime;
 
 static bool left_work;
 
+/* For LeakSanitizer: an exiting process makes no more Vulkan calls, so the driver's objects stay.
+ */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+    return "leak:libvulkan_lvp\n";
+}
+
 /* A driver that has shut down cannot say how unfinished work ended, and that is reported. */
 static void close_at_exit(void) {
     const yoke_status status = yoke_close(runtime);
