@@ -46,6 +46,7 @@ struct yk_unit {
     uint32_t parts; /* Of the prelude, one bit each. */
     yk_edits edits; /* That make it C++. */
     uint64_t hash[2];
+    uint64_t included_hash;
 };
 
 /* The steps, in their order. */

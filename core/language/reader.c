@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 enum { MAX_TOKENS = 1 << 21, MAX_INCLUDE_NESTING = 64 };
 
@@ -179,6 +180,7 @@ static yoke_status read_file(reader *all, reading *file) {
     char *text = NULL;
     size_t size = 0;
     YK_TRY(yk_file_read(file->path, YK_UNIT_MAX_BYTES, &text, &size));
+    all->unit->included_hash = XXH3_64bits_withSeed(text, size, all->unit->included_hash);
     all->files[file->identity].open = true;
     const yoke_status status = read_text(all, file, text, size);
     all->files[file->identity].open = false;

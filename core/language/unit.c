@@ -80,6 +80,10 @@ void yk_unit_hash(const yk_unit *unit, uint64_t hash[2]) {
     hash[1] = unit->hash[1];
 }
 
+uint64_t yk_unit_included_hash(const yk_unit *unit) {
+    return unit->included_hash;
+}
+
 bool yk_unit_forbids_contraction(const yk_unit *unit) {
     return unit->math == YOKE_MATH_STRICT || unit->contraction_off;
 }

@@ -18,6 +18,9 @@ void yk_unit_destroy(yk_unit *unit);
  * the translator's own text. No path is in it, so a tree may be moved. */
 void yk_unit_hash(const yk_unit *unit, uint64_t hash[2]);
 
+/* Of the included files' bytes alone. */
+uint64_t yk_unit_included_hash(const yk_unit *unit);
+
 /* What to hand to an OpenCL compiler: a driver, or ocloc. */
 typedef struct yk_opencl_text {
     char *text; /* Needs no file: the defines and the includes are in it. */

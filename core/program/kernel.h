@@ -10,8 +10,8 @@ typedef struct yk_variant {
     /* A native implementation that knows less of its parameters has the portable kernel's. */
     const yk_signature *signature;
     yk_function_limits limits;
-    /* The same in every run for the same code, options and kernel name. 0 for a C function, whose
-     * timings are therefore not stored. */
+    /* The same in every run and release for the same source, options, compiler and kernel name. 0
+     * for a C function, whose timings are therefore not stored. */
     uint64_t identity;
     yoke_language language;
 } yk_variant;

@@ -133,15 +133,21 @@ static yoke_status copy_bytes(const char *bytes, size_t size, yk_program_source 
 }
 
 /* Names and folders stay out of the key, so that a bundle serves a source wherever it lies. */
+static yk_key key_of_options(const yk_source *given) {
+    yk_key key = {0};
+    yk_key_add_integer(&key, given->language);
+    yk_key_add_integer(&key, given->math);
+    yk_key_add_integer(&key, given->sub_group_size);
+    yk_key_add_integer(&key, given->define_count);
+    for (size_t i = 0; i < given->define_count; i++)
+        yk_key_add_text(&key, given->defines[i]);
+    return key;
+}
+
 static void make_key(yk_program_source *source) {
     const yk_source *given = &source->given;
+    source->key = key_of_options(given);
     yk_key_add_text(&source->key, YK_VERSION);
-    yk_key_add_integer(&source->key, given->language);
-    yk_key_add_integer(&source->key, given->math);
-    yk_key_add_integer(&source->key, given->sub_group_size);
-    yk_key_add_integer(&source->key, given->define_count);
-    for (size_t i = 0; i < given->define_count; i++)
-        yk_key_add_text(&source->key, given->defines[i]);
     if (source->unit) {
         uint64_t digest[2];
         yk_unit_hash(source->unit, digest);
@@ -190,11 +196,24 @@ void yk_source_clear(yk_program_source *source) {
     free(source->name);
 }
 
-yoke_status yk_source_key(const yk_program_source *source, yk_key *key, bool *complete) {
-    *key = source->key;
+static yoke_status add_native_includes(const yk_program_source *source, yk_key *key,
+                                       bool *complete) {
     *complete = true;
     const yoke_language language = source->given.language;
     if (source->unit || language == YOKE_LANGUAGE_PTX || yk_language_is_binary(language))
         return YOKE_SUCCESS;
     return yk_includes_digest(&source->given, key, complete);
+}
+
+yoke_status yk_source_key(const yk_program_source *source, yk_key *key, bool *complete) {
+    *key = source->key;
+    return add_native_includes(source, key, complete);
+}
+
+yoke_status yk_source_identity(const yk_program_source *source, yk_key *key) {
+    *key = key_of_options(&source->given);
+    yk_key_add(key, source->given.bytes, source->given.size);
+    yk_key_add_integer(key, source->unit ? yk_unit_included_hash(source->unit) : 0);
+    bool complete = false;
+    return add_native_includes(source, key, &complete);
 }

@@ -25,6 +25,10 @@ void yk_source_clear(yk_program_source *source);
  * `*complete` is false if it cannot be known which they are. */
 yoke_status yk_source_key(const yk_program_source *source, yk_key *key, bool *complete);
 
+/* A key of what the user wrote, and of nothing of Yoke's. Stored timings are found by it, so it
+ * must stay the same in every release. */
+yoke_status yk_source_identity(const yk_program_source *source, yk_key *key);
+
 const char *yk_language_name(yoke_language language);
 bool yk_language_is_binary(yoke_language language);
 

@@ -55,13 +55,17 @@ static yoke_status load(yoke_program *program, yoke_device *device, yk_loaded **
     }
 }
 
-static uint64_t identify(const yk_product *product, const char *name) {
+static yoke_status identify(const yoke_program *program, const yk_product *product,
+                            const char *name, uint64_t *identity) {
+    *identity = 0;
     if (product->image.language == YOKE_LANGUAGE_FUNCTION)
-        return 0;
-    yk_key key = product->key;
+        return YOKE_SUCCESS;
+    yk_key key;
+    YK_TRY(yk_source_identity(&program->source, &key));
     yk_key_add_text(&key, product->image.compiler_version);
     yk_key_add_text(&key, name);
-    return key.low | 1;
+    *identity = key.low | 1;
+    return YOKE_SUCCESS;
 }
 
 /* The caller holds the program's lock. */
@@ -81,9 +85,11 @@ static yoke_status find_function(const yk_implementation *implementation, yoke_d
         YK_TRY(
             device->backend->function(loaded->module, signature, &found.function, &found.limits));
     *known = found;
+    uint64_t identity = 0;
+    YK_TRY(identify(implementation->program, product, signature->name, &identity));
     resolution->signature = *signature;
     resolution->variant = (yk_variant){found.function, &resolution->signature, found.limits,
-                                       identify(product, signature->name), product->image.language};
+                                       identity, product->image.language};
     return YOKE_SUCCESS;
 }
 

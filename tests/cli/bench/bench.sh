@@ -130,12 +130,21 @@ wrong_choices_are_refused_before_measuring() {
     fails 1 'none of the chosen' "$yoke" bench sim:0 --only matrix
 }
 
+results_of_format_1_open_whole() {
+    local stored=$YOKE_SOURCE_DIR/tests/stored/format-1/bench.json
+    jq '.results[0].median *= 2' "$stored" >doubled.json
+    "$yoke" bench compare "$stored" doubled.json >compared.txt
+    grep '41.4 to 82.9 GB/s' compared.txt
+    grep '5 same, 1 faster, 0 slower, 0 failed, 0 missing' compared.txt
+}
+
 for name in every_benchmark_runs_and_is_verified bytes_are_counted_as_babelstream_counts_them \
     a_wrong_kernel_result_fails_the_run_and_gives_no_figure \
     a_device_that_computes_and_moves_nothing_fails \
     a_lost_device_fails_the_run_and_the_others_are_measured the_slowed_device_among_eight_is_named \
     each_rank_measures_its_own_device_and_the_slow_one_is_found \
     compare_counts_only_differences_beyond_spread_and_tolerance \
+    results_of_format_1_open_whole \
     a_wrong_file_is_refused_with_the_cause a_devices_name_stays_text_in_html_and_csv \
     a_file_that_cannot_be_written_does_not_lose_the_run wrong_choices_are_refused_before_measuring; do
     check "$name" "$name"

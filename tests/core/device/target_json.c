@@ -3,6 +3,8 @@
 #include "core/device/target.h"
 #include "tests/core/device/mock_node.h"
 
+#include <jansson.h>
+#include <limits.h>
 #include <stdlib.h>
 
 static uint64_t random_integer(uint64_t *seed) {
@@ -176,6 +178,41 @@ static void a_file_gives_each_device_and_completes_only_a_handwritten_one(void *
     assert_null(targets[0]);
 }
 
+static void assert_members_kept(json_t *stored, json_t *now) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (stored, key, value) {
+        if (json_is_object(value))
+            assert_members_kept(value, json_object_get(now, key));
+        else if (!json_is_null(value) && !json_equal(value, json_object_get(now, key)))
+            fail_msg("%s is lost or changed", key);
+    }
+}
+
+static void a_description_of_format_1_opens_whole(void **state) {
+    (void)state;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/tests/stored/format-1/info.json", getenv("YOKE_SOURCE_DIR"));
+    yoke_target *target = NULL;
+    size_t count = 0;
+    char *text = NULL;
+    assert_ok(yoke_target_load(mock_runtime(), path, &target, 1, &count));
+    assert_ok(yoke_target_to_json(target, &text));
+    json_t *file = json_load_file(path, 0, NULL);
+    json_t *now = json_loads(text, 0, NULL);
+    json_t *stored = json_array_get(json_object_get(file, "devices"), 0);
+    assert_true(json_object_size(stored) > 50);
+    /* These are about the device's place in its node. */
+    json_object_del(stored, "id");
+    json_object_del(stored, "aliases");
+    json_object_del(stored, "warnings");
+    assert_members_kept(stored, now);
+    json_decref(file);
+    json_decref(now);
+    free(text);
+    yoke_target_release(target);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_target_reads_back_equal),
@@ -183,6 +220,7 @@ int main(void) {
         cmocka_unit_test(a_mistake_names_its_key_or_line),
         cmocka_unit_test(size_and_nesting_are_limited),
         MOCK_TEST(an_architectures_name_needs_no_driver),
+        MOCK_TEST(a_description_of_format_1_opens_whole),
         MOCK_TEST(a_file_gives_each_device_and_completes_only_a_handwritten_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -215,6 +215,17 @@ static void a_kernels_identity_lasts_between_runs_and_follows_its_code(void **st
     assert_int_equal(identity_of(source, "sum"), first);
     assert_int_not_equal(identity_of(source, "scale"), first);
     assert_int_not_equal(identity_of("kernel void sum() {}", "sum"), first);
+    char including[4096];
+    snprintf(including, sizeof including, "#include \"%s\"", write_file("sum.h", source));
+    const uint64_t included = identity_of(including, "sum");
+    write_file("sum.h", "kernel void sum() {}");
+    assert_int_not_equal(identity_of(including, "sum"), included);
+}
+
+/* Users' stored timings are found by it. Never change this number. */
+static void a_kernels_identity_is_the_same_in_every_release(void **state) {
+    (void)state;
+    assert_int_equal(identity_of("kernel void sum() {}", "sum"), UINT64_C(0xbf608032fe301307));
 }
 
 static void count_end(void *count) {
@@ -351,6 +362,7 @@ int main(void) {
         fixture_test(a_binary_that_does_not_load_is_passed_over_but_a_mistake_is_not),
         fixture_test(a_c_function_is_a_guarded_kernel_that_is_never_built),
         fixture_test(a_kernels_identity_lasts_between_runs_and_follows_its_code),
+        fixture_test(a_kernels_identity_is_the_same_in_every_release),
         fixture_test(the_last_release_unloads_the_code),
         fixture_test(racing_threads_build_and_load_everything_once),
         fixture_test(a_compiler_in_the_driver_needs_an_equal_device),

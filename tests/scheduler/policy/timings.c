@@ -1,9 +1,11 @@
 /* Timings from run to run, through the interface that the scheduler uses. */
 #include "scheduler/policy/timings.h"
+#include "core/base/file.h"
 #include "core/device/device.h"
 #include "tests/core/program/fixture.h"
 
 #include <glob.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -81,6 +83,29 @@ static void the_next_run_starts_tuned_and_informed_on_an_equal_device_only(void 
     assert_true(fabs(equal.predicted - 1e-4) < 1e-9);
     const outcome other = run((program_run){.device = "cuda:2"});
     assert_true(other.first_group == DEFAULT_SIZE && other.predicted == 0);
+}
+
+static void restore(const char *path) {
+    char kept[PATH_MAX];
+    char *bytes = NULL;
+    size_t size = 0;
+    snprintf(kept, sizeof kept, "%s/tests/stored/format-1/timings/%s", getenv("YOKE_SOURCE_DIR"),
+             strrchr(path, '/') + 1);
+    assert_ok(yk_file_read(kept, 1 << 16, &bytes, &size));
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+    free(bytes);
+}
+
+static void timings_of_format_1_keep_their_name_and_meaning(void **state) {
+    (void)state;
+    run((program_run){.launches = 50});
+    assert_int_equal(stored_files(restore), 1);
+    const outcome next = run((program_run){0});
+    assert_int_equal(next.first_group, BEST_SIZE);
+    assert_true(fabs(next.predicted - 1e-4) < 1e-9);
 }
 
 static void another_driver_is_tuned_again(void **state) {
@@ -192,6 +217,7 @@ static void a_simulated_device_is_keyed_by_its_description(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         fixture_test(the_next_run_starts_tuned_and_informed_on_an_equal_device_only),
+        fixture_test(timings_of_format_1_keep_their_name_and_meaning),
         fixture_test(another_driver_is_tuned_again),
         fixture_test(frozen_uses_stored_results_and_learns_nothing),
         fixture_test(off_ignores_stored_results_and_keeps_them),
