@@ -139,9 +139,13 @@ static yoke_status add_device(const yk_ze_device *place, device_list *list) {
 
 static yoke_status add_devices(yk_ze_driver *driver, device_list *list) {
     ze_device_handle_t roots[MAX_DEVICES];
-    yk_ze_device place = {driver, .root_count = MAX_DEVICES};
+    yk_ze_device place = {.driver = driver};
     YK_TRY(read_driver(driver));
-    YK_TRY(YK_ZE(zeDeviceGet, driver->handle, &place.root_count, roots));
+    /* Counted first: older Intel drivers do not lower a count that is too high. */
+    YK_TRY(YK_ZE(zeDeviceGet, driver->handle, &place.root_count, NULL));
+    place.root_count = YK_MIN(place.root_count, MAX_DEVICES);
+    if (place.root_count)
+        YK_TRY(YK_ZE(zeDeviceGet, driver->handle, &place.root_count, roots));
     for (place.root = 0; place.root < place.root_count; place.root++) {
         ze_device_handle_t tiles[MAX_PARTS];
         bool answered = false;

@@ -121,6 +121,7 @@ static ze_result_t fake_zeDeviceGet(ze_driver_handle_t handle, uint32_t *count,
                                     ze_device_handle_t *devices) {
     ENTER();
     GET(object, asked, DRIVER, handle);
+    REQUIRE(*count <= root_count, "older Intel drivers neither lower this count nor stop early");
     for (uint32_t i = items_wanted(count, devices, root_count); i--;)
         devices[i] = (ze_device_handle_t)roots[i];
     return ZE_RESULT_SUCCESS;
