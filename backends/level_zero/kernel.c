@@ -234,8 +234,8 @@ static bool needs_wide_build(const yk_ze_device *device, const yk_launch *launch
         const yk_value *value = &launch->values[i];
         if (value->kind != YK_VALUE_MEMORY || !value->memory.handle)
             continue;
-        const size_t before = (size_t)(yk_ze_address(value->memory) - (char *)value->memory.handle);
-        if (before + value->size > YK_MIN(device->core.maxMemAllocSize, UINT32_MAX))
+        if (yk_ze_place(value->memory) + value->size >
+            YK_MIN(device->core.maxMemAllocSize, UINT32_MAX))
             return true;
     }
     return false;

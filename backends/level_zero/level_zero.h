@@ -27,6 +27,7 @@ typedef struct yk_ze_driver {
 typedef struct yk_ze_engine {
     uint32_t ordinal; /* Of its queue group. */
     size_t max_fill_pattern;
+    bool computes;
 } yk_ze_engine;
 
 /* A tile, or a card that has none. A struct that the driver does not fill is zero. */
@@ -79,6 +80,11 @@ yoke_status yk_ze_wrap(yk_context *opened, yk_memory_kind kind, void *native, si
 
 static inline char *yk_ze_address(yk_memory memory) {
     return memory.address ? memory.address + memory.offset : NULL;
+}
+
+/* From the start of the driver's allocation, which for wrapped memory may be before `address`. */
+static inline size_t yk_ze_place(yk_memory memory) {
+    return memory.handle ? (size_t)(yk_ze_address(memory) - (char *)memory.handle) : 0;
 }
 
 /* ---- stream.c: immediate command lists, copies and fills ---- */

@@ -80,11 +80,31 @@ static yoke_status copy_bytes(const yk_ze_stream *stream, char *to, const char *
     return YOKE_SUCCESS;
 }
 
-/* The driver's regions count in 32 bits. */
-static bool is_region(const yk_copy_end *end, size_t rows, size_t slices) {
+/* No query gives this limit, and Intel's driver aborts the process or truncates a pitch above it.
+ * The blitters of Xe-LP, which is in DG1 and in many integrated GPUs, have a signed 16-bit field.
+ */
+static size_t copy_engine_pitch(const yk_ze_device *device) {
+    const bool dg1 = device->core.deviceId >> 4 == 0x490;
+    return dg1 || device->core.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED ? INT16_MAX : 256 << 10;
+}
+
+/* The driver's regions count in 32 bits. On a copy engine, so does their place in the allocation.
+ */
+static bool fits_region(const yk_ze_stream *stream, const yk_copy_end *end, size_t first,
+                        size_t rows, size_t slices) {
+    const size_t start = yk_ze_place(end->memory) + first * end->slice_pitch;
+    if (!stream->engine->computes &&
+        (start > UINT32_MAX || end->row_pitch > copy_engine_pitch(stream->context->device)))
+        return false;
     return end->row_pitch <= UINT32_MAX / rows &&
            (slices == 1 ||
             (end->slice_pitch % end->row_pitch == 0 && end->slice_pitch <= UINT32_MAX / slices));
+}
+
+static bool is_region(const yk_ze_stream *stream, const yk_copy *copy, size_t first,
+                      size_t slices) {
+    return fits_region(stream, &copy->to, first, copy->extent[1], slices) &&
+           fits_region(stream, &copy->from, first, copy->extent[1], slices);
 }
 
 /* Copies these slices in one call if the driver can, or else row by row. */
@@ -97,7 +117,7 @@ static yoke_status copy_slices(const yk_ze_stream *stream, const yk_copy *copy, 
     if (slices == 1 &&
         (rows == 1 || (copy->to.row_pitch == width && copy->from.row_pitch == width)))
         return copy_bytes(stream, to, from, width * rows);
-    if (is_region(&copy->to, rows, slices) && is_region(&copy->from, rows, slices)) {
+    if (is_region(stream, copy, first, slices)) {
         const bool flat = slices == 1;
         const ze_copy_region_t region = {.width = (uint32_t)width,
                                          .height = (uint32_t)rows,
@@ -115,10 +135,9 @@ static yoke_status copy_slices(const yk_ze_stream *stream, const yk_copy *copy, 
 
 yoke_status yk_ze_copy(yk_stream *opened, const yk_copy *copy) {
     yk_ze_stream *stream = (yk_ze_stream *)opened;
-    const size_t rows = copy->extent[1];
     const size_t slices = copy->extent[2];
     YK_TRY(yk_ze_order(stream));
-    if (is_region(&copy->to, rows, slices) && is_region(&copy->from, rows, slices))
+    if (is_region(stream, copy, 0, slices))
         return copy_slices(stream, copy, 0, slices);
     for (size_t slice = 0; slice < slices; slice++)
         YK_TRY(copy_slices(stream, copy, slice, 1));

@@ -147,6 +147,37 @@ static void memory_above_4_gib_is_filled_and_copied(void **state) {
     backend->free(context, result);
 }
 
+static void regions_stay_within_the_copy_engines_limits(void **state) {
+    (void)state;
+    const size_t line = (size_t)1 << 32;
+    const struct {
+        size_t offset, pitch;
+        long regions; /* On a copy engine. */
+    } cases[] = {{0, 256 << 10, 1}, {0, (256 << 10) + 4, 0}, {line - 4, 64, 1}, {line, 64, 0}};
+    yk_context *context = context_of("level_zero:0");
+    const yk_memory large = allocate(context, YK_MEMORY_DEVICE, line + 4096);
+    const yk_memory text = allocate(context, YK_MEMORY_PINNED, 8);
+    for (size_t i = 0; i < YK_COUNT(cases); i++) {
+        const yk_copy_end packed = {text, context, 4, 8};
+        yk_copy_end spread = {large, context, cases[i].pitch, 2 * cases[i].pitch};
+        spread.memory.offset = cases[i].offset;
+        const long before = stand_in->calls("zeCommandListAppendMemoryCopyRegion");
+        yk_stream *stream = open_stream(context, YK_STREAM_COPY);
+        memcpy(text.address, "two row", 8);
+        assert_ok(backend->copy(stream, &(yk_copy){spread, packed, {4, 2, 1}}));
+        backend->stream_close(stream);
+        memset(text.address, 0, 8);
+        stream = open_stream(context, YK_STREAM_COPY);
+        assert_ok(backend->copy(stream, &(yk_copy){packed, spread, {4, 2, 1}}));
+        backend->stream_close(stream);
+        assert_string_equal(text.address, "two row");
+        assert_int_equal(stand_in->calls("zeCommandListAppendMemoryCopyRegion") - before,
+                         2 * (is_pvc() ? cases[i].regions : 1));
+    }
+    backend->free(context, large);
+    backend->free(context, text);
+}
+
 static void peers_copy_directly_and_others_through_the_host(void **state) {
     (void)state;
     yoke_queue *queue = queue_on("level_zero:0,1");
@@ -237,6 +268,7 @@ int main(void) {
         runtime_test(the_stand_in_catches_misuse),
         runtime_test(commands_keep_their_order_across_engines),
         runtime_test(memory_above_4_gib_is_filled_and_copied),
+        runtime_test(regions_stay_within_the_copy_engines_limits),
         runtime_test(peers_copy_directly_and_others_through_the_host),
         runtime_test(the_applications_memory_and_commands_mix_with_yokes),
         cmocka_unit_test(a_lost_device_fails_its_commands),

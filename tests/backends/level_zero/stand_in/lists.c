@@ -212,6 +212,10 @@ static ze_result_t fake_zeCommandListAppendMemoryCopy(ze_command_list_handle_t h
     return append(__func__, owner, &copy, signal, wait_count, waits);
 }
 
+static bool fits_blitter(const char *start, uint32_t pitch) {
+    return pitch <= 256 << 10 && start - find_allocation(start)->address <= UINT32_MAX;
+}
+
 static ze_result_t fake_zeCommandListAppendMemoryCopyRegion(
     ze_command_list_handle_t handle, void *to, const ze_copy_region_t *region, uint32_t to_pitch,
     uint32_t to_slice_pitch, const void *from, const ze_copy_region_t *from_region,
@@ -227,6 +231,8 @@ static ze_result_t fake_zeCommandListAppendMemoryCopyRegion(
                     .to_pitch = {to_pitch, to_slice_pitch},
                     .from_pitch = {from_pitch, from_slice_pitch}};
     REQUIRE(resolve_copy(owner, to, from, &copy), "a foreign pointer, or bytes past its end");
+    REQUIRE(owner->computes || (fits_blitter(to, to_pitch) && fits_blitter(from, from_pitch)),
+            "Intel's copy engines take neither a pitch above 256 KiB nor a start past 4 GiB");
     return append(__func__, owner, &copy, signal, wait_count, waits);
 }
 
