@@ -107,7 +107,7 @@ void yk_ze_stream_close(yk_stream *opened);
 yoke_status yk_ze_order(yk_ze_stream *stream);
 
 yoke_status yk_ze_copy(yk_stream *opened, const yk_copy *copy);
-yoke_status yk_ze_fill(yk_stream *opened, const yk_fill *fill);
+yoke_status yk_ze_fill(yk_stream *opened, const yk_fill *asked);
 
 /* ---- mark.c ---- */
 

@@ -3,6 +3,7 @@
 #include "backends/level_zero/level_zero.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     IN_ORDER_FLAG = 1 << 1, /* ZE_COMMAND_QUEUE_FLAG_IN_ORDER, which older headers lack. */
@@ -158,14 +159,24 @@ static yoke_status fill_by_doubling(yk_ze_stream *stream, const yk_fill *fill) {
     return YOKE_SUCCESS;
 }
 
-yoke_status yk_ze_fill(yk_stream *opened, const yk_fill *fill) {
+/* Intel's driver allocates for a pattern of several bytes, and keeps that until the list ends. */
+static yk_fill with_shortest_pattern(yk_fill fill) {
+    const char *bytes = fill.pattern;
+    while (fill.pattern_size > 1 &&
+           !memcmp(bytes, bytes + fill.pattern_size / 2, fill.pattern_size / 2))
+        fill.pattern_size /= 2;
+    return fill;
+}
+
+yoke_status yk_ze_fill(yk_stream *opened, const yk_fill *asked) {
     yk_ze_stream *stream = (yk_ze_stream *)opened;
+    const yk_fill fill = with_shortest_pattern(*asked);
     YK_TRY(yk_ze_order(stream));
-    if (fill->size && fill->pattern_size > stream->engine->max_fill_pattern)
-        return fill_by_doubling(stream, fill);
-    for (size_t done = 0; done < fill->size; done += LONGEST_PIECE)
-        YK_TRY(YK_ZE(zeCommandListAppendMemoryFill, stream->list, yk_ze_address(fill->to) + done,
-                     fill->pattern, fill->pattern_size, YK_MIN(fill->size - done, LONGEST_PIECE),
-                     NULL, 0, NULL));
+    if (fill.size && fill.pattern_size > stream->engine->max_fill_pattern)
+        return fill_by_doubling(stream, &fill);
+    for (size_t done = 0; done < fill.size; done += LONGEST_PIECE)
+        YK_TRY(YK_ZE(zeCommandListAppendMemoryFill, stream->list, yk_ze_address(fill.to) + done,
+                     fill.pattern, fill.pattern_size, YK_MIN(fill.size - done, LONGEST_PIECE), NULL,
+                     0, NULL));
     return YOKE_SUCCESS;
 }

@@ -178,6 +178,21 @@ static void regions_stay_within_the_copy_engines_limits(void **state) {
     backend->free(context, text);
 }
 
+static void a_pattern_of_equal_bytes_costs_no_allocation(void **state) {
+    (void)state;
+    yoke_queue *queue = queue_on("level_zero:0");
+    yoke_buffer *buffer = new_buffer(24);
+    char text[24];
+    const long before = stand_in->kept_patterns();
+    assert_ok(yoke_fill(queue, yoke_in_buffer(buffer, 0), &(double){0}, 8, 24, NULL));
+    assert_ok(yoke_queue_wait(queue));
+    assert_int_equal(stand_in->kept_patterns(), before);
+    assert_ok(yoke_fill(queue, yoke_in_buffer(buffer, 0), "abababab", 8, 16, NULL));
+    assert_ok(yoke_fill(queue, yoke_in_buffer(buffer, 0), "cccccccd", 8, 8, NULL));
+    assert_ok(yoke_read(queue, buffer, 0, text, sizeof text));
+    assert_string_equal(text, "cccccccdabababab");
+}
+
 static void peers_copy_directly_and_others_through_the_host(void **state) {
     (void)state;
     yoke_queue *queue = queue_on("level_zero:0,1");
@@ -269,6 +284,7 @@ int main(void) {
         runtime_test(commands_keep_their_order_across_engines),
         runtime_test(memory_above_4_gib_is_filled_and_copied),
         runtime_test(regions_stay_within_the_copy_engines_limits),
+        runtime_test(a_pattern_of_equal_bytes_costs_no_allocation),
         runtime_test(peers_copy_directly_and_others_through_the_host),
         runtime_test(the_applications_memory_and_commands_mix_with_yokes),
         cmocka_unit_test(a_lost_device_fails_its_commands),

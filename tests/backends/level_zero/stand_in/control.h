@@ -25,6 +25,7 @@ typedef struct stand_in_control {
     long (*take_breaches)(void); /* Counts them and forgives them. */
     long (*live_objects)(void);
     long (*copy_engine_copies)(void);
+    long (*kept_patterns)(void); /* Fills for which Intel's driver would allocate. */
 } stand_in_control;
 
 #define STAND_IN_CONTROL "stand_in"

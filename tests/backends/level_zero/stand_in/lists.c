@@ -261,6 +261,7 @@ static ze_result_t fake_zeCommandListAppendMemoryFill(ze_command_list_handle_t h
     if (!fill.data)
         abort();
     memcpy(fill.data, pattern, pattern_size);
+    kept_patterns += pattern_size > 1;
     return append(__func__, owner, &fill, signal, wait_count, waits);
 }
 

@@ -10,7 +10,7 @@ enum { MAX_CALLS = 128, BREACHED = 99 };
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 bool lists_held, devices_lost;
-long copy_engine_copies;
+long copy_engine_copies, kept_patterns;
 
 static LIST_HEAD(, object) allocations, others;
 static void *handles; /* A search tree of those that are alive. */
@@ -163,9 +163,14 @@ static long count_engine_copies(void) {
     return copy_engine_copies;
 }
 
-EXPORT const stand_in_control stand_in = {fail_later,   has_failed,         hold_lists,
-                                          lose_devices, count_calls,        take_breaches,
-                                          count_live,   count_engine_copies};
+static long count_kept_patterns(void) {
+    LOCKED;
+    return kept_patterns;
+}
+
+EXPORT const stand_in_control stand_in = {fail_later,   has_failed,          hold_lists,
+                                          lose_devices, count_calls,         take_breaches,
+                                          count_live,   count_engine_copies, count_kept_patterns};
 
 __attribute__((destructor)) static void judge(void) {
     if (!breaches && !live)

@@ -104,7 +104,7 @@ extern pthread_mutex_t lock;
 extern pthread_cond_t changed;
 extern const product *the_product;
 extern bool lists_held, devices_lost;
-extern long copy_engine_copies;
+extern long copy_engine_copies, kept_patterns;
 
 /* objects.c */
 ze_result_t breach(const char *call, const char *what);
