@@ -6,6 +6,7 @@
 #include "core/device/target.h"
 #include "core/language/unit.h"
 
+#include <spirv/unified1/OpenCL.std.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,14 @@ static uint32_t find_constants(const yk_spirv *module) {
     return bits;
 }
 
+static bool calls_printf(const yk_spirv *module) {
+    for (yk_instruction at = yk_spirv_first(module); at.length; at = yk_spirv_next(module, at))
+        if (at.opcode == SpvOpExtInst && yk_word(at, 4) == OpenCLstd_Printf &&
+            !strcmp(yk_spirv_string(yk_spirv_definition(module, yk_word(at, 3)), 2), "OpenCL.std"))
+            return true;
+    return false;
+}
+
 /* A driver may crash on invalid SPIR-V. But the validator rejects Intel's extensions that are newer
  * than it, so a module that has any is left to the driver, as it is where there is no validator. */
 static yoke_status check_native(const yk_spirv *module, const yoke_target *target) {
@@ -66,15 +75,16 @@ static yoke_status reflect(const yk_build *job, yk_spirv *module, yk_image *imag
     if (!job->unit)
         YK_TRY(check_native(module, job->target));
     memcpy(image->bytes, module->words, image->size); /* In this machine's byte order. */
-    const uint32_t constants = job->unit ? find_constants(module) : 0;
+    const uint32_t convention = (job->unit ? find_constants(module) : 0) |
+                                (job->source->math == YOKE_MATH_FAST ? YK_ZE_FAST_MATH : 0) |
+                                (calls_printf(module) ? YK_ZE_PRINTS : 0);
     for (size_t i = 0; i < image->signature_count; i++) {
         yk_signature *signature = &image->signatures[i];
         if (job->unit)
             YK_TRY(yk_unit_complete_signature(job->unit, job->target, signature));
         if (!signature->required_sub_group_size && !job->unit)
             signature->required_sub_group_size = job->source->sub_group_size;
-        signature->convention =
-            constants | (job->source->math == YOKE_MATH_FAST ? YK_ZE_FAST_MATH : 0);
+        signature->convention = convention;
     }
     return YOKE_SUCCESS;
 }

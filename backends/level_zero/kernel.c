@@ -325,6 +325,8 @@ static yoke_status launch_locked(yk_ze_stream *stream, function *launched,
     YK_TRY(set_arguments(used->handle, launch, launched->signature->guarded));
     YK_TRY(set_shape(used, launch));
     YK_TRY(yk_ze_order(stream));
+    if (launched->module->convention & YK_ZE_PRINTS)
+        return yk_ze_append_printing(stream, used->handle, &groups);
     return YK_ZE(zeCommandListAppendLaunchKernel, stream->list, used->handle, &groups, NULL, 0,
                  NULL);
 }

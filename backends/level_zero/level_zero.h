@@ -97,6 +97,7 @@ typedef struct yk_ze_stream {
     bool needs_barrier;       /* A command has no barrier after it yet. */
     bool busy;                /* Something was appended. */
     struct yk_ze_event *last; /* Set aside, so that closing needs no allocation. */
+    STAILQ_HEAD(, yk_ze_event) printing; /* Of launches whose text is not out. Under mark_lock. */
 } yk_ze_stream;
 
 yoke_status yk_ze_stream_open(yk_context *context, yk_stream_role role, void *native,
@@ -114,6 +115,7 @@ yoke_status yk_ze_fill(yk_stream *opened, const yk_fill *asked);
 typedef struct yk_ze_event {
     STAILQ_ENTRY(yk_ze_event) link;
     yk_ze_context *context;
+    yk_ze_stream *stream; /* If it is a mark. */
     ze_event_handle_t handle;
     bool timed;
     bool appended; /* It is signalled, or will be. */
@@ -124,6 +126,13 @@ typedef struct yk_ze_event {
 /* An event that is not signalled, with one reference. */
 yoke_status yk_ze_event_take(yk_ze_context *context, bool timed, yk_ze_event **taken);
 void yk_ze_events_destroy(yk_ze_context *context);
+
+/* Appends a kernel that may call printf. Its text comes out when a later mark is seen complete. */
+yoke_status yk_ze_append_printing(yk_ze_stream *stream, ze_kernel_handle_t kernel,
+                                  const ze_group_count_t *groups);
+
+/* Prints for the launches that have ended. When closing, forgets the others. */
+void yk_ze_print(yk_ze_stream *stream, bool closing);
 
 yoke_status yk_ze_mark(yk_stream *opened, bool timed, yk_mark **mark);
 yoke_status yk_ze_await(yk_stream *opened, yk_mark *mark);
@@ -139,7 +148,7 @@ void yk_ze_mark_release(yk_mark *mark);
 enum { YK_ZE_FIRST_CONSTANT = 0x594B00, YK_ZE_DIMENSIONS = 3, YK_ZE_CONSTANT_COUNT = 4 };
 
 /* Bits of a signature's `convention`. Bit i below these says that the module has constant i. */
-enum { YK_ZE_FAST_MATH = 1 << YK_ZE_CONSTANT_COUNT };
+enum { YK_ZE_FAST_MATH = 1 << YK_ZE_CONSTANT_COUNT, YK_ZE_PRINTS = YK_ZE_FAST_MATH << 1 };
 
 extern const yk_compiler yk_ze_compiler;
 

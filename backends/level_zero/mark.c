@@ -107,6 +107,38 @@ void yk_ze_events_destroy(yk_ze_context *context) {
     }
 }
 
+/* Intel's driver prints a kernel's text when the host waits for the event of that very launch, and
+ * otherwise only when the kernel is destroyed. */
+yoke_status yk_ze_append_printing(yk_ze_stream *stream, ze_kernel_handle_t kernel,
+                                  const ze_group_count_t *groups) {
+    yk_ze_event *event = NULL;
+    YK_TRY(yk_ze_event_take(stream->context, false, &event));
+    const yoke_status status = YK_ZE(zeCommandListAppendLaunchKernel, stream->list, kernel, groups,
+                                     event->handle, 0, NULL);
+    event->appended = !status;
+    pthread_mutex_lock(&stream->context->mark_lock);
+    if (status)
+        release_locked(event);
+    else
+        STAILQ_INSERT_TAIL(&stream->printing, event, link);
+    pthread_mutex_unlock(&stream->context->mark_lock);
+    return status;
+}
+
+void yk_ze_print(yk_ze_stream *stream, bool closing) {
+    pthread_mutex_lock(&stream->context->mark_lock);
+    while (!STAILQ_EMPTY(&stream->printing)) {
+        yk_ze_event *event = STAILQ_FIRST(&stream->printing);
+        if (yk_ze.zeEventQueryStatus(event->handle) == ZE_RESULT_SUCCESS)
+            yk_ze.zeEventHostSynchronize(event->handle, UINT64_MAX);
+        else if (!closing)
+            break;
+        STAILQ_REMOVE_HEAD(&stream->printing, link);
+        release_locked(event);
+    }
+    pthread_mutex_unlock(&stream->context->mark_lock);
+}
+
 yoke_status yk_ze_mark(yk_stream *opened, bool timed, yk_mark **mark) {
     yk_ze_stream *stream = (yk_ze_stream *)opened;
     yk_ze_event *event = NULL;
@@ -118,6 +150,7 @@ yoke_status yk_ze_mark(yk_stream *opened, bool timed, yk_mark **mark) {
         return status;
     }
     event->appended = true;
+    event->stream = stream;
     stream->needs_barrier = false;
     stream->busy = true;
     *mark = (yk_mark *)event;
@@ -149,11 +182,16 @@ yoke_status yk_ze_await(yk_stream *opened, yk_mark *mark) {
 yoke_status yk_ze_poll(yk_mark *mark, bool *complete) {
     const ze_result_t result = yk_ze.zeEventQueryStatus(((yk_ze_event *)mark)->handle);
     *complete = result == ZE_RESULT_SUCCESS;
+    if (*complete)
+        yk_ze_print(((yk_ze_event *)mark)->stream, false);
     return result == ZE_RESULT_NOT_READY ? YOKE_SUCCESS : yk_ze_check(result, "zeEventQueryStatus");
 }
 
 yoke_status yk_ze_wait(yk_mark *mark) {
-    return YK_ZE(zeEventHostSynchronize, ((yk_ze_event *)mark)->handle, UINT64_MAX);
+    const yk_ze_event *event = (yk_ze_event *)mark;
+    YK_TRY(YK_ZE(zeEventHostSynchronize, event->handle, UINT64_MAX));
+    yk_ze_print(event->stream, false);
+    return YOKE_SUCCESS;
 }
 
 yoke_status yk_ze_elapsed(yk_mark *start, yk_mark *end, uint64_t *ns) {

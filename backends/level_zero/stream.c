@@ -42,6 +42,7 @@ yoke_status yk_ze_stream_open(yk_context *context, yk_stream_role role, void *na
         return yk_out_of_memory();
     stream->context = (yk_ze_context *)context;
     stream->engine = &stream->context->device->engines[role];
+    STAILQ_INIT(&stream->printing);
     yoke_status status = yk_ze_event_take(stream->context, false, &stream->last);
     if (!status)
         status = create_list(stream);
@@ -58,7 +59,8 @@ void yk_ze_stream_close(yk_stream *opened) {
     if (stream->busy)
         last->appended = !YK_ZE(zeCommandListAppendBarrier, stream->list, last->handle, 0, NULL);
     if (last && last->appended)
-        yk_ze_wait((yk_mark *)last);
+        yk_ze.zeEventHostSynchronize(last->handle, UINT64_MAX);
+    yk_ze_print(stream, true);
     if (stream->list)
         yk_ze.zeCommandListDestroy(stream->list);
     if (last)

@@ -109,6 +109,25 @@ static void a_kernel_knows_its_dimensions_and_far_offsets(void **state) {
     }
 }
 
+static void text_is_printed_when_its_launch_ends(void **state) {
+    (void)state;
+    enum { LAUNCHES = 5 };
+    static const char *const sources[] = {
+        "kernel void say(int n) {}", "kernel void say(int n) { if (n) printf(\"%d\\n\", n); }"};
+    yoke_queue *queue = queue_on("level_zero:0");
+    const long before = stand_in->printed_launches();
+    for (size_t prints = 0; prints < YK_COUNT(sources); prints++) {
+        yoke_kernel *kernel = NULL;
+        assert_ok(make_kernel(sources[prints], NULL, "say", &kernel));
+        stand_in->hold(true); /* Launching does not wait. */
+        for (int i = 0; i < LAUNCHES; i++)
+            assert_ok(YOKE_LAUNCH(queue, kernel, yoke_range1(1), yoke_int(0)));
+        stand_in->hold(false);
+        assert_ok(yoke_queue_wait(queue));
+        assert_int_equal(stand_in->printed_launches() - before, prints * LAUNCHES);
+    }
+}
+
 static yoke_status stamp(char text[8]) {
     yoke_queue *queue = NULL;
     yoke_buffer *buffer = NULL;
@@ -132,6 +151,7 @@ int main(void) {
         runtime_test(only_a_large_allocation_gets_the_wide_build),
         runtime_test(limits_are_the_kernels_own),
         runtime_test(a_kernel_knows_its_dimensions_and_far_offsets),
+        runtime_test(text_is_printed_when_its_launch_ends),
         cmocka_unit_test(any_call_of_a_launch_may_fail),
     };
     return cmocka_run_group_tests(tests, find_stand_in, NULL);

@@ -26,6 +26,8 @@ typedef struct stand_in_control {
     long (*live_objects)(void);
     long (*copy_engine_copies)(void);
     long (*kept_patterns)(void); /* Fills for which Intel's driver would allocate. */
+    /* Launches whose own event the host has waited for, which is when Intel's driver prints. */
+    long (*printed_launches)(void);
 } stand_in_control;
 
 #define STAND_IN_CONTROL "stand_in"

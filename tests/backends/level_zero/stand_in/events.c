@@ -66,6 +66,10 @@ static ze_result_t fake_zeEventHostSynchronize(ze_event_handle_t handle, uint64_
     REQUIRE(asked->signalled || asked->will_signal || devices_lost, "nothing will signal it");
     while (timeout == UINT64_MAX && status_of(asked) == ZE_RESULT_NOT_READY)
         pthread_cond_wait(&changed, &lock);
+    if (asked->signalled) {
+        printed_launches += asked->prints;
+        asked->prints = false;
+    }
     return status_of(asked);
 }
 

@@ -164,6 +164,7 @@ ze_result_t append(const char *call, list *to, const command *added, ze_event_ha
     if (copy->signal) {
         hold(copy, copy->signal);
         copy->signal->will_signal = true;
+        copy->signal->prints = strstr(call, "LaunchKernel");
     }
     for (size_t i = 0; i < copy->held_count; i++)
         copy->held[i]->uses++;

@@ -10,7 +10,7 @@ enum { MAX_CALLS = 128, BREACHED = 99 };
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 bool lists_held, devices_lost;
-long copy_engine_copies, kept_patterns;
+long copy_engine_copies, kept_patterns, printed_launches;
 
 static LIST_HEAD(, object) allocations, others;
 static void *handles; /* A search tree of those that are alive. */
@@ -168,9 +168,14 @@ static long count_kept_patterns(void) {
     return kept_patterns;
 }
 
-EXPORT const stand_in_control stand_in = {fail_later,   has_failed,          hold_lists,
-                                          lose_devices, count_calls,         take_breaches,
-                                          count_live,   count_engine_copies, count_kept_patterns};
+static long count_printed_launches(void) {
+    LOCKED;
+    return printed_launches;
+}
+
+EXPORT const stand_in_control stand_in = {
+    fail_later,    has_failed, hold_lists,          lose_devices,        count_calls,
+    take_breaches, count_live, count_engine_copies, count_kept_patterns, count_printed_launches};
 
 __attribute__((destructor)) static void judge(void) {
     if (!breaches && !live)

@@ -64,7 +64,7 @@ typedef struct allocation {
 typedef struct event {
     object base;
     uint32_t index;
-    bool signalled, will_signal, host_scope;
+    bool signalled, will_signal, host_scope, prints;
     uint64_t ticks;
 } event;
 
@@ -104,7 +104,7 @@ extern pthread_mutex_t lock;
 extern pthread_cond_t changed;
 extern const product *the_product;
 extern bool lists_held, devices_lost;
-extern long copy_engine_copies, kept_patterns;
+extern long copy_engine_copies, kept_patterns, printed_launches;
 
 /* objects.c */
 ze_result_t breach(const char *call, const char *what);
