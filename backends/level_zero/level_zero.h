@@ -95,6 +95,7 @@ typedef struct yk_ze_stream {
     ze_command_list_handle_t list;
     bool in_order;            /* The driver orders the commands; otherwise barriers do. */
     bool needs_barrier;       /* A command has no barrier after it yet. */
+    bool unmarked;            /* A command has no mark after it yet. */
     bool busy;                /* Something was appended. */
     struct yk_ze_event *last; /* Set aside, so that closing needs no allocation. */
     STAILQ_HEAD(, yk_ze_event) printing; /* Of launches whose text is not out. Under mark_lock. */

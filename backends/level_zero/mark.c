@@ -139,8 +139,7 @@ void yk_ze_print(yk_ze_stream *stream, bool closing) {
     pthread_mutex_unlock(&stream->context->mark_lock);
 }
 
-yoke_status yk_ze_mark(yk_stream *opened, bool timed, yk_mark **mark) {
-    yk_ze_stream *stream = (yk_ze_stream *)opened;
+static yoke_status append_mark(yk_ze_stream *stream, bool timed, yk_mark **mark) {
     yk_ze_event *event = NULL;
     YK_TRY(yk_ze_event_take(stream->context, timed, &event));
     const yoke_status status =
@@ -152,9 +151,22 @@ yoke_status yk_ze_mark(yk_stream *opened, bool timed, yk_mark **mark) {
     event->appended = true;
     event->stream = stream;
     stream->needs_barrier = false;
+    stream->unmarked = false;
     stream->busy = true;
     *mark = (yk_mark *)event;
     return YOKE_SUCCESS;
+}
+
+/* On an in-order list that computes, Intel's driver flushes no cache for a barrier with timestamps,
+ * whatever the event's scope. So one without them goes first. */
+yoke_status yk_ze_mark(yk_stream *opened, bool timed, yk_mark **mark) {
+    yk_ze_stream *stream = (yk_ze_stream *)opened;
+    if (timed && stream->unmarked && stream->in_order && stream->engine->computes) {
+        yk_mark *flush = NULL;
+        YK_TRY(append_mark(stream, false, &flush));
+        yk_ze_mark_release(flush);
+    }
+    return append_mark(stream, timed, mark);
 }
 
 /* The barrier signals a receipt, which holds the awaited event until the wait is over. It waits for

@@ -72,6 +72,7 @@ yoke_status yk_ze_order(yk_ze_stream *stream) {
     if (stream->needs_barrier)
         YK_TRY(YK_ZE(zeCommandListAppendBarrier, stream->list, NULL, 0, NULL));
     stream->needs_barrier = !stream->in_order;
+    stream->unmarked = true;
     stream->busy = true;
     return YOKE_SUCCESS;
 }

@@ -125,6 +125,20 @@ static void events_are_pooled_and_time_across_the_clocks_wrap(void **state) {
     backend->stream_close(stream);
 }
 
+static void a_timed_mark_makes_earlier_writes_visible(void **state) {
+    (void)state;
+    yk_context *context = context_of("level_zero:0");
+    yk_stream *stream = open_stream(context, YK_STREAM_COMPUTE);
+    const yk_memory text = allocate(context, YK_MEMORY_PINNED, 4);
+    assert_ok(backend->fill(stream, &(yk_fill){text, 4, "new", 4}));
+    yk_mark *mark = add_mark(stream, true);
+    assert_ok(backend->wait(mark));
+    assert_string_equal(text.address, "new");
+    backend->mark_release(mark);
+    backend->stream_close(stream);
+    backend->free(context, text);
+}
+
 static void memory_above_4_gib_is_filled_and_copied(void **state) {
     (void)state;
     const size_t far = (size_t)9 << 29; /* 4.5 GiB, of which only a few pages are touched. */
@@ -282,6 +296,7 @@ int main(void) {
             events_are_pooled_and_time_across_the_clocks_wrap), /* Before any other mark. */
         runtime_test(the_stand_in_catches_misuse),
         runtime_test(commands_keep_their_order_across_engines),
+        runtime_test(a_timed_mark_makes_earlier_writes_visible),
         runtime_test(memory_above_4_gib_is_filled_and_copied),
         runtime_test(regions_stay_within_the_copy_engines_limits),
         runtime_test(a_pattern_of_equal_bytes_costs_no_allocation),

@@ -158,6 +158,7 @@ ze_result_t append(const char *call, list *to, const command *added, ze_event_ha
         free(copy);
         return devices_lost ? ZE_RESULT_ERROR_DEVICE_LOST : breach(call, wrong);
     }
+    to->cached = copy->run || (to->cached && !(copy->signal && copy->signal->host_scope));
     hold(copy, to);
     if (copy->awaited)
         hold(copy, copy->awaited);
@@ -178,6 +179,11 @@ static ze_result_t fake_zeCommandListAppendBarrier(ze_command_list_handle_t hand
                                                    ze_event_handle_t *waits) {
     ENTER();
     GET(list, owner, LIST, handle);
+    const event *signalled = usable_event(owner, signal);
+    const bool timed = signalled && ((const pool *)signalled->base.parent)->flags &
+                                        ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP;
+    REQUIRE(!(timed && owner->in_order && owner->computes && owner->cached),
+            "on an in-order list, Intel's driver flushes no cache for a barrier with timestamps");
     return append(__func__, owner, &(command){0}, signal, wait_count, waits);
 }
 

@@ -96,6 +96,7 @@ typedef struct list {
     object base;
     device *device;
     bool computes, in_order, ending;
+    bool cached; /* What a command wrote may still be in the device's cache. */
     TAILQ_HEAD(commands, command) commands;
     pthread_t thread;
 } list;
