@@ -50,7 +50,6 @@
     CALL(hipEventDestroy)                                                                          \
     CALL(hipEventRecord)                                                                           \
     CALL(hipEventQuery)                                                                            \
-    CALL(hipEventSynchronize)                                                                      \
     CALL(hipEventElapsedTime)                                                                      \
     CALL(hipGraphCreate)                                                                           \
     CALL(hipGraphDestroy)                                                                          \

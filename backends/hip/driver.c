@@ -3,9 +3,16 @@
 #include "backends/hip/api.h"
 
 #include "core/base/error.h"
+#include "core/base/process.h"
+
+#include <sched.h>
+#include <time.h>
 
 /* The runtime keeps the arguments of every update until the graph is destroyed. */
 enum { MAX_GRAPH_UPDATES = 1 << 18 };
+
+/* A waiter yields at first, then naps for a small share of the time that it has waited. */
+enum { SPIN_NS = 1000000, NAP_SHARE = 32, LONGEST_NAP_NS = 250000 };
 
 static void explain(int code, const char **name, const char **text) {
     if (yk_hip.exiting)
@@ -211,8 +218,21 @@ static int event_query(void *event) {
     return yk_hip.hipEventQuery(event);
 }
 
+/* hipEventSynchronize holds the event's lock while it waits, which would block every thread that
+ * polls or awaits the event, and with it the work of other devices. */
 static int event_wait(void *event) {
-    return yk_hip.hipEventSynchronize(event);
+    const uint64_t start = yk_now_ns();
+    for (;;) {
+        const int code = yk_hip.exiting ? YK_GPU_SHUT_DOWN : event_query(event);
+        if (code != YK_GPU_NOT_READY)
+            return code;
+        const uint64_t waited = yk_now_ns() - start;
+        const uint64_t nap = YK_MIN(waited / NAP_SHARE, (uint64_t)LONGEST_NAP_NS);
+        if (waited < SPIN_NS)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){.tv_nsec = (long)nap}, NULL);
+    }
 }
 
 static int event_elapsed(void *start, void *end, float *milliseconds) {

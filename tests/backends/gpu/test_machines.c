@@ -4,6 +4,7 @@
 #include "tests/backends/gpu/fixture.h"
 #include "tests/backends/gpu/standin/standin.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -245,6 +246,29 @@ static void a_gpu_newer_than_the_compiler_gets_a_message(void) {
     assert_ok(yoke_close(gpu.runtime));
 }
 
+static void *wait_for_event(void *event) {
+    assert_int_equal(vendor->event_wait(event), 0);
+    return NULL;
+}
+
+static void a_waiting_thread_does_not_block_one_that_polls(void) {
+    void *stream = NULL;
+    void *event = NULL;
+    pthread_t waiter;
+    describe(0);
+    assert_int_equal(vendor->stream_create(&stream) || vendor->event_create(false, &event) ||
+                         vendor->event_record(stream, event),
+                     0);
+    assert_int_equal(pthread_create(&waiter, NULL, wait_for_event, event), 0);
+    while (!standin_calls("hipEventSynchronize") && !standin_calls("hipEventQuery"))
+        usleep(100);
+    assert_int_equal(vendor->event_query(event), YK_GPU_NOT_READY);
+    assert_int_equal(pthread_join(waiter, NULL), 0);
+    assert_int_equal(vendor->event_query(event), 0);
+    assert_int_equal(vendor->event_destroy(event) || vendor->stream_destroy(stream), 0);
+    assert_ok(yoke_close(runtime));
+}
+
 int main(int argc, char **argv) {
     choose_backend(argv[argc - 1]);
     const struct CMUnitTest tests[] = {
@@ -268,8 +292,9 @@ int main(int argc, char **argv) {
                  "STANDIN_PCI=0000:02:00.0,0000:02:00.1,0001:02:00.0,0001:02:00.0"),
         SCENARIO(rocm_5_runs_replays_without_graphs, "STANDIN_RELEASE=50221153"),
         SCENARIO(a_gpu_newer_than_the_compiler_gets_a_message, "STANDIN_ARCH=gfx1999"),
+        SCENARIO(a_waiting_thread_does_not_block_one_that_polls, "STANDIN_DELAY_US=2000000"),
     };
     const size_t count = sizeof tests / sizeof *tests;
     return _cmocka_run_group_tests(
-        backend_name, tests, vendor->backend == YOKE_BACKEND_HIP ? count : count - 4, NULL, NULL);
+        backend_name, tests, vendor->backend == YOKE_BACKEND_HIP ? count : count - 5, NULL, NULL);
 }

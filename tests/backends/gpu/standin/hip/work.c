@@ -2,6 +2,7 @@
 #include "tests/backends/gpu/standin/engine.h"
 
 #include <hip/hip_runtime_api.h>
+#include <unistd.h>
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
@@ -100,9 +101,13 @@ hipError_t hipEventQuery(hipEvent_t event) {
     return event_finish(event, false);
 }
 
+/* As in the real runtime, other threads' calls on the event block until this one returns. */
 hipError_t hipEventSynchronize(hipEvent_t event) {
     ENTER(CONTEXT);
-    return event_finish(event, true);
+    int code;
+    while ((code = event_finish(event, false)) == NOT_READY)
+        usleep(100);
+    return code;
 }
 
 hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t end) {
