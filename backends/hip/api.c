@@ -3,6 +3,10 @@
 #include "core/base/error.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* hipDeviceProp_t changed in ROCm 6, and is the only source of the architecture's name. */
+enum { ROCM_5_NAME_OFFSET = 396, ROCM_6_NAME_OFFSET = 1160, ROCM_6_PROPERTIES_SIZE = 1472 };
 
 yk_hip_api yk_hip;
 
@@ -52,4 +56,15 @@ yoke_status yk_hip_load(int *device_count) {
         return yk_gpu_fail(&yk_hip_driver, YK_GPU_SHUT_DOWN, "listing the devices");
     *device_count = devices_found;
     return YOKE_SUCCESS;
+}
+
+int yk_hip_architecture(int device, char name[YK_HIP_ARCHITECTURE_SIZE]) {
+    _Alignas(8) char properties[ROCM_6_PROPERTIES_SIZE] = "";
+    const bool old = yk_hip.version < YK_HIP_RELEASE(6, 0);
+    hipError_t (*const get)(void *, int) = old ? yk_hip.properties_5 : yk_hip.properties_6;
+    const hipError_t code = get ? get(properties, device) : hipErrorNotSupported;
+    memcpy(name, properties + (old ? ROCM_5_NAME_OFFSET : ROCM_6_NAME_OFFSET),
+           YK_HIP_ARCHITECTURE_SIZE);
+    name[YK_HIP_ARCHITECTURE_SIZE - 1] = '\0';
+    return code;
 }

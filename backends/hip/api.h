@@ -62,13 +62,7 @@
 /* hipRuntimeGetVersion's number for a release. */
 #define YK_HIP_RELEASE(major, minor) ((major)*10000000 + (minor)*100000)
 
-/* hipDeviceProp_t changed in ROCm 6, and is the only source of the architecture's name. */
-enum {
-    YK_HIP_5_ARCHITECTURE_OFFSET = 396,
-    YK_HIP_6_PROPERTIES_SIZE = 1472,
-    YK_HIP_6_ARCHITECTURE_OFFSET = 1160,
-    YK_HIP_ARCHITECTURE_SIZE = 256
-};
+enum { YK_HIP_ARCHITECTURE_SIZE = 256 };
 
 typedef struct yk_hip_api {
     YK_HIP_CALLS(YK_CALL_FIELD)
@@ -86,5 +80,8 @@ extern const yk_gpu_driver yk_hip_driver;
 
 /* Loads and starts the runtime, and counts its devices. */
 yoke_status yk_hip_load(int *device_count);
+
+/* The device's gcnArchName, such as gfx90a:sramecc+:xnack-. Returns HIP's code. */
+int yk_hip_architecture(int device, char name[YK_HIP_ARCHITECTURE_SIZE]);
 
 #endif

@@ -40,12 +40,8 @@ static const yk_gpu_attribute attributes[] = {
 };
 
 static int describe_architecture(int device, yoke_target *target) {
-    _Alignas(8) char properties[YK_HIP_6_PROPERTIES_SIZE] = "";
-    const bool old = yk_hip.version < YK_HIP_RELEASE(6, 0);
-    hipError_t (*const get)(void *, int) = old ? yk_hip.properties_5 : yk_hip.properties_6;
-    const hipError_t code = get ? get(properties, device) : hipErrorNotSupported;
-    char *name = properties + (old ? YK_HIP_5_ARCHITECTURE_OFFSET : YK_HIP_6_ARCHITECTURE_OFFSET);
-    name[YK_HIP_ARCHITECTURE_SIZE - 1] = '\0';
+    char name[YK_HIP_ARCHITECTURE_SIZE];
+    const int code = yk_hip_architecture(device, name);
     if (!code)
         yk_target_set_string(target, "device_name", name);
     return code;

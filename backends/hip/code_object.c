@@ -135,6 +135,29 @@ static yoke_status read_kernel(reader *input, yk_image *image) {
     return signature->symbol ? YOKE_SUCCESS : yk_out_of_memory();
 }
 
+/* The generic processor whose code runs on the architecture, or "". */
+static const char *family_of(const char *architecture) {
+    static const char *const families[][2] = {
+        {"gfx908", ""},
+        {"gfx90a", ""},
+        {"gfx90", "gfx9-generic"},
+        {"gfx94", "gfx9-4-generic"},
+        {"gfx95", "gfx9-4-generic"},
+        {"gfx101", "gfx10-1-generic"},
+        {"gfx103", "gfx10-3-generic"},
+        {"gfx110", "gfx11-generic"},
+        {"gfx115", "gfx11-generic"},
+        {"gfx117", "gfx11-7-generic"},
+        {"gfx120", "gfx12-generic"},
+        {"gfx125", "gfx12-5-generic"},
+    };
+    for (size_t i = 0; i < YK_COUNT(families); i++) {
+        if (strncmp(architecture, families[i][0], strlen(families[i][0])) == 0)
+            return families[i][1];
+    }
+    return "";
+}
+
 bool yk_code_object_runs_on(const char *target, size_t size, const char *architecture) {
     const char *processor = memmem(target, size, "gfx", 3);
     if (!processor)
@@ -143,10 +166,8 @@ bool yk_code_object_runs_on(const char *target, size_t size, const char *archite
     const char *features = memchr(processor, ':', size);
     if (features)
         size = (size_t)(features - processor);
-    /* gfx10-3-generic and its like serve a family, whose members only the runtime knows. */
-    if (memmem(processor, size, "-generic", 8))
-        return strncmp(processor, architecture, strcspn(processor, "-")) == 0;
-    return size == strlen(architecture) && memcmp(processor, architecture, size) == 0;
+    const item name = {.value = size, .text = processor};
+    return is(name, architecture) || is(name, family_of(architecture));
 }
 
 static yoke_status read_metadata(reader *input, const char *architecture, yk_image *image) {
@@ -186,10 +207,10 @@ static bool find_metadata(const yk_section *section, reader *input) {
     return false;
 }
 
-yoke_status yk_code_object_read(yk_image *image, const char *architecture) {
+yoke_status yk_code_object_read(const char *bytes, size_t size, const char *architecture,
+                                yk_image *image) {
     yk_sections file;
-    YK_TRY(yk_sections_open(image->bytes, image->size, EM_AMDGPU, "a code object (hipcc --genco)",
-                            &file));
+    YK_TRY(yk_sections_open(bytes, size, EM_AMDGPU, "a code object (hipcc --genco)", &file));
     for (size_t i = 0; i < file.header.e_shnum; i++) {
         const yk_section section = yk_section_at(&file, i);
         reader input;

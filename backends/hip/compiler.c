@@ -49,8 +49,10 @@ static yoke_status read_kernels(const yk_source *source, const char *architectur
                                 yk_image *image) {
     if (source->language == YOKE_LANGUAGE_HIP_CODE_OBJECT)
         YK_TRY(yk_gpu_adopt_bytes(image, source->bytes, source->size));
-    YK_TRY(yk_code_object_unbundle(image, architecture));
-    YK_TRY(yk_code_object_read(image, architecture));
+    size_t offset;
+    size_t size;
+    YK_TRY(yk_code_object_unbundle(image, architecture, &offset, &size));
+    YK_TRY(yk_code_object_read((const char *)image->bytes + offset, size, architecture, image));
     return yk_gpu_name_kernels(image);
 }
 

@@ -12,10 +12,19 @@ yoke_status yk_hiprtc_load(const char *architecture, const yk_rtc **rtc);
 /* Whether a target such as amdgcn-amd-amdhsa--gfx90a:xnack- is for the architecture. */
 bool yk_code_object_runs_on(const char *target, size_t size, const char *architecture);
 
-/* If the image is an offload bundle, as from hipcc --genco, keeps only the architecture's part. */
-yoke_status yk_code_object_unbundle(yk_image *image, const char *architecture);
+/* If the image is an offload bundle, as from hipcc --genco, keeps only the architecture's part. A
+ * bundle with several, such as for xnack+ and xnack-, stays whole, since the image serves devices
+ * of either setting. Gives the place of one code object in the image. */
+yoke_status yk_code_object_unbundle(yk_image *image, const char *architecture, size_t *offset,
+                                    size_t *size);
 
-/* Adds the kernels of the image's bytes, with their symbols and parameters. */
-yoke_status yk_code_object_read(yk_image *image, const char *architecture);
+/* The code object of a built image for a device with settings such as ":sramecc+:xnack-", or NULL
+ * if it has none. */
+const void *yk_code_object_choose(const void *image, const char *architecture,
+                                  const char *settings);
+
+/* Adds the kernels of a code object to the image, with their symbols and parameters. */
+yoke_status yk_code_object_read(const char *bytes, size_t size, const char *architecture,
+                                yk_image *image);
 
 #endif

@@ -2,10 +2,13 @@
  * in ROCm 6; the one that gives it is read by version. */
 #include "backends/hip/api.h"
 
+#include "backends/hip/compiler.h"
 #include "core/base/error.h"
 #include "core/base/process.h"
 
 #include <sched.h>
+#include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 /* The runtime keeps the arguments of every update until the graph is destroyed. */
@@ -123,10 +126,23 @@ static int locate(void *address, yk_gpu_allocation *allocation) {
     return ranged;
 }
 
+/* The runtime is never given a bundle: ROCm 5 aborts on one that has no code for the device. */
 static int load(const void *image, void **module, char *log, size_t log_size) {
-    (void)log;
-    (void)log_size;
-    return yk_hip.hipModuleLoadData((hipModule_t *)module, image);
+    int device = 0;
+    char name[YK_HIP_ARCHITECTURE_SIZE];
+    int code = yk_hip.hipGetDevice(&device);
+    if (!code)
+        code = yk_hip_architecture(device, name);
+    if (code)
+        return code;
+    const size_t length = strcspn(name, ":");
+    char architecture[YK_HIP_ARCHITECTURE_SIZE];
+    snprintf(architecture, sizeof architecture, "%.*s", (int)length, name);
+    const void *code_object = yk_code_object_choose(image, architecture, name + length);
+    if (code_object)
+        return yk_hip.hipModuleLoadData((hipModule_t *)module, code_object);
+    snprintf(log, log_size, "the bundle has no code for %s", name);
+    return hipErrorNoBinaryForGpu;
 }
 
 static int unload(void *module) {

@@ -1,5 +1,6 @@
 /* test_machines cuda|hip: machines and processes that the stand-in can play. A driver starts once
  * in a process, so each case runs in a child. */
+#include "backends/registry.h"
 #include "core/device/target.h"
 #include "tests/backends/gpu/fixture.h"
 #include "tests/backends/gpu/standin/standin.h"
@@ -269,6 +270,66 @@ static void a_waiting_thread_does_not_block_one_that_polls(void) {
     assert_ok(yoke_close(runtime));
 }
 
+/* Appends a code object whose scale_and_add also adds the bias, and lists it in the bundle. */
+static void add_part(FILE *bundle, const char *name, const char *bias) {
+    const yk_backend *const *hip = yk_registry;
+    while ((*hip)->id != YOKE_BACKEND_HIP)
+        hip++;
+    const yk_source source = {.language = YOKE_LANGUAGE_HIP,
+                              .name = "part",
+                              .bytes = native_source,
+                              .size = strlen(native_source),
+                              .defines = &bias,
+                              .define_count = 1};
+    yk_image image = {0};
+    assert_ok(
+        (*hip)->compiler->build(&(yk_build){.source = &source, .target = describe(0)}, &image));
+    const long entry = ftell(bundle);
+    fseek(bundle, 0, SEEK_END);
+    const long offset = (ftell(bundle) / 4096 + 1) * 4096;
+    fseek(bundle, offset, SEEK_SET);
+    fwrite(image.bytes, image.size, 1, bundle);
+    fseek(bundle, entry, SEEK_SET);
+    fwrite((uint64_t[]){offset, image.size, strlen(name)}, sizeof(uint64_t), 3, bundle);
+    fputs(name, bundle);
+    yk_image_clear(&image);
+}
+
+static void each_device_gets_the_code_for_its_settings(void) {
+    FILE *file = tmpfile();
+    assert_non_null(file);
+    fputs("__CLANG_OFFLOAD_BUNDLE__", file);
+    fwrite(&(uint64_t){2}, sizeof(uint64_t), 1, file);
+    add_part(file, "hipv4-amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack+", "BIAS=10");
+    add_part(file, "hipv4-amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-", "BIAS=20");
+    assert_ok(yoke_close(runtime));
+    static char bundle[1 << 20];
+    fseek(file, 0, SEEK_SET);
+    const yoke_program_options options = {.size = sizeof options,
+                                          .language = YOKE_LANGUAGE_HIP_CODE_OBJECT,
+                                          .source_size = fread(bundle, 1, sizeof bundle, file)};
+    fclose(file);
+
+    static const char *const ordinals[] = {"0", "1", "2"};
+    for (int i = 0; i < 3; i++) {
+        const fixture gpu = fixture_open(ordinals[i]);
+        yoke_buffer *values = counting_buffer(&gpu, COUNT);
+        yoke_program *program;
+        yoke_kernel *kernel;
+        assert_ok(yoke_program_create(gpu.runtime, bundle, &options, &program));
+        assert_ok(yoke_kernel_create(program, "scale_and_add", &kernel));
+        const yoke_status status = YOKE_LAUNCH(gpu.queue, kernel, yoke_range1(COUNT),
+                                               yoke_updates(values), yoke_int(1), yoke_int(0));
+        if (i == 2) {
+            assert_fails(status, YOKE_ERROR_BUILD, "no code for gfx90a:sramecc-:xnack-");
+        } else {
+            assert_ok(status);
+            assert_line(&gpu, values, 1, i ? 10 : 20);
+        }
+        assert_ok(yoke_close(gpu.runtime));
+    }
+}
+
 int main(int argc, char **argv) {
     choose_backend(argv[argc - 1]);
     const struct CMUnitTest tests[] = {
@@ -293,8 +354,11 @@ int main(int argc, char **argv) {
         SCENARIO(rocm_5_runs_replays_without_graphs, "STANDIN_RELEASE=50221153"),
         SCENARIO(a_gpu_newer_than_the_compiler_gets_a_message, "STANDIN_ARCH=gfx1999"),
         SCENARIO(a_waiting_thread_does_not_block_one_that_polls, "STANDIN_DELAY_US=2000000"),
+        SCENARIO(
+            each_device_gets_the_code_for_its_settings,
+            "STANDIN_ARCH=gfx90a:sramecc+:xnack-,gfx90a:sramecc+:xnack+,gfx90a:sramecc-:xnack-"),
     };
     const size_t count = sizeof tests / sizeof *tests;
     return _cmocka_run_group_tests(
-        backend_name, tests, vendor->backend == YOKE_BACKEND_HIP ? count : count - 5, NULL, NULL);
+        backend_name, tests, vendor->backend == YOKE_BACKEND_HIP ? count : count - 6, NULL, NULL);
 }

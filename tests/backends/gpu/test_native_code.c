@@ -203,6 +203,35 @@ static void a_bundle_gives_the_part_for_the_device(void **state) {
     free(bundle);
 }
 
+static void generic_code_serves_only_its_family(void **state) {
+    (void)state;
+    static const struct {
+        const char *target;
+        const char *member;
+        const char *stranger;
+    } cases[] = {
+        {"gfx9-generic", "gfx906", "gfx90a"},
+        {"gfx9-4-generic", "gfx950", "gfx906"},
+        {"gfx10-1-generic", "gfx1012", "gfx1030"},
+        {"gfx11-generic", "gfx1151", "gfx1201"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char *bundle;
+        size_t size;
+        FILE *file = open_memstream(&bundle, &size);
+        fputs("__CLANG_OFFLOAD_BUNDLE__", file);
+        fwrite(&(uint64_t){1}, sizeof(uint64_t), 1, file);
+        write_part(file, 0, 8, cases[i].target);
+        fclose(file);
+        yk_image image;
+        assert_fails(build(cases[i].member, binary_language, bundle, size, &image),
+                     YOKE_ERROR_BUILD, "no ELF header"); /* The part was taken. */
+        assert_fails(build(cases[i].stranger, binary_language, bundle, size, &image),
+                     YOKE_ERROR_BUILD, "no code for");
+        free(bundle);
+    }
+}
+
 static void an_unknown_architecture_is_a_message(void **state) {
     (void)state;
     yk_image image;
@@ -257,6 +286,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest hip_tests[] = {
         COMMON_TESTS,
         cmocka_unit_test(a_bundle_gives_the_part_for_the_device),
+        cmocka_unit_test(generic_code_serves_only_its_family),
         cmocka_unit_test(an_unknown_architecture_is_a_message),
         cmocka_unit_test(the_real_runtime_loads_and_lists_what_there_is),
     };
