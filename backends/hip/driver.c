@@ -199,10 +199,32 @@ static int copy(void *stream, void *to, const void *from, size_t size) {
     return yk_hip.hipMemcpyAsync(to, from, size, hipMemcpyDefault, stream);
 }
 
+/* Left to find a pitched copy's direction, ROCm 5.6 to 6.0 mishandle an offset into pinned or
+ * managed memory. */
+static int find_direction(const yk_gpu_region *region, hipMemcpyKind *direction) {
+    *direction = hipMemcpyDefault;
+    if (yk_hip.version < YK_HIP_RELEASE(5, 6) || yk_hip.version >= YK_HIP_RELEASE(6, 1))
+        return 0;
+    yk_gpu_allocation to = {.kind = YK_MEMORY_HOST};
+    yk_gpu_allocation from = {.kind = YK_MEMORY_HOST};
+    int code = locate(region->to, &to);
+    if (!code)
+        code = locate((void *)region->from, &from);
+    if (from.kind == YK_MEMORY_DEVICE)
+        *direction = to.kind == YK_MEMORY_DEVICE ? hipMemcpyDeviceToDevice : hipMemcpyDeviceToHost;
+    else
+        *direction = to.kind == YK_MEMORY_DEVICE ? hipMemcpyHostToDevice : hipMemcpyHostToHost;
+    return code;
+}
+
 static int copy_rows(void *stream, const yk_gpu_region *region) {
+    hipMemcpyKind direction;
+    const int code = find_direction(region, &direction);
+    if (code)
+        return code;
     return yk_hip.hipMemcpy2DAsync(region->to, region->to_pitch[0], region->from,
                                    region->from_pitch[0], region->extent[0], region->extent[1],
-                                   hipMemcpyDefault, stream);
+                                   direction, stream);
 }
 
 static int set(void *stream, void *to, uint32_t word, size_t word_size, size_t count) {

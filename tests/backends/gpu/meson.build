@@ -46,6 +46,11 @@ if have_hip
   test('hip-standin-interop-rocm5', gpu_test_interop, args: 'hip', timeout: 180,
        env: standins['hip']['environment'] + {'STANDIN_DEVICES': '2', 'STANDIN_RELEASE': '50221153'},
        depends: standins['hip']['libraries'])
+  # ROCm 5.6 to 6.0 need the direction of a pitched copy.
+  test('hip-standin-transfers-rocm5', gpu_test_transfers, args: 'hip', timeout: 180,
+       env: standins['hip']['environment'] + {'STANDIN_DEVICES': '2', 'STANDIN_MEMORY': '3221225472',
+                                              'STANDIN_RELEASE': '50731921'},
+       depends: standins['hip']['libraries'])
   test('hip-standin-conformance-wave32', yoke_command, args: ['check', '--quick', 'hip:0'],
        env: standins['hip']['environment'] + {'STANDIN_ARCH': 'gfx1030'},
        depends: standins['hip']['libraries'], timeout: 600, suite: 'extended')

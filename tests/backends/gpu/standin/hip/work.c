@@ -52,6 +52,31 @@ hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, hipMemcpyKind
                : violation(INVALID_VALUE, "the kind");
 }
 
+static bool is_on_device(const void *address) {
+    const allocation *found = memory_find(address);
+    return found && found->kind == DEVICE_MEMORY;
+}
+
+static bool is_inside_host_allocation(const void *address) {
+    const allocation *found = memory_find(address);
+    return found && found->kind != DEVICE_MEMORY && found->start != address;
+}
+
+static int check_direction(const void *to, const void *from, hipMemcpyKind kind) {
+    if (kind != hipMemcpyDefault) {
+        const bool to_device = kind == hipMemcpyHostToDevice || kind == hipMemcpyDeviceToDevice;
+        const bool from_device = kind == hipMemcpyDeviceToHost || kind == hipMemcpyDeviceToDevice;
+        return to_device == is_on_device(to) && from_device == is_on_device(from)
+                   ? 0
+                   : violation(INVALID_VALUE, "the kind");
+    }
+    const size_t release = setting("STANDIN_RELEASE", 0);
+    if (release >= 50600000 && release < 60100000 &&
+        (is_inside_host_allocation(to) || is_inside_host_allocation(from)))
+        return violation(INVALID_VALUE, "ROCm 5.6 to 6.0 need the direction of this copy");
+    return 0;
+}
+
 hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                             size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream) {
     ENTER(CONTEXT);
@@ -60,8 +85,8 @@ hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t 
                          .extent = {width, height, 1},
                          .to_pitch = {to_pitch},
                          .from_pitch = {from_pitch}};
-    return kind == hipMemcpyDefault ? stream_copy(stream, &rows)
-                                    : violation(INVALID_VALUE, "the kind");
+    TRY(check_direction(to, from, kind));
+    return stream_copy(stream, &rows);
 }
 
 hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char word, size_t count,
