@@ -24,7 +24,9 @@ static void recorded_copies_run_only_when_replayed(trial *t) {
 
 /* Long enough to become a graph where the driver has them, and changed with replays in flight. */
 static void replays_follow_changes_of_arguments_ranges_and_buffers(trial *t) {
-    enum { STEPS = 12, REPLAYS = 9 };
+    /* The changes come after tuning has ended, when the replays run as a graph where there are any.
+     */
+    enum { STEPS = 12, NEW_RANGE = 55, SWAPPED = 57, REPLAYS = 59 };
     yoke_kernel *affine = trial_kernel(t, SOURCE_RANGES, "affine");
     uint32_t *models[] = {trial_noise(t, BYTES, 1), trial_noise(t, BYTES, 2)};
     yoke_buffer *buffers[] = {trial_buffer(t, BYTES, models[0]), trial_buffer(t, BYTES, models[1])};
@@ -37,15 +39,15 @@ static void replays_follow_changes_of_arguments_ranges_and_buffers(trial *t) {
 
     for (uint32_t replay = 0; replay < REPLAYS; replay++) {
         OK(yoke_recording_set_argument(recording, 2, 3, yoke_uint(replay / 2)));
-        if (replay == 5)
+        if (replay == NEW_RANGE)
             OK(yoke_recording_set_range(recording, 4, yoke_range1(ITEMS / 2)));
-        if (replay == 7)
+        if (replay == SWAPPED)
             OK(yoke_recording_swap_buffers(recording, buffers[0], buffers[1]));
         OK(yoke_replay(recording, NULL));
         for (uint32_t step = 0; step < STEPS; step++) {
-            const size_t from = (step + (replay >= 7)) % 2;
+            const size_t from = (step + (replay >= SWAPPED)) % 2;
             trial_affine(models[1 - from], models[from], 3, step == 2 ? replay / 2 : step, 0,
-                         step == 4 && replay >= 5 ? ITEMS / 2 : ITEMS);
+                         step == 4 && replay >= NEW_RANGE ? ITEMS / 2 : ITEMS);
         }
     }
     yoke_recording_release(recording);
