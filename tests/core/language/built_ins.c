@@ -126,8 +126,7 @@ static void exact_math_is_exact(void **state) {
         {"fdim(a_T, b_T)", 0, 0},
         {"fma(a_T, b_T, c_T)", 0, 0},
         {"fmod(a_T, b_T)", 0, 0},
-        /* PoCL's is wrong for some quotients beyond 2^53. */
-        {"remainder(fmod(a_T, b_T * 4096), b_T)", 0, 0},
+        {"remainder(x_T * 1024, y_T)", 0, 0}, /* PoCL's is wrong for some quotients beyond 2^53. */
         {"nextafter(a_T, b_T)", 0, 0},
         {"logb(a_T)", 0, 0},
         {"ldexp(a_T, a_intN % 200)", 0, 0},
