@@ -171,11 +171,11 @@ static bool is_plain(const yoke_command_options *options) {
 yoke_status yoke_launch(yoke_queue *queue, yoke_kernel *kernel, yoke_range range,
                         const yoke_argument *arguments, size_t count,
                         const yoke_command_options *given) {
-    if (!queue)
-        return yk_null_argument("queue");
     yoke_command_options options;
     if (given)
         YK_TRY(yk_command_options_read(queue, given, &options));
+    if (!queue)
+        return yk_null_argument("queue");
     yk_group_choice choice;
     choice.measure = false;
     if (!given || is_plain(&options)) {
