@@ -189,6 +189,8 @@ static void geometry_and_fast_math_are_within_their_bounds(void **state) {
     batch_real(all, 4, 3, 400, "cross(x_double4, y_double4)");
     batch_real(all, 1, 8192, 0, "fast_length(x_float3) + fast_distance(x_float2, y_float2)");
     batch_real(all, 4, 8192, 0, "fast_normalize(x_float4)");
+    batch_real(all, 1, 0, 0, "remainder(a_float, b_float)");
+    batch_real(all, 1, 0, 0, "remainder(a_double, b_double)");
     /* PoCL gives fewer bits of the quotient than OpenCL asks for. */
     batch_exact(all, 1, "(remquo(x_float, y_float, &spare_int), spare_int %% 8)");
     batch_real(all, 2, 0, 0, "remquo(x_double2, y_double2, &spare_int2)");
