@@ -2,6 +2,7 @@
 #include "backends/registry.h"
 #include "core/base/attachments.h"
 #include "core/base/environment.h"
+#include "core/base/message.h"
 #include "core/base/options.h"
 #include "core/base/process.h"
 #include "core/program/kernel.h"
@@ -122,14 +123,14 @@ yoke_status yoke_close(yoke_runtime *runtime) {
     YK_TRY(yk_runtime_check(runtime));
     YK_TRY(yk_may_wait());
     /* Cleaning up after a failure is the usual reason to close, so that failure's message stays. */
-    char message[YK_MESSAGE_SIZE];
-    snprintf(message, sizeof message, "%s", yoke_last_error());
+    yk_message message;
+    yk_message_save(&message);
     yk_attachments_end(runtime->attachments);
     const yoke_status status = yk_scheduler_drain(runtime->scheduler);
     if (status)
-        snprintf(message, sizeof message, "%s", yoke_last_error());
+        yk_message_save(&message);
     destroy(runtime);
-    return yoke_fail(status, "%s", message);
+    return yoke_fail(status, "%s", message.text);
 }
 
 yoke_status yoke_attachment(yoke_runtime *runtime, const void *key,

@@ -22,10 +22,9 @@ static void recorded_copies_run_only_when_replayed(trial *t) {
     yoke_recording_release(recording);
 }
 
-/* Long enough to become a graph where the driver has them, and changed with replays in flight. */
+/* Long enough to become a graph where the driver has them, once tuning has ended, and then changed
+ * with replays in flight. */
 static void replays_follow_changes_of_arguments_ranges_and_buffers(trial *t) {
-    /* The changes come after tuning has ended, when the replays run as a graph where there are any.
-     */
     enum { STEPS = 12, NEW_RANGE = 55, SWAPPED = 57, REPLAYS = 59 };
     yoke_kernel *affine = trial_kernel(t, SOURCE_RANGES, "affine");
     uint32_t *models[] = {trial_noise(t, BYTES, 1), trial_noise(t, BYTES, 2)};

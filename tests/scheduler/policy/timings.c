@@ -92,10 +92,7 @@ static void restore(const char *path) {
     snprintf(kept, sizeof kept, "%s/tests/stored/format-1/timings/%s", getenv("YOKE_SOURCE_DIR"),
              strrchr(path, '/') + 1);
     assert_ok(yk_file_read(kept, 1 << 16, &bytes, &size));
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
+    assert_ok(yk_file_publish(path, bytes, size));
     free(bytes);
 }
 
