@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+const cli_program *cli_this_program;
 const cli_command *cli_running;
 
 static const cli_setting *last_setting(const cli_call *call, const char *name) {
@@ -47,8 +48,8 @@ __attribute__((format(printf, 1, 0))) static void say(const char *format, va_lis
     char message[16384];
     vsnprintf(message, sizeof message, format, arguments);
     fflush(stdout);
-    fprintf(stderr, "yoke%s%s: %s\n", cli_running ? " " : "", cli_running ? cli_running->name : "",
-            message);
+    fprintf(stderr, "%s%s%s: %s\n", cli_this_program->name, cli_running ? " " : "",
+            cli_running ? cli_running->name : "", message);
 }
 
 void cli_note(const char *format, ...) {
@@ -71,7 +72,7 @@ cli_exit cli_usage_error(const char *format, ...) {
     va_start(arguments, format);
     say(format, arguments);
     va_end(arguments);
-    fprintf(stderr, "See `yoke%s%s --help`.\n", cli_running ? " " : "",
+    fprintf(stderr, "See `%s%s%s --help`.\n", cli_this_program->name, cli_running ? " " : "",
             cli_running ? cli_running->name : "");
     return CLI_USAGE;
 }

@@ -1,10 +1,9 @@
-/* The frame of the `yoke` command.
+/* The frame of the `yoke` and `yoke-mpi` commands.
  *
- * A subcommand NAME defines `const cli_command cli_NAME_command`, and its meson.build says
- *     cli_sources += files('NAME.c')
- *     cli_commands += 'NAME'
- * The frame parses its options, answers --help, and checks that standard output was written.
- * Results go to standard output and messages to standard error.
+ * A subcommand NAME of `yoke` defines `const cli_command cli_NAME_command`, and its meson.build
+ * says cli_sources += files('NAME.c') cli_commands += 'NAME' The frame parses its options, answers
+ * --help, and checks that standard output was written. Results go to standard output and messages
+ * to standard error.
  */
 #ifndef CLI_H
 #define CLI_H
@@ -51,6 +50,18 @@ typedef struct cli_command {
     bool runs_program;
     cli_exit (*run)(const cli_call *call);
 } cli_command;
+
+typedef struct cli_program {
+    const char *name;
+    const char *description;            /* One line. */
+    const char *first_step;             /* A command line for a new user. */
+    const cli_command *const *commands; /* Ends with NULL. */
+    /* Runs the command in a setting that all of them need; may be NULL. */
+    cli_exit (*run)(const cli_command *command, const cli_call *call);
+} cli_program;
+
+/* All of main. */
+cli_exit cli_main(const cli_program *program, int count, char **words);
 
 /* Whether the option was given; and its last value, or NULL. */
 bool cli_flag(const cli_call *call, const char *name);

@@ -19,17 +19,17 @@ void cli_print_wrapped(const char *text, int indent) {
     putchar('\n');
 }
 
-void cli_print_overview(FILE *out, const cli_command *const *commands) {
-    fputs("Usage: yoke COMMAND [OPTIONS]\n\n"
-          "Describes, checks and measures this node's CPUs and GPUs, and prepares jobs.\n\n"
-          "Commands:\n",
-          out);
-    for (; *commands; commands++)
-        fprintf(out, "  %-7s %s\n", (*commands)->name, (*commands)->summary);
-    fputs("\n`yoke COMMAND --help` gives a command's options and examples, and\n"
-          "`yoke --version` the version. Start with `yoke info`.\n\n"
-          "Exit status: 0 success, 1 the job failed, 2 wrong usage.\n",
-          out);
+void cli_print_overview(FILE *out) {
+    const cli_program *program = cli_this_program;
+    fprintf(out, "Usage: %s COMMAND [OPTIONS]\n\n%s\n\nCommands:\n", program->name,
+            program->description);
+    for (const cli_command *const *command = program->commands; *command; command++)
+        fprintf(out, "  %-7s %s\n", (*command)->name, (*command)->summary);
+    fprintf(out,
+            "\n`%s COMMAND --help` gives a command's options and examples, and\n"
+            "`%s --version` the version. Start with `%s`.\n\n"
+            "Exit status: 0 success, 1 the job failed, 2 wrong usage.\n",
+            program->name, program->name, program->first_step);
 }
 
 static void print_option(const cli_option *option) {
@@ -48,7 +48,8 @@ void cli_print_help(const cli_command *command) {
     const char *label = "Usage:";
     do {
         const int length = (int)strcspn(form, "\n");
-        printf("%6s yoke %s%s%.*s\n", label, command->name, length ? " " : "", length, form);
+        printf("%6s %s %s%s%.*s\n", label, cli_this_program->name, command->name, length ? " " : "",
+               length, form);
         form += length + (form[length] == '\n');
         label = "";
     } while (*form);

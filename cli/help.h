@@ -4,11 +4,12 @@
 
 #include "cli/cli.h"
 
+extern const cli_program *cli_this_program;
+
 /* The subcommand that messages name; NULL before one is chosen. */
 extern const cli_command *cli_running;
 
-/* `commands` ends with NULL. */
-void cli_print_overview(FILE *out, const cli_command *const *commands);
+void cli_print_overview(FILE *out);
 void cli_print_help(const cli_command *command);
 
 /* Prints text that starts at column `indent`, breaking lines at spaces. */
