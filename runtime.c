@@ -5,6 +5,7 @@
 #include "core/base/message.h"
 #include "core/base/options.h"
 #include "core/base/process.h"
+#include "core/profile.h"
 #include "core/program/kernel.h"
 #include "scheduler/binding/ranks.h"
 #include "scheduler/command/progress.h"
@@ -82,6 +83,7 @@ static yoke_status compose(yoke_runtime *runtime, const yoke_options *options) {
     runtime->ranks = yk_launcher_hooks;
     YK_TRY(read_options(options, &runtime->options));
     runtime->setting = (yk_setting){runtime->options.sim_file, &runtime->virtual_ns};
+    YK_TRY(yk_profile_create(&runtime->profile));
     YK_TRY(yk_attachments_create(&runtime->attachments));
     YK_TRY(yk_devices_create(runtime, &runtime->devices));
     YK_TRY(yk_programs_create(runtime, &runtime->programs));
@@ -96,6 +98,7 @@ static void destroy(yoke_runtime *runtime) {
     if (runtime->devices)
         yk_devices_destroy(runtime->devices);
     yk_attachments_destroy(runtime->attachments);
+    yk_profile_destroy(runtime->profile);
     free((void *)runtime->options.cache_directory);
     free((void *)runtime->options.sim_file);
     free((void *)runtime->options.trace_file);
@@ -129,6 +132,8 @@ yoke_status yoke_close(yoke_runtime *runtime) {
     const yoke_status status = yk_scheduler_drain(runtime->scheduler);
     if (status)
         yk_message_save(&message);
+    if (runtime->profile)
+        yk_profile_print(runtime->profile, stderr);
     destroy(runtime);
     return yoke_fail(status, "%s", message.text);
 }

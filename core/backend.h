@@ -86,6 +86,21 @@ typedef struct yk_fill {
     size_t pattern_size; /* A power of two up to YOKE_MAX_PATTERN_SIZE. */
 } yk_fill;
 
+typedef enum yk_work_kind { YK_WORK_LAUNCH, YK_WORK_COPY, YK_WORK_FILL } yk_work_kind;
+
+/* A node of a driver's graph. It starts once the nodes in `after` have finished; nodes with no path
+ * between them may overlap. Both ends of a copy are the device's own memory. */
+typedef struct yk_graph_node {
+    yk_work_kind kind;
+    union {
+        yk_launch launch;
+        yk_copy copy;
+        yk_fill fill;
+    };
+    const uint32_t *after; /* Indices of earlier nodes, each at most once. */
+    size_t after_count;
+} yk_graph_node;
+
 /* What the driver says of a loaded function. 0 is unknown. */
 typedef struct yk_function_limits {
     size_t max_group_size;
@@ -101,6 +116,8 @@ typedef struct yk_traits {
     bool host_memory;   /* Its kernels run on ordinary host memory, so it shares the host's. */
     bool direct_copies; /* It copies YK_MEMORY_HOST well, and without blocking: no staging. */
     bool needs_flush;   /* Enqueued work may not start until a mark follows it. */
+    bool profiled;      /* The vendor's profiler is attached, and `range_begin` reaches it. */
+    unsigned streams;   /* The compute streams whose work can overlap. 0 means 1. */
     /* Where they are known; otherwise the scheduler guesses, then measures. */
     double relative_speed; /* About its GFLOP/s. */
     double link_bytes_per_second;
@@ -134,7 +151,7 @@ typedef struct yk_backend {
                             yk_function **function, yk_function_limits *limits);
     void (*unload)(yk_module *module);
 
-    /* Streams are in order. One for copies gets no launch or fill. `native` is NULL, or the
+    /* A stream is in order, and only `await` orders it with others. One for copies gets no launch or fill. `native` is NULL, or the
      * application's own stream to use and not destroy. Closing waits for the stream's work. */
     yoke_status (*stream_open)(yk_context *context, yk_stream_role role, void *native,
                                yk_stream **stream);
@@ -152,7 +169,7 @@ typedef struct yk_backend {
     yoke_status (*await)(yk_stream *stream, yk_mark *mark);
     yoke_status (*poll)(yk_mark *mark, bool *complete);
     yoke_status (*wait)(yk_mark *mark);
-    /* Between two complete timed marks of one stream. */
+    /* Between two complete timed marks of one context; 0 if `end` completed first. */
     yoke_status (*elapsed)(yk_mark *start, yk_mark *end, uint64_t *ns);
     void (*mark_release)(yk_mark *mark);
 
@@ -164,13 +181,20 @@ typedef struct yk_backend {
     /* Whether this context's streams can copy from `source`, of the same backend. Enables it. */
     bool (*peer)(yk_context *context, yk_context *source);
 
-    /* Launches that run one after another. Creating and updating may give YOKE_ERROR_UNSUPPORTED,
-     * and then the scheduler does without. An update leaves earlier graph launches alone. */
-    yoke_status (*graph_create)(yk_context *context, const yk_launch *launches, size_t count,
+    /* A graph takes its place in a stream as a whole. Creating may give YOKE_ERROR_UNSUPPORTED, and
+     * then the scheduler issues the nodes itself. Calls that take the same graph never overlap. */
+    yoke_status (*graph_create)(yk_context *context, const yk_graph_node *nodes, size_t count,
                                 yk_graph **graph);
+    /* Replaces the launch of a launch node, for later launches of the graph. Where it is missing or
+     * fails, create the graph again; after a failure the old one may only be destroyed. */
     yoke_status (*graph_update)(yk_graph *graph, size_t index, const yk_launch *launch);
     yoke_status (*graph_launch)(yk_stream *stream, yk_graph *graph);
     void (*graph_destroy)(yk_graph *graph); /* Its launches have finished. */
+
+    /* Name the calls that this thread makes between them, for the vendor's profiler. They nest, and
+     * are called only if the device is `profiled`. */
+    void (*range_begin)(const char *name);
+    void (*range_end)(void);
 
     /* Fills the handles; `stream` may be NULL. With a stream, it readies this thread to enqueue on
      * it; a backend with no native stream waits until the stream is idle. */

@@ -25,6 +25,7 @@ struct yoke_runtime {
     yk_rank_hooks ranks;
     yk_devices *devices;
     yk_programs *programs;
+    struct yk_profile *profile; /* NULL unless YOKE_PROFILE asks for one. */
     struct yk_scheduler *scheduler;
     struct yk_attachments *attachments;
 };

@@ -234,11 +234,15 @@ static const yk_launch *launch_at(const plan *launched, size_t index) {
 }
 
 static yoke_status create_graph(yk_run *run, const plan *launched) {
-    yk_launch *launches = malloc(run->count * sizeof *launches);
+    yk_graph_node *launches = malloc(run->count * (sizeof *launches + sizeof(uint32_t)));
     if (!launches)
         return yk_out_of_memory();
-    for (size_t i = 0; i < run->count; i++)
-        launches[i] = *launch_at(launched, i);
+    uint32_t *previous = (uint32_t *)(launches + run->count);
+    for (uint32_t i = 0; i < run->count; i++) {
+        previous[i] = i - 1;
+        launches[i] = (yk_graph_node){
+            .launch = *launch_at(launched, i), .after = &previous[i], .after_count = i > 0};
+    }
     yk_graph *graph = NULL;
     const yoke_status status =
         run->worker->backend->graph_create(run->worker->context, launches, run->count, &graph);
@@ -252,7 +256,9 @@ static yoke_status load_graph(yk_run *run, const yk_command *replay, const plan 
     for (size_t i = 0; i < run->count; i++) {
         const uint64_t hash = load_launch(replay, launched->launches[i]);
         if (run->graph && !run->graph_refused && !status && hash != run->hashes[i])
-            status = run->worker->backend->graph_update(run->graph, i, launch_at(launched, i));
+            status = run->worker->backend->graph_update
+                         ? run->worker->backend->graph_update(run->graph, i, launch_at(launched, i))
+                         : YOKE_ERROR_UNSUPPORTED;
         run->hashes[i] = hash;
     }
     if (!run->graph && !run->graph_refused)

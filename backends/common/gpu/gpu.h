@@ -41,7 +41,7 @@ yoke_status yk_gpu_launch(yk_stream *stream, const yk_launch *launch);
 yoke_status yk_gpu_copy(yk_stream *stream, const yk_copy *copy);
 yoke_status yk_gpu_fill(yk_stream *stream, const yk_fill *fill);
 
-yoke_status yk_gpu_graph_create(yk_context *context, const yk_launch *launches, size_t count,
+yoke_status yk_gpu_graph_create(yk_context *context, const yk_graph_node *nodes, size_t count,
                                 yk_graph **graph);
 yoke_status yk_gpu_graph_update(yk_graph *graph, size_t index, const yk_launch *launch);
 yoke_status yk_gpu_graph_launch(yk_stream *stream, yk_graph *graph);

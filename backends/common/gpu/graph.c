@@ -23,14 +23,16 @@ static yoke_status checked(const chain *graph, int code) {
     return code ? yk_gpu_fail(graph->context->driver, code, "building a graph") : YOKE_SUCCESS;
 }
 
-static yoke_status build(chain *graph, const yk_launch *launches, size_t count) {
+static yoke_status build(chain *graph, const yk_graph_node *nodes, size_t count) {
     const yk_gpu_driver *driver = graph->context->driver;
     void *handle = NULL;
     YK_TRY(checked(graph, driver->graph_create(&handle)));
     graph->graph = handle;
     for (size_t i = 0; i < count; i++) {
         yk_gpu_packed packed;
-        YK_TRY(pack_node(graph->context, &launches[i], &packed));
+        if (nodes[i].kind != YK_WORK_LAUNCH)
+            return yoke_fail(YOKE_ERROR_UNSUPPORTED, "only launches are graph nodes");
+        YK_TRY(pack_node(graph->context, &nodes[i].launch, &packed));
         YK_TRY(checked(graph, driver->graph_add(graph->graph, i ? graph->nodes[i - 1] : NULL,
                                                 &packed.grid, &graph->nodes[i])));
     }
@@ -39,7 +41,7 @@ static yoke_status build(chain *graph, const yk_launch *launches, size_t count) 
     return YOKE_SUCCESS;
 }
 
-yoke_status yk_gpu_graph_create(yk_context *context, const yk_launch *launches, size_t count,
+yoke_status yk_gpu_graph_create(yk_context *context, const yk_graph_node *nodes, size_t count,
                                 yk_graph **graph) {
     const yk_gpu_context *own = (yk_gpu_context *)context;
     if (!own->limits.graphs)
@@ -51,7 +53,7 @@ yoke_status yk_gpu_graph_create(yk_context *context, const yk_launch *launches, 
     yk_gpu_binding before;
     yoke_status status = checked(created, yk_gpu_enter(own, &before));
     if (!status)
-        status = build(created, launches, count);
+        status = build(created, nodes, count);
     yk_gpu_leave(own, before);
     if (status)
         yk_gpu_graph_destroy((yk_graph *)created);
