@@ -1,5 +1,6 @@
 /* Composes a runtime from core, the backends and the scheduler. */
 #include "backends/registry.h"
+#include "core/base/ascii.h"
 #include "core/base/attachments.h"
 #include "core/base/environment.h"
 #include "core/base/message.h"
@@ -13,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { LEAST_DEPTH = 8 };
 
@@ -48,7 +48,7 @@ static yoke_status read_tuning(yoke_tuning *tuning) {
     if (*tuning != YOKE_TUNING_DEFAULT)
         return YOKE_SUCCESS;
     const char *text = yk_env(YK_ENV_TUNING);
-    const bool frozen = text && strcasecmp(text, "frozen") == 0;
+    const bool frozen = text && yk_same_word(text, "frozen");
     bool on = true;
     if (!frozen && yk_env_flag(YK_ENV_TUNING, &on))
         return yoke_fail(YOKE_ERROR_ARGUMENT, "YOKE_TUNING is \"%s\"; it must be on, off or frozen",

@@ -1,6 +1,7 @@
 /* The kernels of a PTX text. Only the heads of its entries are read; the driver compiles it. */
 #include "backends/common/gpu/native.h"
 #include "backends/cuda/native.h"
+#include "core/base/ascii.h"
 #include "core/base/error.h"
 
 #include <ctype.h>
@@ -32,7 +33,7 @@ static const char *skip_blanks_and_comments(const char *at) {
 }
 
 static bool in_word(char character) {
-    return isalnum((unsigned char)character) || character == '_' || character == '$';
+    return yk_is_letter_or_digit(character) || character == '_' || character == '$';
 }
 
 static void advance(scanner *scan) {

@@ -237,7 +237,6 @@ static void *work(void *data) {
     worker *self = data;
     yk_pool *pool = self->pool;
     const unsigned thread = (unsigned)(self - pool->workers);
-    yk_cpus_enter_process_mask();
     while (!pool->stopping) {
         const uint32_t job_number = help(pool, thread);
         for (yk_pool_source *source = self->sources; source; source = source->next)

@@ -1,11 +1,11 @@
 #include "core/base/environment.h"
 
+#include "core/base/ascii.h"
 #include "core/base/error.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 const yk_variable_description yk_variables[YK_ENV_COUNT] = {
 #define YK_VARIABLE(name, form, meaning) {"YOKE_" #name, form, meaning},
@@ -24,7 +24,7 @@ yoke_status yk_env_flag(yk_variable variable, bool *value) {
     if (!text)
         return YOKE_SUCCESS;
     for (size_t i = 0; i < YK_COUNT(words); i++) {
-        if (strcasecmp(text, words[i]) == 0) {
+        if (yk_same_word(text, words[i])) {
             *value = i % 2;
             return YOKE_SUCCESS;
         }
@@ -68,13 +68,13 @@ const char *yk_parse_size(const char *text, uint64_t *value) {
     long double number = 0;
     text = parse_decimal(text, &number);
     const char *unit = text + strspn(text, " ");
-    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
+    const char *prefix = *unit ? strchr(prefixes, yk_lower(*unit)) : NULL;
     if (prefix) {
-        const bool decimal = tolower((unsigned char)unit[1]) == 'b';
+        const bool decimal = yk_lower(unit[1]) == 'b';
         for (const char *power = prefixes; power <= prefix; power++)
             number *= decimal ? 1000 : 1024;
-        text = unit + (strncasecmp(unit + 1, "ib", 2) == 0 ? 3 : 1 + decimal);
-    } else if (tolower((unsigned char)*unit) == 'b') {
+        text = unit + (yk_same_start(unit + 1, "ib", 2) ? 3 : 1 + decimal);
+    } else if (yk_lower(*unit) == 'b') {
         text = unit + 1;
     }
     if (number > 0x1p63L)

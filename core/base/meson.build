@@ -1,1 +1,2 @@
-sources += files('array.c', 'attachments.c', 'environment.c', 'error.c', 'file.c', 'options.c', 'process.c', 'types.c')
+sources += files('affinity.c', 'array.c', 'attachments.c', 'environment.c', 'error.c',
+                 'file.c', 'options.c', 'process.c', 'types.c')

@@ -1,5 +1,7 @@
 #include "core/base/process.h"
 
+#include "core/base/affinity.h"
+
 #include <signal.h>
 #include <string.h>
 #include <time.h>
@@ -12,6 +14,20 @@ uint64_t yk_now_ns(void) {
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
+/* A thread inherits its creator's CPUs, so the creator borrows the process's for a moment. */
+static int create_on_all_cpus(pthread_t *thread, void *(*run)(void *), void *data) {
+    yk_affinity all;
+    yk_affinity own = {0};
+    yk_affinity_of_main(&all);
+    const bool borrowed = !sched_getaffinity(0, sizeof own, own.sets) &&
+                          !CPU_EQUAL_S(sizeof own, own.sets, all.sets) &&
+                          !sched_setaffinity(0, sizeof all, all.sets);
+    const int error = pthread_create(thread, NULL, run, data);
+    if (borrowed)
+        sched_setaffinity(0, sizeof own, own.sets);
+    return error;
+}
+
 yoke_status yk_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF};
     sigset_t blocked;
@@ -20,7 +36,7 @@ yoke_status yk_thread_start(pthread_t *thread, const char *name, void *(*run)(vo
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    const int error = pthread_create(thread, NULL, run, data);
+    const int error = create_on_all_cpus(thread, run, data);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error)
         return yoke_fail(YOKE_ERROR_OUT_OF_MEMORY, "cannot start the thread %s: %s", name,

@@ -8,8 +8,8 @@
 /* CLOCK_MONOTONIC. */
 uint64_t yk_now_ns(void);
 
-/* Starts a thread that takes none of the application's asynchronous signals. The name has at most
- * 15 characters. */
+/* Starts a thread that takes none of the application's asynchronous signals, on all of the
+ * process's CPUs even if the caller is pinned to one. The name has at most 15 characters. */
 yoke_status yk_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data);
 
 /* Starts counting forks. yoke_open calls it. */

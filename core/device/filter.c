@@ -1,12 +1,12 @@
 #include "core/device/filter.h"
 
+#include "core/base/ascii.h"
 #include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/device/properties.h"
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 static bool is_ordering(yk_relation relation) {
     return relation != YK_EQUAL && relation != YK_CONTAINS;
@@ -21,7 +21,7 @@ static yoke_status read_number(yk_filter *filter, const char *word) {
     const yoke_property *property = &yk_properties[filter->property];
     if (filter->relation == YK_CONTAINS && property->type == YOKE_PROPERTY_INTEGER)
         return refuse(property, "compare it with =, !=, <, <=, > or >=");
-    const bool hexadecimal = strncasecmp(word, "0x", 2) == 0 && isxdigit((unsigned char)word[2]);
+    const bool hexadecimal = yk_same_start(word, "0x", 2) && isxdigit((unsigned char)word[2]);
     char *end = NULL;
     if (hexadecimal)
         filter->number = strtoull(word, &end, 16);
@@ -35,8 +35,8 @@ static yoke_status read_number(yk_filter *filter, const char *word) {
 }
 
 static yoke_status read_boolean(yk_filter *filter, const char *word) {
-    filter->number = strcasecmp(word, "true") == 0 || strcmp(word, "1") == 0;
-    const bool is_false = strcasecmp(word, "false") == 0 || strcmp(word, "0") == 0;
+    filter->number = yk_same_word(word, "true") || strcmp(word, "1") == 0;
+    const bool is_false = yk_same_word(word, "false") || strcmp(word, "0") == 0;
     if (filter->relation == YK_EQUAL && (filter->number || is_false))
         return YOKE_SUCCESS;
     return refuse(&yk_properties[filter->property], "write its name alone, or after !");
@@ -78,7 +78,7 @@ static const char *after_word(const char *text, yk_span word) {
         if (word.start[i] == ' ')
             continue;
         text += strspn(text, " ");
-        if (tolower((unsigned char)*text++) != tolower((unsigned char)word.start[i]))
+        if (yk_lower(*text++) != yk_lower(word.start[i]))
             return NULL;
     }
     return text + strspn(text, " ");

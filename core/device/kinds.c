@@ -1,6 +1,7 @@
 /* yoke_device_ref: a device as a plain value. */
 #include "core/device/kinds.h"
 
+#include "core/base/ascii.h"
 #include "core/base/error.h"
 #include "core/device/device.h"
 #include "core/device/selector.h"
@@ -8,7 +9,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 static const yk_kind kinds[] = {
     {"cpu", YOKE_KIND_CPU, YOKE_BACKEND_HOST},
@@ -25,9 +25,9 @@ static const yk_kind kinds[] = {
 
 const yk_kind *yk_kind_find(const char *name) {
     for (const yk_kind *kind = kinds; kind < kinds + YK_COUNT(kinds); kind++)
-        if (strcasecmp(name, kind->name) == 0 ||
+        if (yk_same_word(name, kind->name) ||
             (kind->backend != YK_NO_BACKEND &&
-             strcasecmp(name, yoke_backend_name(kind->backend)) == 0))
+             yk_same_word(name, yoke_backend_name(kind->backend))))
             return kind;
     return NULL;
 }

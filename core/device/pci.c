@@ -1,6 +1,7 @@
 #include "core/device/pci.h"
 
-#include <ctype.h>
+#include "core/base/ascii.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -13,7 +14,7 @@ enum { DISPLAY_CLASS = 0x03, ACCELERATOR_CLASS = 0x12 };
 
 static const char *parse_hex(const char *text, uint64_t *value) {
     const size_t digits = strspn(text, "0123456789abcdefABCDEF");
-    if (digits == 0 || digits > 8 || tolower((unsigned char)text[1]) == 'x')
+    if (digits == 0 || digits > 8 || yk_lower(text[1]) == 'x')
         return NULL;
     *value = strtoull(text, NULL, 16);
     return text + digits;
@@ -70,10 +71,15 @@ static bool is_gpu(const char *directory, const char *address) {
     return base_class == DISPLAY_CLASS || base_class == ACCELERATOR_CLASS;
 }
 
+/* alphasort follows the application's locale. */
+static int by_name(const struct dirent **first, const struct dirent **second) {
+    return strcmp((*first)->d_name, (*second)->d_name);
+}
+
 void yk_pci_visit_gpus(const char *directory, void (*visit)(const yk_pci_gpu *gpu, void *data),
                        void *data) {
     struct dirent **entries = NULL;
-    const int count = scandir(directory, &entries, NULL, alphasort);
+    const int count = scandir(directory, &entries, NULL, by_name);
     for (int i = 0; i < count; i++) {
         yk_pci_gpu gpu = {.name = entries[i]->d_name};
         if (yk_pci_parse(gpu.name, &gpu.address) && is_gpu(directory, gpu.name)) {

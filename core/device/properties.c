@@ -1,11 +1,11 @@
 #include "core/device/properties.h"
 
+#include "core/base/ascii.h"
 #include "core/base/error.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 const yoke_property yk_properties[YK_PROPERTY_COUNT] = {
 #define YK_PROPERTY(name, type, unit, meaning) {#name, YOKE_PROPERTY_##type, unit, meaning},
@@ -93,7 +93,7 @@ const char *yk_choice_word(int property, uint64_t value) {
 
 int yk_choice_find(int property, const char *word) {
     for (int i = 0; yk_choice_word(property, i); i++)
-        if (strcasecmp(yk_choice_word(property, i), word) == 0)
+        if (yk_same_word(yk_choice_word(property, i), word))
             return i;
     return -1;
 }

@@ -1,12 +1,12 @@
 #include "core/device/selector.h"
 
 #include "core/base/array.h"
+#include "core/base/ascii.h"
 #include "core/base/error.h"
 #include "core/device/properties.h"
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 enum { WORD_SIZE = 64, SHOWN_AROUND = 60 };
 
@@ -18,7 +18,7 @@ typedef struct parser {
 
 static void advance(parser *in, size_t length) {
     in->at += length;
-    while (isspace((unsigned char)*in->at))
+    while (yk_is_space(*in->at))
         in->at++;
 }
 
@@ -32,10 +32,10 @@ static bool take(parser *in, const char *token) {
 /* Copies the name that comes next, in lower case, and returns its length without taking it. */
 static size_t peek_word(const parser *in, char word[WORD_SIZE]) {
     size_t length = 0;
-    for (; isalnum((unsigned char)in->at[length]) || in->at[length] == '_' || in->at[length] == '.';
+    for (; yk_is_letter_or_digit(in->at[length]) || in->at[length] == '_' || in->at[length] == '.';
          length++)
         if (length < WORD_SIZE - 1)
-            word[length] = (char)tolower((unsigned char)in->at[length]);
+            word[length] = yk_lower(in->at[length]);
     word[YK_MIN(length, WORD_SIZE - 1)] = '\0';
     return length;
 }
@@ -54,7 +54,7 @@ static yoke_status expected(const char *what) {
 }
 
 static yk_span span_to(const char *start, const char *end) {
-    while (end > start && isspace((unsigned char)end[-1]))
+    while (end > start && yk_is_space(end[-1]))
         end--;
     return (yk_span){start, (int)(end - start)};
 }
@@ -117,13 +117,13 @@ static yoke_status parse_pci_item(parser *in, yk_term *term) {
 }
 
 static yoke_status parse_uuid_item(parser *in, yk_term *term) {
-    if (strncasecmp(in->at, "gpu-", 4) == 0 || strncasecmp(in->at, "mig-", 4) == 0)
+    if (yk_same_start(in->at, "gpu-", 4) || yk_same_start(in->at, "mig-", 4))
         in->at += 4;
     size_t count = 0;
     for (; *in->at == '-' || (isxdigit((unsigned char)*in->at) && count < 32); in->at++)
         if (*in->at != '-')
-            term->uuid[count++] = (char)tolower((unsigned char)*in->at);
-    if (count == 0 || isalnum((unsigned char)*in->at))
+            term->uuid[count++] = yk_lower(*in->at);
+    if (count == 0 || yk_is_letter_or_digit(*in->at))
         return expected("the start of a UUID: 1 to 32 hexadecimal digits");
     term->uuid[count] = '\0';
     term->form = YK_TERM_UUID;
@@ -289,7 +289,7 @@ static yoke_status point_at_mistake(const char *text, const char *mistake) {
     snprintf(shown, sizeof shown, "%.*s", 2 * SHOWN_AROUND, text + skipped);
     for (char *letter = shown; *letter; letter++)
         if (*letter < ' ' || *letter > '~')
-            *letter = isspace((unsigned char)*letter) ? ' ' : '?';
+            *letter = yk_is_space(*letter) ? ' ' : '?';
     return yoke_fail(YOKE_ERROR_ARGUMENT,
                      "the selector has a mistake at column %d: %s\n  %s\n  %*s", column + 1,
                      yoke_last_error(), shown, column - skipped + 1, "^");

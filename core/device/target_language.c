@@ -1,11 +1,11 @@
 /* What a code generator asks of a target: its symbols, its types, and which target is current. */
+#include "core/base/ascii.h"
 #include "core/base/error.h"
 #include "core/device/properties.h"
 #include "core/device/target.h"
 
 #include <fnmatch.h>
 #include <string.h>
-#include <strings.h>
 
 enum { LONGEST_BUILTIN = 64 };
 
@@ -128,9 +128,9 @@ static yoke_status is_of_kind(const yoke_target *target, const char *kind, bool 
                          "the kind \"%.80s\" is not cpu, gpu, accelerator or a backend's name",
                          kind);
     const char *actual = yk_target_string(target, of_type ? "type" : "backend");
-    *matches = (actual && strcasecmp(actual, kind) == 0) ||
-               (strcasecmp(kind, "cpu") == 0 && yk_target_boolean(target, "is_cpu")) ||
-               (strcasecmp(kind, "gpu") == 0 && yk_target_boolean(target, "is_gpu"));
+    *matches = (actual && yk_same_word(actual, kind)) ||
+               (yk_same_word(kind, "cpu") && yk_target_boolean(target, "is_cpu")) ||
+               (yk_same_word(kind, "gpu") && yk_target_boolean(target, "is_gpu"));
     return YOKE_SUCCESS;
 }
 

@@ -1,4 +1,5 @@
 /* Targets by the names that users give them. */
+#include "core/base/ascii.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/device/derive.h"
@@ -7,9 +8,7 @@
 #include "core/device/target.h"
 #include "core/device/target_json.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 static yoke_status copy_of_device(yoke_runtime *runtime, const char *id, yoke_target **target) {
@@ -121,7 +120,7 @@ static yoke_status from_name(yoke_runtime *runtime, yoke_backend backend, const 
     if (strlen(colon + 1) >= sizeof architecture)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "the architecture's name is too long");
     for (size_t i = 0; colon[i]; i++)
-        architecture[i] = (char)tolower((unsigned char)colon[i + 1]);
+        architecture[i] = yk_lower(colon[i + 1]);
     return yk_within(from_architecture(runtime, backend, architecture, target), "%s", name);
 }
 

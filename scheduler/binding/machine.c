@@ -1,5 +1,6 @@
 #include "scheduler/binding/machine.h"
 
+#include "core/base/ascii.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 
@@ -32,7 +33,7 @@ static yoke_status load_file(hwloc_topology_t topology, const char *path) {
     /* hwloc's own parser takes neither a carriage return nor anything before the first tag. */
     size_t length = 0;
     for (const char *from = yk_skip_byte_order_mark(bytes); *from; from++) {
-        if (*from != '\r' && (length || !isspace((unsigned char)*from)))
+        if (*from != '\r' && (length || !yk_is_space(*from)))
             bytes[length++] = *from;
     }
     bytes[length] = '\0';

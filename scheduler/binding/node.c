@@ -1,5 +1,6 @@
 #include "scheduler/binding/node.h"
 
+#include "core/base/ascii.h"
 #include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/device/device.h"
@@ -8,7 +9,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 bool yk_same_device(const yoke_device *first, const yoke_device *second) {
     if (first == second)
@@ -57,7 +57,7 @@ yoke_device *yk_candidates_device(const yk_candidates *candidates, size_t site) 
 }
 
 static bool spells(const char *word, size_t length, const char *name) {
-    return name && strlen(name) == length && strncasecmp(word, name, length) == 0;
+    return name && strlen(name) == length && yk_same_start(word, name, length);
 }
 
 /* A word is an id, a UUID or a PCI address. An address claims the first device there that is not
@@ -110,8 +110,8 @@ yoke_status yk_policy_is_nearest(yoke_bind_policy policy, bool *nearest) {
     if ((unsigned)policy > YOKE_BIND_POLICY_NEAREST)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "%d is not a yoke_bind_policy", (int)policy);
     const char *text = policy == YOKE_BIND_POLICY_DEFAULT ? yk_env(YK_ENV_BIND_POLICY) : NULL;
-    *nearest = policy == YOKE_BIND_POLICY_NEAREST || (text && strcasecmp(text, "nearest") == 0);
-    if (text && !*nearest && strcasecmp(text, "balanced") != 0)
+    *nearest = policy == YOKE_BIND_POLICY_NEAREST || (text && yk_same_word(text, "nearest"));
+    if (text && !*nearest && !yk_same_word(text, "balanced"))
         return yoke_fail(YOKE_ERROR_ARGUMENT,
                          "YOKE_BIND_POLICY is \"%.64s\"; it must be balanced or nearest", text);
     return YOKE_SUCCESS;
