@@ -46,6 +46,7 @@ prelinked = custom_target('prelinked', input: internal, output: 'yoke.o',
 libyoke_static = static_library('yoke', prelinked, link_language: 'c', install: true)
 subdir('tools/install')
 
+subdir('compiler')
 subdir('bindings/mpi')
 subdir('bindings/fortran')
 subdir('cli')

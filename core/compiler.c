@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static void signature_clear(yk_signature *signature) {
+void yk_signature_clear(yk_signature *signature) {
     for (size_t i = 0; signature->parameters && i < signature->parameter_count; i++)
         free(signature->parameters[i].name);
     free(signature->parameters);
@@ -13,7 +13,7 @@ static void signature_clear(yk_signature *signature) {
 
 void yk_image_clear(yk_image *image) {
     for (size_t i = 0; image->signatures && i < image->signature_count; i++)
-        signature_clear(&image->signatures[i]);
+        yk_signature_clear(&image->signatures[i]);
     free(image->signatures);
     free(image->bytes);
     free(image->compiler_version);

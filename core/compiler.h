@@ -9,6 +9,13 @@ struct yk_context;
 /* An OpenCL C source with the files that it includes, read and analysed (core/language/unit.h). */
 typedef struct yk_unit yk_unit;
 
+/* A file that an OpenCL C source may include, as it was when the program was made. */
+typedef struct yk_included {
+    char *path; /* Absolute. */
+    char *bytes;
+    size_t size;
+} yk_included;
+
 /* What the user gave. Text ends in a NUL that `size` does not count. */
 typedef struct yk_source {
     yoke_language language;
@@ -21,6 +28,12 @@ typedef struct yk_source {
     size_t define_count;
     const char *const *include_directories;
     size_t include_directory_count;
+    /* The rest is for OpenCL C only. */
+    const char *const *flags; /* The other build options, such as -cl-std=CL2.0; all known ones. */
+    size_t flag_count;
+    const char *folder; /* The working directory when the program was made. */
+    const yk_included *included;
+    size_t included_count;
 } yk_source;
 
 typedef enum yk_parameter_kind {
@@ -71,6 +84,29 @@ typedef struct yk_function_image {
     void *data;
 } yk_function_image;
 
+/* What yoke-cc makes of a kernel. */
+typedef enum yk_dialect {
+    YK_DIALECT_HOST, /* Machine code. The others are text, for a vendor's compiler. */
+    YK_DIALECT_CUDA,
+    YK_DIALECT_HIP,
+    YK_DIALECT_OPENCL,
+    YK_DIALECT_GLSL
+} yk_dialect;
+
+/* All that yoke-cc knows of a target. Any text may be NULL. */
+typedef struct yk_hardware {
+    yk_dialect dialect;
+    const char *arch;
+    const char *processor; /* The target's device_name. */
+    const char *features;
+    bool fp64;
+    bool int64_atomics;
+    bool sub_groups;
+    uint32_t sub_group_size;  /* Of a kernel that requires none; 0 if the driver chooses. */
+    uint64_t sub_group_sizes; /* The sum of those that a kernel may require. */
+    uint64_t abilities;       /* Bits that a backend and its dialect agree on. */
+} yk_hardware;
+
 typedef struct yk_build {
     const yk_source *source;
     const yk_unit *unit; /* For OpenCL C; else NULL. */
@@ -89,10 +125,18 @@ typedef struct yk_compiler {
     /* Thread-safe. YOKE_ERROR_BUILD carries the log; YOKE_ERROR_UNAVAILABLE says what to install.
      * The caller clears the image, also after a failure. */
     yoke_status (*build)(const yk_build *build, yk_image *image);
+    /* OpenCL C goes through yoke-cc, one kernel at a time. `machine` is given what the target's
+     * common properties say, and sets the dialect and whatever else it knows. It fails if the
+     * vendor's compiler is missing, and may name that in `*version`, from malloc. */
+    yoke_status (*machine)(const yk_build *build, yk_hardware *machine, char **version);
+    /* Optional: replaces the bytes of an image, which holds one kernel in the dialect, with code
+     * that the backend loads. It may change the signature. Thread-safe. */
+    yoke_status (*finish)(const yk_build *build, yk_image *image);
     /* Optional: completes a target of which only device_name is set, such as sm_90. */
     yoke_status (*describe)(yoke_target *target);
 } yk_compiler;
 
+void yk_signature_clear(yk_signature *signature);
 void yk_image_clear(yk_image *image);
 
 #endif

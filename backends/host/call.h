@@ -2,7 +2,7 @@
 #ifndef YK_HOST_CALL_H
 #define YK_HOST_CALL_H
 
-#include "core/language/entry.h"
+#include "core/block.h"
 
 /* Either `entry` or `plain.function` is set. */
 typedef struct yk_host_function {

@@ -4,7 +4,7 @@
 #include "backends/host/pool.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
-#include "core/language/entry.h"
+#include "core/block.h"
 
 #include <errno.h>
 #include <hwloc.h>

@@ -4,7 +4,7 @@
  * with an allocation past the device's stated limit, which the usual build may address with 32-bit
  * offsets, and one that gives the constants of prelude.cl other values. */
 #include "backends/level_zero/level_zero.h"
-#include "core/language/entry.h"
+#include "core/block.h"
 
 #include <stdio.h>
 #include <stdlib.h>

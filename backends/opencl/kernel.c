@@ -4,7 +4,7 @@
 #include "backends/opencl/memory.h"
 #include "backends/opencl/stream.h"
 #include "core/base/array.h"
-#include "core/language/entry.h"
+#include "core/block.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-sources += files('arena.c', 'definitions.c', 'edits.c', 'entry.c', 'headers.c', 'lexer.c', 'links.c',
+sources += files('arena.c', 'definitions.c', 'edits.c', 'headers.c', 'lexer.c', 'links.c',
                  'log.c', 'names.c', 'opencl.c', 'prelude.c', 'reader.c', 'reflect.c', 'shapes.c',
                  'syntax.c', 'traits.c', 'unit.c')
 foreach name : ['blocks', 'choices', 'initializers', 'kernels', 'lacking', 'operators', 'pointers',

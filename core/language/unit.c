@@ -1,8 +1,8 @@
 #include "core/language/unit.h"
 
 #include "core/base/error.h"
+#include "core/block.h"
 #include "core/device/target.h"
-#include "core/language/entry.h"
 #include "core/language/rewrite/rewrite.h"
 #include "core/language/translate.h"
 

@@ -39,7 +39,7 @@ void yk_opencl_text_clear(yk_opencl_text *text);
 /* Completes the signature of a kernel of that text. The caller has set `name`, `required_group`
  * and all parameters as its compiler reports them. This sets `nd_range`, `guarded` and `refusal`,
  * and `required_sub_group_size` if the program states one and it is still 0. From a guarded kernel
- * it removes the last parameter, which is the hidden one (core/language/entry.h). */
+ * it removes the last parameter, which is the hidden one (core/block.h). */
 yoke_status yk_unit_complete_signature(const yk_unit *unit, const yoke_target *target,
                                        yk_signature *signature);
 

@@ -34,11 +34,7 @@ static void write_signature(yk_writer *writer, const yk_signature *signature) {
     }
 }
 
-yoke_status yk_entry_write(yk_key key, yk_entry_label label, const yk_image *image,
-                           yk_writer *writer) {
-    yk_record_begin(writer, &yk_entry_kind, key);
-    yk_write_text(writer, label.program);
-    yk_write_text(writer, label.target);
+void yk_image_write(yk_writer *writer, const yk_image *image) {
     yk_write_integer(writer, image->language);
     yk_write_text(writer, image->compiler_version);
     yk_write_text(writer, image->log);
@@ -46,6 +42,14 @@ yoke_status yk_entry_write(yk_key key, yk_entry_label label, const yk_image *ima
     for (size_t i = 0; i < image->signature_count; i++)
         write_signature(writer, &image->signatures[i]);
     yk_write_bytes(writer, image->bytes, image->size);
+}
+
+yoke_status yk_entry_write(yk_key key, yk_entry_label label, const yk_image *image,
+                           yk_writer *writer) {
+    yk_record_begin(writer, &yk_entry_kind, key);
+    yk_write_text(writer, label.program);
+    yk_write_text(writer, label.target);
+    yk_image_write(writer, image);
     return yk_record_end(writer);
 }
 
@@ -101,21 +105,25 @@ static yoke_status read_code(yk_reader *reader, yk_image *image) {
     return YOKE_SUCCESS;
 }
 
-yoke_status yk_entry_read(yk_reader payload, yk_entry_label *label, yk_image *image) {
+yoke_status yk_image_read(yk_reader *reader, yk_image *image) {
     *image = (yk_image){0};
-    label->program = yk_read_text(&payload);
-    label->target = yk_read_text(&payload);
     /* The bytes of a C function's image are addresses, which must never come from a file. */
-    image->language = (yoke_language)yk_read_integer(&payload, YOKE_LANGUAGE_GLSL);
-    YK_TRY(copy_text(&payload, &image->compiler_version));
-    YK_TRY(copy_text(&payload, &image->log));
-    image->signature_count = yk_read_integer(&payload, payload.left / SMALLEST_ITEM);
+    image->language = (yoke_language)yk_read_integer(reader, YOKE_LANGUAGE_GLSL);
+    YK_TRY(copy_text(reader, &image->compiler_version));
+    YK_TRY(copy_text(reader, &image->log));
+    image->signature_count = yk_read_integer(reader, reader->left / SMALLEST_ITEM);
     image->signatures = calloc(image->signature_count + 1, sizeof(yk_signature));
     if (!image->signatures)
         return yk_out_of_memory();
-    for (size_t i = 0; i < image->signature_count && !payload.malformed; i++)
-        YK_TRY(read_signature(&payload, &image->signatures[i]));
-    YK_TRY(read_code(&payload, image));
+    for (size_t i = 0; i < image->signature_count && !reader->malformed; i++)
+        YK_TRY(read_signature(reader, &image->signatures[i]));
+    return read_code(reader, image);
+}
+
+yoke_status yk_entry_read(yk_reader payload, yk_entry_label *label, yk_image *image) {
+    label->program = yk_read_text(&payload);
+    label->target = yk_read_text(&payload);
+    YK_TRY(yk_image_read(&payload, image));
     if (payload.malformed || !label->program || !label->target)
         return yoke_fail(YOKE_ERROR_FORMAT, "the kernel entry is malformed");
     return YOKE_SUCCESS;

@@ -13,6 +13,10 @@ typedef struct yk_entry_label {
     const char *target;
 } yk_entry_label;
 
+void yk_image_write(yk_writer *writer, const yk_image *image);
+/* The caller checks whether the reader is malformed, and clears the image in any case. */
+yoke_status yk_image_read(yk_reader *reader, yk_image *image);
+
 /* The caller frees the writer's bytes, also after a failure. */
 yoke_status yk_entry_write(yk_key key, yk_entry_label label, const yk_image *image,
                            yk_writer *writer);

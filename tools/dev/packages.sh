@@ -2,7 +2,7 @@
 # The Debian packages that each job needs, and their installation.
 
 library_packages=(meson ninja-build pkg-config g++ libhwloc-dev libjansson-dev libxxhash-dev
-    libboost-context-dev libdlpack-dev opencl-c-headers libstb-dev)
+    libboost-context-dev clang-16 llvm-16-dev libdlpack-dev opencl-c-headers libstb-dev)
 
 demo_packages=(ocl-icd-libopencl1)
 # HIP's headers bring a compiler with them, which only a machine with an AMD GPU should pay for.

@@ -3,7 +3,7 @@
 #define YK_GPU_LAUNCH_H
 
 #include "backends/common/gpu/context.h"
-#include "core/language/entry.h"
+#include "core/block.h"
 
 typedef struct yk_gpu_function {
     void *handle;

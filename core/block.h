@@ -1,7 +1,7 @@
 /* How a backend turns a yk_launch of an OpenCL C kernel into its driver's launch. None of these
  * functions allocates. Native kernels have no hidden argument, and none of this applies to them. */
-#ifndef YK_ENTRY_H
-#define YK_ENTRY_H
+#ifndef YK_BLOCK_H
+#define YK_BLOCK_H
 
 #include "core/backend.h"
 

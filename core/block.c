@@ -1,4 +1,4 @@
-#include "core/language/entry.h"
+#include "core/block.h"
 
 #include "core/base/error.h"
 

@@ -1,0 +1,25 @@
+/* cc_map, on stb's hash table. */
+#include "compiler/base/base.h"
+
+#define typeof __typeof__
+#define STB_DS_IMPLEMENTATION
+#include <stb_ds.h>
+
+struct cc_map_entry {
+    const void *key;
+    void *value;
+};
+
+/* stb's hash shifts into the sign bit, which harms nothing. */
+void cc_map_put(cc_map *map, const void *key, void *value) {
+    hmput(map->entries, key, value);
+}
+
+void *cc_map_get(const cc_map *map, const void *key) {
+    struct cc_map_entry *entries = map->entries;
+    return entries ? hmget(entries, key) : NULL;
+}
+
+void cc_map_clear(cc_map *map) {
+    hmfree(map->entries);
+}

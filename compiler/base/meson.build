@@ -1,0 +1,1 @@
+compiler_sources += files('base.c', 'map.c', 'spawn.c')

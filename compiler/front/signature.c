@@ -1,0 +1,111 @@
+/* A kernel's parameters and attributes, from the metadata that Clang puts on it. */
+#include "compiler/front/front.h"
+
+/* The operands of the function's metadata of this name; none if it has no such metadata. */
+static cc_values metadata_of(cc_value function, const char *name) {
+    const unsigned kind = LLVMGetMDKindIDInContext(cc_context(), name, (unsigned)strlen(name));
+    size_t count = 0;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
+    cc_values operands = {0};
+    for (unsigned i = 0; i < count; i++) {
+        if (LLVMValueMetadataEntriesGetKind(entries, i) != kind)
+            continue;
+        cc_value node =
+            LLVMMetadataAsValue(cc_context(), LLVMValueMetadataEntriesGetMetadata(entries, i));
+        operands.count = LLVMGetMDNodeNumOperands(node);
+        operands.items = CC_NEW(cc_value, operands.count);
+        LLVMGetMDNodeOperands(node, operands.items);
+    }
+    LLVMDisposeValueMetadataEntries(entries);
+    return operands;
+}
+
+static char *text_of(cc_values operands, size_t index) {
+    unsigned length = 0;
+    const char *text =
+        index < operands.count ? LLVMGetMDString(operands.items[index], &length) : "";
+    return cc_format("%.*s", (int)length, text);
+}
+
+/* Newer releases of Clang also make a plain function of each kernel, for other kernels to call. */
+bool cc_has_kernel_metadata(cc_value function) {
+    return !LLVMIsDeclaration(function) && metadata_of(function, "kernel_arg_addr_space").items &&
+           !cc_starts(cc_name(function), "__clang_ocl_kern_imp_");
+}
+
+static yoke_type scalar_type(const char *name) {
+    static const char *const names[] = {
+        [YOKE_TYPE_CHAR] = "char",     [YOKE_TYPE_UCHAR] = "uchar", [YOKE_TYPE_SHORT] = "short",
+        [YOKE_TYPE_USHORT] = "ushort", [YOKE_TYPE_INT] = "int",     [YOKE_TYPE_UINT] = "uint",
+        [YOKE_TYPE_LONG] = "long",     [YOKE_TYPE_ULONG] = "ulong", [YOKE_TYPE_FLOAT] = "float",
+        [YOKE_TYPE_DOUBLE] = "double"};
+    for (yoke_type type = YOKE_TYPE_CHAR; type <= YOKE_TYPE_DOUBLE; type++) {
+        if (strcmp(name, names[type]) == 0)
+            return type;
+    }
+    return YOKE_TYPE_OTHER;
+}
+
+static yk_parameter parameter_of(cc_value function, unsigned index, const char *type_name,
+                                 const char *qualifiers) {
+    cc_value value = LLVMGetParam(function, index);
+    cc_type structure = cc_by_value_type(function, index);
+    if (structure) {
+        LLVMAttributeRef stated = LLVMGetEnumAttributeAtIndex(
+            function, index + 1, LLVMGetEnumAttributeKindForName("align", strlen("align")));
+        return (yk_parameter){.size = (uint32_t)cc_size(structure),
+                              .alignment = stated ? (uint32_t)LLVMGetEnumAttributeValue(stated)
+                                                  : cc_alignment(structure)};
+    }
+    if (cc_kind(value) != LLVMPointerTypeKind)
+        return (yk_parameter){.type = scalar_type(type_name),
+                              .size = (uint32_t)cc_size(LLVMTypeOf(value)),
+                              .alignment = cc_alignment(LLVMTypeOf(value))};
+    if (cc_space_of(value) == CC_LOCAL)
+        return (yk_parameter){.kind = YK_PARAMETER_LOCAL};
+    return (yk_parameter){.kind = YK_PARAMETER_MEMORY,
+                          .read_only =
+                              cc_space_of(value) == CC_CONSTANT || strstr(qualifiers, "const")};
+}
+
+static bool is_image(const char *type_name) {
+    return strcmp(type_name, "sampler_t") == 0 ||
+           (cc_starts(type_name, "image") && strchr("123", type_name[5]) && type_name[5] &&
+            strcmp(type_name + strlen(type_name) - 2, "_t") == 0);
+}
+
+static void read_parameters(cc_value function, yk_signature *signature) {
+    const cc_values types = metadata_of(function, "kernel_arg_base_type");
+    const cc_values names = metadata_of(function, "kernel_arg_name");
+    const cc_values qualifiers = metadata_of(function, "kernel_arg_type_qual");
+    if (types.count != LLVMCountParams(function))
+        signature->refusal = cc_format("a parameter is a struct without members");
+    for (size_t i = 0; i < types.count; i++) {
+        if (is_image(text_of(types, i)))
+            signature->refusal =
+                cc_format("it uses images, which are not supported; pass a global pointer");
+    }
+    if (signature->refusal)
+        return;
+    signature->parameters_known = true;
+    signature->parameter_count = types.count;
+    signature->parameters = CC_NEW(yk_parameter, types.count);
+    for (unsigned i = 0; i < types.count; i++) {
+        signature->parameters[i] =
+            parameter_of(function, i, text_of(types, i), text_of(qualifiers, i));
+        char *name = text_of(names, i);
+        signature->parameters[i].name = *name ? name : NULL;
+    }
+}
+
+yk_signature cc_signature_of(cc_value function) {
+    yk_signature signature = {.name = cc_format("%s", cc_name(function))};
+    read_parameters(function, &signature);
+    const cc_values group = metadata_of(function, "reqd_work_group_size");
+    for (size_t d = 0; d < group.count && d < 3; d++)
+        signature.required_group[d] = LLVMConstIntGetZExtValue(group.items[d]);
+    const cc_values sub_group = metadata_of(function, "intel_reqd_sub_group_size");
+    if (sub_group.count)
+        signature.required_sub_group_size = (uint32_t)LLVMConstIntGetZExtValue(sub_group.items[0]);
+    return signature;
+}

@@ -1,0 +1,29 @@
+/* The steps towards normal form (compiler/kernel.h). */
+#ifndef CC_NORMAL_H
+#define CC_NORMAL_H
+
+#include "compiler/kernel.h"
+
+/* Makes instructions of the constant expressions among a function's operands. */
+void cc_expand_constants(cc_value function);
+
+/* Gives generic pointers their real spaces where those are certain. Returns whether any changed. */
+bool cc_infer_spaces(cc_value function);
+
+/* Takes vectors, structs and arrays apart. */
+void cc_scalarise(cc_value function);
+
+/* Holds integers of odd widths in the next regular one. */
+void cc_widen_integers(cc_value function);
+
+/* Does the arithmetic of halves in floats. */
+void cc_widen_halves(cc_value function);
+
+/* Replaces intrinsics that dialects need not provide, where that is possible. */
+void cc_lower_intrinsics(cc_value function);
+bool cc_is_core_intrinsic(const char *name);
+
+/* With strict math, takes apart the multiply-adds that a pragma allowed Clang to form. */
+void cc_settle_contraction(LLVMModuleRef module, yoke_math math);
+
+#endif
