@@ -8,7 +8,8 @@
  * A file that does not exist is YOKE_ERROR_NOT_FOUND. */
 yoke_status yk_file_read(const char *path, size_t limit, char **bytes, size_t *size);
 
-/* Replaces the file by renaming, so that no reader sees a part of it. */
+/* Replaces one of Yoke's own files by renaming, so that no reader sees a part of it. A file that
+ * the user named is written with core/base/draft.h. */
 yoke_status yk_file_publish(const char *path, const void *bytes, size_t size);
 
 /* The text after its UTF-8 byte-order mark, if it has one. */

@@ -1,6 +1,7 @@
 #include "core/program/bundle.h"
 
 #include "core/base/array.h"
+#include "core/base/draft.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/program/entry.h"
@@ -142,7 +143,7 @@ yoke_status yk_bundle_publish(const char *path, const void *bytes, size_t size) 
     struct stat about;
     if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
         return yoke_fail(YOKE_ERROR_FILE, "cannot write %s: it is not a regular file", path);
-    return yk_file_publish(path, bytes, size);
+    return yk_draft_save(path, bytes, size);
 }
 
 static yoke_status write_products(const yoke_program *program, yk_writer *bundle) {

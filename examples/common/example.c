@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_OPTIONS = 16 };
@@ -61,18 +62,42 @@ void example_progress(double fraction) {
         fputs("\r\033[K", stderr);
 }
 
+FILE *example_file_open(example_file *file, const char *path) {
+    *file = (example_file){.path = path};
+    if (!realpath(path, file->target))
+        snprintf(file->target, sizeof file->target, "%s", path);
+    struct stat earlier;
+    if (stat(path, &earlier) != 0 || S_ISREG(earlier.st_mode))
+        snprintf(file->draft, sizeof file->draft, "%s.%ld", file->target, (long)getpid());
+    file->stream = fopen(*file->draft ? file->draft : path, "wb");
+    return file->stream;
+}
+
+bool example_file_close(example_file *file) {
+    FILE *stream = file->stream;
+    const bool drafted = *file->draft;
+    bool saved = stream && fflush(stream) == 0 && !ferror(stream) &&
+                 (!drafted || fsync(fileno(stream)) == 0);
+    saved = stream && fclose(stream) == 0 && saved &&
+            (!drafted || rename(file->draft, file->target) == 0);
+    if (!saved)
+        fprintf(stderr, "cannot write %s: %s\n", file->path, strerror(errno));
+    if (!saved && drafted)
+        remove(file->draft);
+    return saved;
+}
+
 static void write_bytes(void *file, void *bytes, int size) {
     fwrite(bytes, 1, (size_t)size, file);
 }
 
 bool example_write_png(const char *path, const uint8_t *pixels, size_t width, size_t height) {
-    FILE *file = fopen(path, "wb");
-    bool written =
-        file && stbi_write_png_to_func(write_bytes, file, (int)width, (int)height, 3, pixels, 0) &&
-        !ferror(file);
-    if (file && fclose(file))
-        written = false;
-    if (!written)
-        fprintf(stderr, "cannot write %s: %s\n", path, strerror(errno));
-    return written;
+    example_file file;
+    if (example_file_open(&file, path) &&
+        !stbi_write_png_to_func(write_bytes, file.stream, (int)width, (int)height, 3, pixels, 0)) {
+        fclose(file.stream);
+        file.stream = NULL;
+        errno = ENOMEM;
+    }
+    return example_file_close(&file);
 }

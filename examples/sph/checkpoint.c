@@ -1,12 +1,11 @@
 /* A checkpoint is a header, then the particles, in the machine's byte order. */
+#include "example.h"
 #include "sod.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 enum { FORMAT = 1 };
@@ -29,17 +28,12 @@ bool checkpoint_save(const char *path, const sod_state *state, const particle *p
     const size_t count = sod_particles(state, NULL);
     header head = {.format = FORMAT, .state = *state, .checksum = checksum_of(state, particles)};
     memcpy(head.magic, magic, sizeof magic);
-    char draft[PATH_MAX + 32];
-    snprintf(draft, sizeof draft, "%s.%ld", path, (long)getpid());
-    FILE *file = fopen(draft, "wb");
-    bool saved = file && fwrite(&head, sizeof head, 1, file) == 1 &&
-                 fwrite(particles, sizeof *particles, count, file) == count;
-    saved = file && fclose(file) == 0 && saved && rename(draft, path) == 0;
-    if (!saved) {
-        fprintf(stderr, "sph: cannot write %s: %s\n", path, strerror(errno));
-        remove(draft);
+    example_file file;
+    if (example_file_open(&file, path)) {
+        fwrite(&head, sizeof head, 1, file.stream);
+        fwrite(particles, sizeof *particles, count, file.stream);
     }
-    return saved;
+    return example_file_close(&file);
 }
 
 /* Returns what is wrong with the file, or NULL. */

@@ -1,20 +1,11 @@
 /* The plot and the table of a result. */
+#include "example.h"
 #include "sod.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { PANELS = 3, LEFT = 50, TOP = 60, WIDTH = 700, HEIGHT = 170, GAP = 45, MOST_DOTS = 4000 };
-
-static bool finish(FILE *file, const char *path) {
-    const bool written = file && !ferror(file);
-    if (file && fclose(file) == 0 && written)
-        return true;
-    fprintf(stderr, "sph: cannot write %s: %s\n", path, strerror(errno));
-    return false;
-}
 
 static double across(double x) {
     return LEFT + (x + 0.5) * WIDTH;
@@ -46,9 +37,10 @@ static void draw_axes(FILE *file, int panel) {
 }
 
 bool plot_save(const char *path, double time, const particle *particles, size_t count) {
-    FILE *file = fopen(path, "w");
+    example_file saved;
+    FILE *file = example_file_open(&saved, path);
     if (!file)
-        return finish(file, path);
+        return example_file_close(&saved);
     fprintf(file,
             "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-size='13' "
             "font-family='sans-serif'>\n<rect width='100%%' height='100%%' fill='white'/>\n"
@@ -69,11 +61,12 @@ bool plot_save(const char *path, double time, const particle *particles, size_t 
         fputs("'/>\n", file);
     }
     fputs("</svg>\n", file);
-    return finish(file, path);
+    return example_file_close(&saved);
 }
 
 bool table_save(const char *path, const particle *particles, size_t count) {
-    FILE *file = fopen(path, "w");
+    example_file saved;
+    FILE *file = example_file_open(&saved, path);
     if (file)
         fputs("id,x,y,density,velocity,pressure\n", file);
     for (const particle *p = particles; file && p < particles + count; p++) {
@@ -81,5 +74,5 @@ bool table_save(const char *path, const particle *particles, size_t count) {
         fprintf(file, "%u,%.9g,%.9g,%.9g,%.9g,%.9g\n", p->id, p->x, p->y, gas.density, gas.velocity,
                 gas.pressure);
     }
-    return finish(file, path);
+    return example_file_close(&saved);
 }
