@@ -4,10 +4,12 @@ subdir('common')
 foreach name : ['host', 'opencl', 'cuda', 'hip', 'level_zero', 'vulkan', 'sim']
   subdir(name)
 endforeach
+subdir('sensors')
 
 registry = ''
 foreach name : backends
   registry += ' X(@0@)'.format(name)
 endforeach
-configure_file(output: 'built.h', configuration: {'YK_BACKENDS(X)': registry})
+configure_file(output: 'built.h', configuration: {'YK_BACKENDS(X)': registry,
+                                                  'YK_HAVE_SYSMAN': 'level_zero' in backends})
 sources += files('registry.c')
