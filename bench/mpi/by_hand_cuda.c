@@ -48,4 +48,18 @@ static void run(size_t plane, int peer, int steps) {
     BARE(cuStreamSynchronize(streams[1]));
 }
 
-const by_hand by_hand_on_cuda = {create, run};
+static void ping_pong(size_t plane, int peer, bool serves, int trips) {
+    for (int turn = 0; turn < 2 * trips; turn++) {
+        if (serves == (turn % 2 == 0)) {
+            BARE(cuMemcpyDtoHAsync(staging, planes, plane, streams[0]));
+            BARE(cuStreamSynchronize(streams[0]));
+            MPI_Send(staging, (int)plane, MPI_BYTE, peer, 0, MPI_COMM_WORLD);
+        } else {
+            MPI_Recv(staging, (int)plane, MPI_BYTE, peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+            BARE(cuMemcpyHtoDAsync(planes, staging, plane, streams[0]));
+        }
+    }
+    BARE(cuStreamSynchronize(streams[0]));
+}
+
+const by_hand by_hand_on_cuda = {create, run, ping_pong};

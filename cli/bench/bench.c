@@ -1,16 +1,16 @@
 /* yoke bench: its command line, and where its results go. */
 #include "cli/bench/compare.h"
-#include "cli/bench/outliers.h"
+#include "cli/bench/options.h"
 #include "cli/bench/run.h"
+#include "cli/bench/verdict.h"
 #include "core/base/error.h"
 #include "scheduler/binding/ranks.h"
 
-#include <errno.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-enum { USUAL_REPEATS = 9, USUAL_SAMPLE_MS = 20, USUAL_TOLERANCE_PERCENT = 5 };
+enum { USUAL_TOLERANCE_PERCENT = 5, USUAL_BURN_IN_SECONDS = 60, LONGEST_BURN_IN = 30 * 24 * 3600 };
 
 static bool is_word(const char *text, size_t length, const char *word) {
     return strlen(word) == length && strncasecmp(text, word, length) == 0;
@@ -34,25 +34,31 @@ static cli_exit choose(const char *names, uint64_t *chosen) {
     return CLI_SUCCESS;
 }
 
-static cli_exit read_plan(const cli_call *call, bench_plan *plan) {
+static bool names_burn_in(uint64_t chosen) {
+    for (size_t i = 0; bench_cases[i].name; i++)
+        if (bench_cases[i].scope == BENCH_FOR_A_TIME && chosen >> i & 1)
+            return true;
+    return false;
+}
+
+static cli_exit read_plan(const cli_call *call, double tolerance, bench_plan *plan) {
     uint64_t size = 0;
-    uint64_t repeats = USUAL_REPEATS;
-    uint64_t sample_ms = USUAL_SAMPLE_MS;
-    uint64_t chosen = cli_flag(call, "only") ? 0 : UINT64_MAX;
+    uint64_t chosen = 0;
     if (call->operand_count > 1)
         return cli_usage_error("unexpected argument \"%s\"", call->operands[1]);
     for (const cli_setting *setting = call->settings;
          setting < call->settings + call->setting_count; setting++)
         if (strcmp(setting->name, "only") == 0 && choose(setting->value, &chosen))
             return CLI_USAGE;
+    uint64_t burn_in_seconds = names_burn_in(chosen) ? USUAL_BURN_IN_SECONDS : 0;
     if (cli_number(call, "size", BENCH_SMALLEST_ARRAY, (uint64_t)1 << 40, &size) ||
-        cli_number(call, "repeats", 3, BENCH_MAX_REPEATS, &repeats) ||
-        cli_number(call, "sample-time", 1, 10000, &sample_ms))
+        cli_number(call, "burn-in", 1, LONGEST_BURN_IN, &burn_in_seconds) ||
+        bench_read_timing(call, tolerance, &plan->timing))
         return CLI_USAGE;
-    *plan = (bench_plan){.selector = call->operand_count ? call->operands[0] : NULL,
-                         .chosen = chosen,
-                         .array_size = size,
-                         .timing = {repeats, (double)sample_ms / 1000}};
+    plan->selector = call->operand_count ? call->operands[0] : NULL;
+    plan->chosen = chosen ? chosen : UINT64_MAX;
+    plan->array_size = size;
+    plan->burn_in_seconds = (double)burn_in_seconds;
     return CLI_SUCCESS;
 }
 
@@ -81,55 +87,31 @@ static char *expand_path(const char *pattern, const json_t *document) {
     return NULL;
 }
 
-static void write_json(FILE *out, const json_t *document) {
-    json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    fputc('\n', out);
-}
-
-static cli_exit save(const char *pattern, const json_t *document,
-                     void (*writer)(FILE *out, const json_t *document)) {
+static cli_exit save(const char *pattern, const json_t *document, bench_writer writer) {
     if (!pattern)
         return CLI_SUCCESS;
     char *path = expand_path(pattern, document);
-    FILE *out = path ? fopen(path, "we") : NULL;
-    if (out)
-        writer(out, document);
-    const bool written = out && !ferror(out);
-    cli_exit result = CLI_SUCCESS;
-    if (!out || fclose(out) != 0 || !written)
-        result = cli_error("cannot write %s: %s", path ? path : pattern, strerror(errno));
+    const cli_exit result =
+        cli_report(path ? bench_save(path, document, writer) : yk_out_of_memory());
     free(path);
     return result;
 }
 
-static yoke_status add_outliers(json_t *document, double tolerance) {
-    bench_fleet fleet = {0};
-    json_t *outliers = NULL;
-    size_t judged = 0;
-    yoke_status status = bench_fleet_add(&fleet, document);
-    if (!status)
-        status = bench_fleet_judge(&fleet, tolerance, &outliers, &judged);
-    bench_fleet_clear(&fleet);
-    if (!status && json_object_set_new(document, "outliers", outliers))
-        status = yk_out_of_memory();
-    return status;
+static cli_exit print(const cli_call *call, const json_t *document) {
+    if (cli_flag(call, "json"))
+        return cli_report(bench_write_json(stdout, document));
+    if (!cli_flag(call, "csv"))
+        return cli_report(bench_print_table(document));
+    bench_print_csv(document);
+    return CLI_SUCCESS;
 }
 
 /* Each way out is tried, so that one that fails does not lose the run. */
 static cli_exit publish(const cli_call *call, json_t *document, double tolerance) {
-    bool failed = cli_report(add_outliers(document, tolerance));
-    failed |= save(cli_value(call, "output"), document, write_json);
+    bool failed = cli_report(bench_add_verdict(document, tolerance));
+    failed |= save(cli_value(call, "output"), document, bench_write_json);
     failed |= save(cli_value(call, "html"), document, bench_write_html);
-    if (cli_flag(call, "json")) {
-        write_json(stdout, document);
-    } else if (cli_flag(call, "csv")) {
-        bench_print_csv(document);
-    } else {
-        bench_print_table(document);
-        const json_t *outliers = json_object_get(document, "outliers");
-        fputs(json_array_size(outliers) ? "\n" : "", stdout);
-        bench_print_outliers(outliers);
-    }
+    failed |= print(call, document);
     return failed ? CLI_FAILED : CLI_SUCCESS;
 }
 
@@ -148,11 +130,6 @@ static cli_exit count_failures(const json_t *document) {
                             : cli_error("none of the chosen benchmarks can run on these devices");
 }
 
-static void note_warning(const char *code, const char *message, void *data) {
-    (void)data;
-    cli_note("warning [%s]: %s", code, message);
-}
-
 /* Only a rank other than the first can tell that there are several. */
 static cli_exit check_file_names(const cli_call *call, const yoke_runtime *runtime) {
     static const char *const options[] = {"output", "html"};
@@ -166,16 +143,11 @@ static cli_exit check_file_names(const cli_call *call, const yoke_runtime *runti
 
 static cli_exit measure(const cli_call *call, double tolerance) {
     bench_plan plan = {0};
-    if (read_plan(call, &plan))
+    if (read_plan(call, tolerance, &plan))
         return CLI_USAGE;
-    /* Tuning would make a run depend on the runs before it, and eviction would time the link. */
-    const yoke_options options = {.size = sizeof options,
-                                  .flags = YOKE_RUNTIME_NO_EVICTION,
-                                  .tuning = YOKE_TUNING_OFF,
-                                  .on_warning = note_warning};
     yoke_runtime *runtime = NULL;
     json_t *document = NULL;
-    cli_exit result = cli_report(yoke_open(&options, &runtime));
+    cli_exit result = cli_report(bench_open_runtime(&runtime));
     if (!result)
         result = check_file_names(call, runtime);
     if (!result)
@@ -189,6 +161,9 @@ static cli_exit measure(const cli_call *call, double tolerance) {
     return result ? result : closed;
 }
 
+static const char *const measuring_options[] = {"only",     "size",    "repeats", "sample-time",
+                                                "max-time", "burn-in", NULL};
+
 static cli_exit refuse_options(const cli_call *call, const char *const *names) {
     for (; *names; names++)
         if (cli_flag(call, *names))
@@ -197,7 +172,7 @@ static cli_exit refuse_options(const cli_call *call, const char *const *names) {
 }
 
 static cli_exit report(const cli_call *call, double tolerance) {
-    if (refuse_options(call, (const char *[]){"only", "size", "repeats", "sample-time", NULL}))
+    if (refuse_options(call, measuring_options))
         return CLI_USAGE;
     if (call->operand_count != 2)
         return cli_usage_error("report takes one JSON file");
@@ -210,8 +185,8 @@ static cli_exit report(const cli_call *call, double tolerance) {
 }
 
 static cli_exit compare(const cli_call *call, double tolerance) {
-    if (refuse_options(call, (const char *[]){"only", "size", "repeats", "sample-time", "csv",
-                                              "html", "output", NULL}))
+    if (refuse_options(call, measuring_options) ||
+        refuse_options(call, (const char *[]){"csv", "html", "output", NULL}))
         return CLI_USAGE;
     char *const *paths = call->operands + 1;
     const size_t count = call->operand_count - 1;
@@ -248,8 +223,9 @@ static const cli_option options[] = {
     {"only", 0, "NAMES", "Run only these benchmarks or groups, separated by commas."},
     {"list", 0, NULL, "List the benchmarks and their groups."},
     {"size", 0, "BYTES", "The size of each array, such as 256MiB. The default exceeds the caches."},
-    {"repeats", 0, "N", "The samples of each benchmark; the default is 9."},
-    {"sample-time", 0, "MS", "About how long a sample takes; the default is 20."},
+    BENCH_TIMING_OPTIONS,
+    {"burn-in", 0, "SECONDS",
+     "At the end, load all devices for this long, and fail on wrong results or throttling."},
     {"json", 0, NULL, "Print JSON instead of the table."},
     {"csv", 0, NULL, "Print CSV instead of the table."},
     {"output", 'o', "FILE",
@@ -263,6 +239,7 @@ static const cli_option options[] = {
 static const cli_example examples[] = {
     {"yoke bench --html node.html", "Measure this node's GPUs, and make a report."},
     {"yoke bench cuda:0 --only stream,peak -o new.json", "Measure bandwidth and arithmetic."},
+    {"yoke bench --only burn_in --burn-in 600", "Test the GPUs under load for ten minutes."},
     {"yoke bench compare old.json new.json", "See whether a new driver is slower."},
     {"srun yoke bench -o 'rank-%r.json' && yoke bench compare rank-*.json",
      "Find the slow GPU of a job."},
@@ -272,16 +249,18 @@ static const cli_example examples[] = {
 const cli_command cli_bench_command = {
     .name = "bench",
     .summary = "Measure devices, and compare measurements",
-    .usage = "[SELECTOR] [--only NAMES] [--json | --csv] [-o FILE] [--html FILE]\n"
+    .usage = "[SELECTOR] [--only NAMES] [--burn-in SECONDS] [-o FILE] [--html FILE]\n"
              "compare FILE.json... [--tolerance PERCENT] [--json]\n"
              "report FILE.json [--csv] [--html FILE]",
     .description =
-        "Measures bandwidth, arithmetic, launches, transfers and two applications on each device, "
+        "Measures bandwidth, latency, arithmetic, launches, transfers and two applications on each "
+        "device, "
         "then on all together, and verifies every result. Without a selector it takes the devices "
         "of YOKE_DEVICES, else all of the best kind. Under a launcher each rank measures its "
         "share.\n"
-        "`compare` with two files lists the differences beyond the measured spread, and fails if "
-        "the second is slower or lacks a result. With one file or many it names the devices that "
+        "`compare` with two files lists the differences beyond the noise, and fails if "
+        "the second is slower, lacks a result, or is too noisy to tell. With one file or many it "
+        "names the devices that "
         "are slower than others of their model, and fails if there are any. `report` shows a "
         "saved run again.",
     .options = options,

@@ -1,67 +1,66 @@
 #include "cli/bench/compare.h"
 
+#include "cli/bench/index.h"
 #include "cli/bench/outliers.h"
 
-#include <math.h>
-#include <string.h>
+#define ADVICE "measure on an idle machine, or raise --max-time or --tolerance"
 
-typedef enum verdict { SAME, FASTER, SLOWER, FAILED, MISSING, VERDICT_COUNT } verdict;
+/* After those of bench_judgement. */
+enum { FAILED = BENCH_INCONCLUSIVE + 1, MISSING, VERDICT_COUNT };
 
-static const char *const verdict_names[] = {"same", "faster", "slower", "failed", "missing"};
+static const char *const verdict_names[] = {
+    [BENCH_SAME] = "same",     [BENCH_FASTER] = "faster",
+    [BENCH_SLOWER] = "slower", [BENCH_INCONCLUSIVE] = "inconclusive",
+    [FAILED] = "failed",       [MISSING] = "missing"};
 
 typedef struct comparison {
     const json_t *before, *after;
     double tolerance;
+    bench_index counterparts;
     size_t counts[VERDICT_COUNT];
     json_t *differences;
 } comparison;
 
 /* Two runs of one device each are compared whatever its id: another backend's, or rank's. */
-static bool same_device(const comparison *of, const char *a, const char *b) {
-    return strcmp(a, b) == 0 || (json_array_size(json_object_get(of->before, "devices")) == 1 &&
-                                 json_array_size(json_object_get(of->after, "devices")) == 1);
+static yoke_status index_counterparts(comparison *of) {
+    const bool single = bench_device_count(of->before) == 1 && bench_device_count(of->after) == 1;
+    return bench_index_build(of->after, BENCH_BY_SIZE | (single ? 0 : BENCH_BY_DEVICE),
+                             &of->counterparts);
 }
 
 static bool find_counterpart(const comparison *of, const bench_result *before,
                              bench_result *after) {
-    const json_t *results = json_object_get(of->after, "results");
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        if (!same_device(of, before->device, bench_text(json_array_get(results, i), "device")))
-            continue;
-        *after = bench_result_at(of->after, i);
-        if (strcmp(before->benchmark, after->benchmark) == 0 && before->size == after->size &&
-            strcmp(before->unit, after->unit) == 0 &&
-            strcmp(before->peer ? before->peer : "", after->peer ? after->peer : "") == 0)
-            return after->status != BENCH_SKIPPED;
-    }
-    return false;
+    const size_t place = bench_index_place(&of->counterparts, before);
+    if (place == BENCH_NOWHERE)
+        return false;
+    *after = bench_result_at(of->after, place);
+    return after->status != BENCH_SKIPPED;
 }
 
-static verdict judge(const bench_result *before, const bench_result *after, double tolerance) {
-    const double gain = bench_gain(after, before->median);
-    if (fabs(gain) <= tolerance ||
-        fabs(after->median - before->median) <= before->spread + after->spread)
-        return SAME;
-    return gain > 0 ? FASTER : SLOWER;
+static json_t *change_of(const bench_result *before, const bench_result *after) {
+    return json_real(
+        bench_gain(after->figure.median, before->figure.median, after->lower_is_better));
 }
 
 /* Either result may be NULL. */
-static void record(comparison *of, verdict found, const bench_result *before,
+static void record(comparison *of, unsigned found, const bench_result *before,
                    const bench_result *after) {
     of->counts[found]++;
-    if (found == SAME)
+    if (found == BENCH_SAME)
         return;
     const bench_result *named = before ? before : after;
     const bool both = before && after;
-    cli_json_append(&of->differences,
-                    json_pack("{ss ss? ss sI ss ss so? so? so? ss?}", "device", named->device,
-                              "peer", named->peer, "benchmark", named->benchmark, "size",
-                              (json_int_t)named->size, "unit", named->unit, "verdict",
-                              verdict_names[found], "before",
-                              before ? json_real(before->median) : NULL, "after",
-                              both ? json_real(after->median) : NULL, "change",
-                              both ? json_real(bench_gain(after, before->median)) : NULL, "message",
-                              found == FAILED ? after->message : NULL));
+    cli_json_append(
+        &of->differences,
+        json_pack("{ss ss? ss sI ss ss so? so? so? so? ss?}", "device", named->device, "peer",
+                  named->peer, "benchmark", named->benchmark, "size", (json_int_t)named->size,
+                  "unit", named->unit, "verdict", verdict_names[found], "before",
+                  before ? json_real(before->figure.median) : NULL, "after",
+                  both ? json_real(after->figure.median) : NULL, "change",
+                  both ? change_of(before, after) : NULL, "margin",
+                  both ? json_real(bench_margin(before->figure) + bench_margin(after->figure))
+                       : NULL,
+                  "message", found == FAILED ? after->message : NULL));
 }
 
 static void compare(comparison *of) {
@@ -73,7 +72,9 @@ static void compare(comparison *of) {
         if (!find_counterpart(of, &before, &after))
             record(of, MISSING, &before, NULL);
         else if (after.status == BENCH_OK)
-            record(of, judge(&before, &after, of->tolerance), &before, &after);
+            record(of,
+                   bench_judge(after.figure, before.figure, after.lower_is_better, of->tolerance),
+                   &before, &after);
     }
     for (size_t i = 0; i < bench_result_count(of->after); i++) {
         const bench_result after = bench_result_at(of->after, i);
@@ -88,7 +89,7 @@ static void print_difference(const json_t *difference) {
                                  .size = json_integer_value(json_object_get(difference, "size"))};
     char label[BENCH_LABEL_SIZE];
     char numbers[2][32];
-    printf("%-8s ", bench_text(difference, "verdict"));
+    printf("%-12s ", bench_text(difference, "verdict"));
     cli_print_text(bench_text(difference, "device"), 13);
     putchar(' ');
     cli_print_text(bench_result_label(&result, label), 28);
@@ -99,6 +100,7 @@ static void print_difference(const json_t *difference) {
                bench_number(json_number_value(json_object_get(difference, "before")), numbers[0]),
                bench_number(json_number_value(json_object_get(difference, "after")), numbers[1]));
         cli_print_text(bench_text(difference, "unit"), 0);
+        printf(", margin %.1f%%", 100 * json_number_value(json_object_get(difference, "margin")));
     }
     cli_print_text(bench_text(difference, "message"), 0);
     putchar('\n');
@@ -106,7 +108,8 @@ static void print_difference(const json_t *difference) {
 
 static cli_exit report(const comparison *of, bool as_json) {
     const size_t *counts = of->counts;
-    const size_t compared = counts[SAME] + counts[FASTER] + counts[SLOWER];
+    const size_t compared = counts[BENCH_SAME] + counts[BENCH_FASTER] + counts[BENCH_SLOWER] +
+                            counts[BENCH_INCONCLUSIVE];
     if (!of->differences)
         return cli_error("the host is out of memory");
     if (!compared && !counts[FAILED])
@@ -117,9 +120,14 @@ static cli_exit report(const comparison *of, bool as_json) {
         return CLI_FAILED;
     for (size_t i = 0; !as_json && i < json_array_size(of->differences); i++)
         print_difference(json_array_get(of->differences, i));
-    for (int i = 0; !as_json && i < VERDICT_COUNT; i++)
-        printf("%zu %s%s", counts[i], verdict_names[i], i + 1 < VERDICT_COUNT ? ", " : "\n");
-    return counts[SLOWER] || counts[FAILED] || counts[MISSING] ? CLI_FAILED : CLI_SUCCESS;
+    if (!as_json)
+        printf("%zu same, %zu faster, %zu slower, %zu failed, %zu missing, %zu inconclusive\n",
+               counts[BENCH_SAME], counts[BENCH_FASTER], counts[BENCH_SLOWER], counts[FAILED],
+               counts[MISSING], counts[BENCH_INCONCLUSIVE]);
+    if (counts[BENCH_INCONCLUSIVE])
+        return cli_error("%zu of the results are too noisy to judge; " ADVICE,
+                         counts[BENCH_INCONCLUSIVE]);
+    return counts[BENCH_SLOWER] || counts[FAILED] || counts[MISSING] ? CLI_FAILED : CLI_SUCCESS;
 }
 
 cli_exit bench_compare_two(const char *before, const char *after, double tolerance, bool as_json) {
@@ -129,8 +137,12 @@ cli_exit bench_compare_two(const char *before, const char *after, double toleran
         result = cli_report(bench_document_load(after, &documents[1]));
     if (!result) {
         comparison made = {documents[0], documents[1], tolerance, .differences = json_array()};
-        compare(&made);
-        result = report(&made, as_json);
+        result = cli_report(index_counterparts(&made));
+        if (!result) {
+            compare(&made);
+            result = report(&made, as_json);
+        }
+        bench_index_clear(&made.counterparts);
         json_decref(made.differences);
     }
     json_decref(documents[0]);
@@ -140,6 +152,7 @@ cli_exit bench_compare_two(const char *before, const char *after, double toleran
 
 static cli_exit report_outliers(json_t *outliers, size_t judged, bool as_json) {
     const size_t count = json_array_size(outliers);
+    const size_t doubtful = bench_count_inconclusive(outliers);
     if (!judged && !count)
         return cli_error("finding outliers needs three devices of one model, with the same "
                          "benchmarks and --size; give two files to compare two runs");
@@ -148,9 +161,11 @@ static cli_exit report_outliers(json_t *outliers, size_t judged, bool as_json) {
         return CLI_FAILED;
     if (!as_json) {
         bench_print_outliers(outliers);
-        printf("%zu outlier%s; %zu devices were compared with others of their model\n", count,
-               count == 1 ? "" : "s", judged);
+        printf("%zu outlier%s; %zu devices were compared with others of their model\n",
+               count - doubtful, count - doubtful == 1 ? "" : "s", judged);
     }
+    if (doubtful)
+        return cli_error("%zu of the devices are too noisy to judge; " ADVICE, doubtful);
     return count ? CLI_FAILED : CLI_SUCCESS;
 }
 

@@ -1,4 +1,4 @@
-/* yoke bench compare. Each fails if it finds something slower, failed or missing. */
+/* yoke bench compare. Each fails if it finds something slower, failed, missing or inconclusive. */
 #ifndef CLI_BENCH_COMPARE_H
 #define CLI_BENCH_COMPARE_H
 

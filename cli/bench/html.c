@@ -1,10 +1,23 @@
 /* One page with no script, and nothing to fetch. */
 #include "cli/bench/html.h"
 
+#include "cli/bench/burn.h"
 #include "cli/bench/outliers.h"
 #include "core/base/error.h"
 
+#include <math.h>
 #include <string.h>
+
+/* A box plot in the table: its width, and how far from the median its ends are. */
+enum { BOX_WIDTH = 64, BOX_REACH_PERCENT = 25 };
+
+typedef struct page {
+    FILE *out;
+    const json_t *document;
+    bench_index by_device;
+    bench_index by_name;
+    bool *faulty; /* For each result: a finding names it. */
+} page;
 
 static const char style[] = {
 #include "report.css.inc"
@@ -51,13 +64,12 @@ static void write_head(FILE *out, const json_t *document) {
 }
 
 static void write_outliers(FILE *out, const json_t *outliers) {
-    if (json_array_size(outliers))
-        fputs("<h2 class=\"bad\">Needs attention</h2>\n", out);
     for (size_t i = 0; i < json_array_size(outliers); i++) {
         const json_t *findings = json_object_get(json_array_get(outliers, i), "findings");
         fprintf(out, "<details%s>", json_array_size(findings) <= 5 ? " open" : "");
         write_between(out, "<summary>", bench_text(json_array_get(outliers, i), "label"), "");
-        fprintf(out, ": %zu slow or failed</summary><ul>\n", json_array_size(findings));
+        fprintf(out, ": %zu finding%s</summary><ul>\n", json_array_size(findings),
+                json_array_size(findings) == 1 ? "" : "s");
         for (size_t j = 0; j < json_array_size(findings); j++) {
             char text[2 * BENCH_LABEL_SIZE];
             write_between(out, "<li>", bench_finding_text(json_array_get(findings, j), text),
@@ -65,6 +77,15 @@ static void write_outliers(FILE *out, const json_t *outliers) {
         }
         fputs("</ul></details>\n", out);
     }
+}
+
+static void write_verdict(FILE *out, const json_t *document) {
+    const json_t *verdict = json_object_get(document, "verdict");
+    write_between(out, "<section class=\"verdict ", bench_text(verdict, "status"), "\">");
+    write_between(out, "<h2>Verdict: ", bench_text(verdict, "status"), "</h2>\n");
+    write_between(out, "<p>", bench_text(verdict, "summary"), "</p>\n");
+    write_outliers(out, json_object_get(document, "outliers"));
+    fputs("</section>\n", out);
 }
 
 static void write_devices(FILE *out, const json_t *devices) {
@@ -85,31 +106,60 @@ static void write_devices(FILE *out, const json_t *devices) {
     fputs("</table></div>\n", out);
 }
 
-static bool needs_attention(const json_t *document, const bench_result *result) {
-    const json_t *outliers = json_object_get(document, "outliers");
+static void mark_findings(const page *report) {
+    const json_t *outliers = json_object_get(report->document, "outliers");
     for (size_t i = 0; i < json_array_size(outliers); i++) {
-        if (strcmp(bench_text(json_array_get(outliers, i), "device"), result->device) != 0)
-            continue;
         const json_t *findings = json_object_get(json_array_get(outliers, i), "findings");
-        for (size_t j = 0; j < json_array_size(findings); j++)
-            if (strcmp(bench_text(json_array_get(findings, j), "benchmark"), result->benchmark) ==
-                0)
-                return true;
+        for (size_t j = 0; j < json_array_size(findings); j++) {
+            const json_t *finding = json_array_get(findings, j);
+            const bench_result named = {.device = bench_text(json_array_get(outliers, i), "device"),
+                                        .benchmark = bench_text(finding, "benchmark")};
+            const size_t place = bench_index_place(&report->by_device, &named);
+            if (place != BENCH_NOWHERE && !json_is_true(json_object_get(finding, "inconclusive")))
+                report->faulty[place] = true;
+        }
     }
-    return false;
 }
 
-static void write_figure(FILE *out, const json_t *document, const bench_result *result) {
+static void write_box_plot(FILE *out, const bench_result *result) {
+    const size_t count = YK_MIN(json_array_size(result->samples), BENCH_MAX_REPEATS);
+    double places[BENCH_MAX_REPEATS];
+    for (size_t i = 0; i < count; i++) {
+        const double sample = json_number_value(json_array_get(result->samples, i));
+        const double offset = (sample / result->figure.median - 1) * 100 / BOX_REACH_PERCENT;
+        places[i] = BOX_WIDTH * (1 + fmax(-1, fmin(offset, 1))) / 2;
+    }
+    if (!count)
+        return;
+    bench_sort(places, count);
+    fprintf(out,
+            "<svg class=\"box\" viewBox=\"0 0 %d 12\"><path class=\"scale\" d=\"M0 6H%d\"/>"
+            "<path d=\"M%.1f 6H%.1fM%d 0V12\"/><path class=\"middle\" d=\"M%.1f 6H%.1f\"/></svg>",
+            BOX_WIDTH, BOX_WIDTH, places[0], places[count - 1], BOX_WIDTH / 2,
+            bench_quantile(places, count, 0.25), bench_quantile(places, count, 0.75));
+}
+
+static void write_figure(const page *report, size_t place) {
+    FILE *out = report->out;
+    const bench_result result = bench_result_at(report->document, place);
+    const double tolerance = json_number_value(
+        json_object_get(json_object_get(report->document, "verdict"), "tolerance"));
+    const bool ok = result.status == BENCH_OK;
+    const bool noisy = ok && bench_margin(result.figure) > tolerance;
     char text[BENCH_LABEL_SIZE];
-    fprintf(out, "<td class=\"number%s\"", needs_attention(document, result) ? " bad" : "");
-    write_between(out, " title=\"",
-                  result->status == BENCH_OK ? bench_result_label(result, text) : result->message,
-                  "\">");
-    if (result->status == BENCH_OK)
-        fprintf(out, "%s <small>(%.1f%%)</small>", bench_number(result->median, text),
-                100 * result->spread / result->median);
-    else
-        fputs(bench_status_name(result->status), out);
+    fprintf(out, "<td class=\"number%s\"", report->faulty[place] ? " bad" : noisy ? " noisy" : "");
+    write_between(out, " title=\"", ok ? bench_result_label(&result, text) : result.message, "\">");
+    if (!ok) {
+        fputs(bench_status_name(result.status), out);
+        return;
+    }
+    fputs(bench_number(result.figure.median, text), out);
+    write_box_plot(out, &result);
+    fprintf(out, "<small class=\"percent\">%.1f%%</small>",
+            100 * result.figure.spread / result.figure.median);
+    if (result.peak > 0)
+        fprintf(out, "<br><small>%.0f%% of the peak of %s</small>",
+                100 * result.figure.median / result.peak, bench_number(result.peak, text));
 }
 
 /* Those that have no chart of their own. */
@@ -118,77 +168,104 @@ static bool is_tabled(const bench_result *result) {
            strcmp(result->device, BENCH_ALL_DEVICES) != 0;
 }
 
-/* The first result of this benchmark on the device, or on any if that is NULL. */
-static size_t find_result(const json_t *document, const char *benchmark, const char *device) {
-    const json_t *results = json_object_get(document, "results");
-    size_t i = 0;
-    while (i < json_array_size(results) &&
-           (strcmp(bench_text(json_array_get(results, i), "benchmark"), benchmark) != 0 ||
-            (device && strcmp(bench_text(json_array_get(results, i), "device"), device) != 0)))
-        i++;
-    return i;
-}
-
-static void write_row(FILE *out, const json_t *document, const bench_result *first) {
-    const json_t *devices = json_object_get(document, "devices");
-    write_between(out, "<tr><td>", first->benchmark, "");
-    write_between(out, "<th>", first->unit, "");
-    for (size_t i = 0; i < json_array_size(devices); i++) {
-        const size_t index =
-            find_result(document, first->benchmark, bench_text(json_array_get(devices, i), "id"));
-        if (index == bench_result_count(document)) {
-            fputs("<td>", out);
-            continue;
-        }
-        const bench_result result = bench_result_at(document, index);
-        write_figure(out, document, &result);
+static void write_row(const page *report, bench_result result) {
+    write_between(report->out, "<tr><td>", result.benchmark, "");
+    write_between(report->out, "<th>", result.unit, "");
+    for (size_t i = 0; i < bench_device_count(report->document); i++) {
+        result.device = bench_device_id(report->document, i);
+        const size_t place = bench_index_place(&report->by_device, &result);
+        if (place == BENCH_NOWHERE)
+            fputs("<td>", report->out);
+        else
+            write_figure(report, place);
     }
-    fputc('\n', out);
+    fputc('\n', report->out);
 }
 
-static void write_results(FILE *out, const json_t *document) {
-    const json_t *devices = json_object_get(document, "devices");
-    fputs("<h2>Each device</h2>\n<p class=\"note\">Medians of verified runs, with the spread "
-          "between their quartiles. Higher is better, except for times.</p>\n"
-          "<div class=\"wide\"><table><thead><tr><th>Benchmark<th>Unit",
-          out);
-    for (size_t i = 0; i < json_array_size(devices); i++)
-        write_between(out, "<th class=\"number\">", bench_text(json_array_get(devices, i), "id"),
-                      "");
+static void write_results(const page *report) {
+    FILE *out = report->out;
+    fprintf(out,
+            "<h2>Each device</h2>\n<p class=\"note\">Medians of verified runs; higher is better, "
+            "except for times. Beside each are its samples, within %d%% either way, and their "
+            "spread: the box between the quartiles. <span class=\"noisy\">Noisy</span> and "
+            "<span class=\"bad\">slow or failed</span> results are coloured.</p>\n"
+            "<div class=\"wide\"><table><thead><tr><th>Benchmark<th>Unit",
+            BOX_REACH_PERCENT);
+    for (size_t i = 0; i < bench_device_count(report->document); i++)
+        write_between(out, "<th class=\"number\">", bench_device_id(report->document, i), "");
     fputs("</thead>\n", out);
-    for (size_t i = 0; i < bench_result_count(document); i++) {
-        const bench_result result = bench_result_at(document, i);
-        if (is_tabled(&result) && find_result(document, result.benchmark, NULL) == i)
-            write_row(out, document, &result);
+    for (size_t i = 0; i < bench_result_count(report->document); i++) {
+        const bench_result result = bench_result_at(report->document, i);
+        if (is_tabled(&result) && bench_index_place(&report->by_name, &result) == i)
+            write_row(report, result);
     }
     fputs("</table></div>\n", out);
 }
 
-static void write_together(FILE *out, const json_t *document) {
+static void write_together(const page *report) {
     bool started = false;
-    for (size_t i = 0; i < bench_result_count(document); i++) {
-        const bench_result result = bench_result_at(document, i);
+    for (size_t i = 0; i < bench_result_count(report->document); i++) {
+        const bench_result result = bench_result_at(report->document, i);
         if (strcmp(result.device, BENCH_ALL_DEVICES) != 0)
             continue;
-        fputs(started ? "" : "<h2>All devices together</h2>\n<table>\n", out);
+        fputs(started ? "" : "<h2>All devices together</h2>\n<table>\n", report->out);
         started = true;
-        write_between(out, "<tr><td>", result.benchmark, "");
-        write_between(out, "<th>", result.unit, "");
-        write_figure(out, document, &result);
+        write_between(report->out, "<tr><td>", result.benchmark, "");
+        write_between(report->out, "<th>", result.unit, "");
+        write_figure(report, i);
     }
-    fputs(started ? "</table>\n" : "", out);
+    fputs(started ? "</table>\n" : "", report->out);
 }
 
-void bench_write_html(FILE *out, const json_t *document) {
-    write_head(out, document);
-    write_outliers(out, json_object_get(document, "outliers"));
-    write_devices(out, json_object_get(document, "devices"));
+static void write_burn_in(const page *report) {
+    bool started = false;
+    for (size_t i = 0; i < bench_result_count(report->document); i++) {
+        const bench_result result = bench_result_at(report->document, i);
+        char text[BENCH_LABEL_SIZE];
+        if (!result.burn)
+            continue;
+        fputs(started ? "" : "<h2>Burn-in</h2>\n<table>\n", report->out);
+        started = true;
+        write_between(report->out, "<tr><th>", result.device, "");
+        write_between(report->out, result.status == BENCH_OK ? "<td>" : "<td class=\"bad\">",
+                      result.status == BENCH_OK ? "passed" : result.message, "");
+        write_between(report->out, "<td>", bench_burn_text(result.burn, text), "\n");
+    }
+    if (!started)
+        return;
+    fputs("</table>\n<div class=\"charts three\">\n", report->out);
+    bench_chart_burn_in(report->out, &report->by_device);
+    fputs("</div>\n", report->out);
+}
+
+static void write_page(const page *report) {
+    FILE *out = report->out;
+    mark_findings(report);
+    write_head(out, report->document);
+    write_verdict(out, report->document);
+    write_devices(out, json_object_get(report->document, "devices"));
     fputs("<div class=\"charts\">\n", out);
-    bench_chart_sizes(out, document);
-    bench_chart_roofline(out, document);
+    bench_chart_sizes(out, report->document);
+    bench_chart_roofline(out, &report->by_device);
     fputs("</div>\n", out);
-    write_results(out, document);
-    bench_chart_matrix(out, document);
-    write_together(out, document);
+    write_results(report);
+    bench_chart_matrix(out, &report->by_device);
+    write_together(report);
+    write_burn_in(report);
     fputs("</html>\n", out);
+}
+
+yoke_status bench_write_html(FILE *out, const json_t *document) {
+    page report = {out, document, .faulty = calloc(bench_result_count(document) + 1, sizeof(bool))};
+    yoke_status status = report.faulty ? YOKE_SUCCESS : yk_out_of_memory();
+    if (!status)
+        status = bench_index_build(document, BENCH_BY_DEVICE, &report.by_device);
+    if (!status)
+        status = bench_index_build(document, BENCH_BY_NAME, &report.by_name);
+    if (!status)
+        write_page(&report);
+    bench_index_clear(&report.by_device);
+    bench_index_clear(&report.by_name);
+    free(report.faulty);
+    return status;
 }

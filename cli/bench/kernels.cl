@@ -56,9 +56,73 @@ kernel void count(global uint *counter) {
     counter[0] += 1;
 }
 
+/* The second word is pattern(1), so this is 0. But Yoke cannot tell which words are used. */
+size_t hidden_zero(global const uint *words) {
+    return words[1] - pattern(1);
+}
+
+kernel void count_somewhere(global uint *words) {
+    words[hidden_zero(words)] += 1;
+}
+
 kernel void copy_words(global uint *out, global const uint *words) {
     const size_t i = get_global_id(0);
-    out[i] = words[i];
+    out[i] = words[i + hidden_zero(words)];
+}
+
+/* Each line of 32 words names the next. With a power of two of lines, they form one cycle. */
+kernel void link_lines(global uint *lines, uint mask) {
+    const size_t i = get_global_id(0);
+    lines[32 * i] = ((uint)i * 1664525u + 1013904223u) & mask;
+}
+
+kernel void chase(global uint *place, global const uint *lines, int hops) {
+    uint line = place[0];
+    for (int hop = 0; hop < hops; hop++)
+        line = lines[32 * (size_t)line];
+    place[0] = line;
+}
+
+/* The burn-in's arithmetic is chaotic, so one wrong bit changes the end, and all bits keep
+ * switching. Items with the same seed run on different units, and must all repeat what the first
+ * launch recorded. */
+#define BURN(name, type, chains)                                                                   \
+    kernel void name(global uint *first_results, global uint *errors, uint offset, int steps,      \
+                     int records) {                                                                \
+        const uint seed = (uint)(get_global_id(0) % 251);                                          \
+        type x[chains];                                                                            \
+        _Pragma("unroll") for (int j = 0; j < chains; j++) x[j] = (type)(seed + 3 * j) / 1024;     \
+        for (int round = 0; round < steps / ROUND_STEPS; round++) {                                \
+            _Pragma("unroll") for (int k = 0; k < ROUND_STEPS; k++) {                              \
+                _Pragma("unroll") for (int j = 0; j < chains; j++) {                               \
+                    x[j] = x[j] * x[j] - (type)1.9f;                                               \
+                }                                                                                  \
+            }                                                                                      \
+        }                                                                                          \
+        uint digest = 0;                                                                           \
+        _Pragma("unroll") for (int j = 0; j < chains; j++) digest += as_uint((float)x[j]);         \
+        if (records)                                                                               \
+            first_results[offset + seed] = digest;                                                 \
+        else if (first_results[offset + seed] != digest)                                           \
+            atomic_inc(&errors[0]);                                                                \
+    }
+
+BURN(burn_fp32, float, CHAIN_BYTES / 4)
+#ifdef HAS_FP64
+BURN(burn_fp64, double, CHAIN_BYTES / 8)
+#endif
+
+uint4 words_after(ulong place, uint passes) {
+    const uint word = passes * (pattern((uint)place) | 1u);
+    return (uint4)(word, 0u - word, word, 0u - word);
+}
+
+/* Checks what the pass before left, and writes other bits. */
+kernel void burn_memory(global uint4 *words, global uint *errors, ulong first, uint passes) {
+    const ulong place = first + get_global_id(0);
+    if (any(words[place] != words_after(place, passes)))
+        atomic_inc(&errors[1]);
+    words[place] = words_after(place, passes + 1);
 }
 
 /* One explicit step of the heat equation on a square whose edge is held at 0. */

@@ -78,18 +78,29 @@ static yoke_status choose_batches(bench_job *jobs, size_t count, double sample_s
     return YOKE_SUCCESS;
 }
 
-yoke_status bench_measure(bench_job *jobs, size_t count, bench_timing timing, double *rates) {
+/* Two figures whose margins are a fifth of the tolerance leave most of it for a verdict. */
+bool bench_needs_more(const bench_samples *samples, bench_timing timing, double seconds) {
+    if (samples->count < timing.repeats)
+        return true;
+    return samples->count < BENCH_MAX_REPEATS && seconds < timing.max_seconds &&
+           bench_margin(bench_summarize(samples->values, samples->count)) > timing.tolerance / 5;
+}
+
+yoke_status bench_measure(bench_job *jobs, size_t count, bench_timing timing,
+                          bench_samples *rates) {
     size_t batches[YOKE_MAX_DEVICES] = {0};
     YK_TRY(choose_batches(jobs, count, timing.sample_seconds, batches));
     double work = 0;
     for (size_t i = 0; i < count; i++)
         work += jobs[i].work * (double)batches[i];
-    for (size_t repeat = 0; repeat < timing.repeats; repeat++) {
+    rates->count = 0;
+    for (double spent = 0; bench_needs_more(rates, timing, spent);) {
         duration taken;
         YK_TRY(run_batches(jobs, batches, count, &taken));
         if (taken.measured <= 0)
             return yoke_fail(YOKE_ERROR_UNSUPPORTED, "it takes no time on the simulated clock");
-        rates[repeat] = work / taken.measured;
+        rates->values[rates->count++] = work / taken.measured;
+        spent += taken.real;
     }
     return YOKE_SUCCESS;
 }

@@ -9,9 +9,12 @@
 /* With two, neither is the usual one. */
 enum { FEWEST_PEERS = 3 };
 
+/* Devices of one model differ, but a loss beyond this is never put down to that. */
+#define MOST_SCATTER 0.15
+
 typedef struct member {
     size_t device;
-    double median, spread;
+    bench_figure figure;
 } member;
 
 /* One benchmark at one size, on the devices of one model and backend. */
@@ -68,7 +71,7 @@ static yoke_status add_result(bench_fleet *fleet, const json_t *device,
     bench_group *group = NULL;
     YK_TRY(find_group(fleet, device, result, &group));
     YK_TRY(YK_RESERVE(group->members, group->capacity, group->count + 1));
-    group->members[group->count++] = (member){index, result->median, result->spread};
+    group->members[group->count++] = (member){index, result->figure};
     return YOKE_SUCCESS;
 }
 
@@ -105,26 +108,28 @@ static double median_of(double *values, size_t count) {
     return bench_quantile(values, count, 0.5);
 }
 
-/* A device is an outlier if it is slower than the usual by more than the tolerance, than its own
- * spread, and than three times the usual distance between devices. `scratch` has room for all. */
+/* The tolerance widens to three times the usual distance between devices. `scratch` has room for
+ * all of them. */
 static yoke_status judge_group(const bench_fleet *fleet, const bench_group *group, double tolerance,
                                double *scratch) {
     for (size_t i = 0; i < group->count; i++)
-        scratch[i] = group->members[i].median;
+        scratch[i] = group->members[i].figure.median;
     const double usual = median_of(scratch, group->count);
     for (size_t i = 0; i < group->count; i++)
-        scratch[i] = fabs(group->members[i].median - usual);
-    const double scatter = 3 * median_of(scratch, group->count);
+        scratch[i] = fabs(group->members[i].figure.median - usual);
+    const double allowed =
+        fmax(tolerance, fmin(3 * median_of(scratch, group->count) / usual, MOST_SCATTER));
     for (const member *one = group->members; one < group->members + group->count; one++) {
-        const bench_result result = {.median = one->median,
-                                     .lower_is_better = group->lower_is_better};
-        const double gain = bench_gain(&result, usual);
-        if (gain >= -tolerance || fabs(one->median - usual) <= one->spread + scatter)
+        const bench_judgement judgement = bench_judge(one->figure, (bench_figure){.median = usual},
+                                                      group->lower_is_better, allowed);
+        if (judgement == BENCH_SAME || judgement == BENCH_FASTER)
             continue;
+        const double gain = bench_gain(one->figure.median, usual, group->lower_is_better);
         json_t *finding = json_copy(group->about);
-        cli_json_put(&finding, "median", json_real(one->median));
+        cli_json_put(&finding, "median", json_real(one->figure.median));
         cli_json_put(&finding, "usual", json_real(usual));
         cli_json_put(&finding, "change", json_real(gain));
+        cli_json_put(&finding, "inconclusive", json_boolean(judgement == BENCH_INCONCLUSIVE));
         YK_TRY(add_finding(fleet, one->device, finding));
     }
     return YOKE_SUCCESS;
@@ -170,6 +175,21 @@ void bench_fleet_clear(bench_fleet *fleet) {
     json_decref(fleet->devices);
 }
 
+bool bench_is_inconclusive(const json_t *outlier) {
+    const json_t *findings = json_object_get(outlier, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        if (!json_is_true(json_object_get(json_array_get(findings, i), "inconclusive")))
+            return false;
+    return true;
+}
+
+size_t bench_count_inconclusive(const json_t *outliers) {
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(outliers); i++)
+        count += bench_is_inconclusive(json_array_get(outliers, i));
+    return count;
+}
+
 const char *bench_finding_text(const json_t *finding, char text[2 * BENCH_LABEL_SIZE]) {
     const bench_result result = {.benchmark = bench_text(finding, "benchmark"),
                                  .size = json_integer_value(json_object_get(finding, "size"))};
@@ -177,21 +197,25 @@ const char *bench_finding_text(const json_t *finding, char text[2 * BENCH_LABEL_
     char numbers[2][32];
     const size_t size = (size_t)2 * BENCH_LABEL_SIZE;
     bench_result_label(&result, label);
+    bench_number(json_number_value(json_object_get(finding, "median")), numbers[0]);
+    bench_number(json_number_value(json_object_get(finding, "usual")), numbers[1]);
     if (json_object_get(finding, "failure"))
         snprintf(text, size, "%s: FAILED: %.400s", label, bench_text(finding, "failure"));
+    else if (json_is_true(json_object_get(finding, "inconclusive")))
+        snprintf(text, size, "%s: %s %.20s, too noisy to hold against the usual %s", label,
+                 numbers[0], bench_text(finding, "unit"), numbers[1]);
     else
-        snprintf(text, size, "%s: %s %.20s, %.0f%% slower than the usual %s", label,
-                 bench_number(json_number_value(json_object_get(finding, "median")), numbers[0]),
+        snprintf(text, size, "%s: %s %.20s, %.0f%% slower than the usual %s", label, numbers[0],
                  bench_text(finding, "unit"),
-                 -100 * json_number_value(json_object_get(finding, "change")),
-                 bench_number(json_number_value(json_object_get(finding, "usual")), numbers[1]));
+                 -100 * json_number_value(json_object_get(finding, "change")), numbers[1]);
     return text;
 }
 
 void bench_print_outliers(const json_t *outliers) {
     for (size_t i = 0; i < json_array_size(outliers); i++) {
         const json_t *findings = json_object_get(json_array_get(outliers, i), "findings");
-        fputs("Outlier: ", stdout);
+        fputs(bench_is_inconclusive(json_array_get(outliers, i)) ? "Inconclusive: " : "Outlier: ",
+              stdout);
         cli_print_text(bench_text(json_array_get(outliers, i), "label"), 0);
         for (size_t j = 0; j < json_array_size(findings); j++) {
             char text[2 * BENCH_LABEL_SIZE];

@@ -20,6 +20,10 @@ yoke_status bench_fleet_judge(bench_fleet *fleet, double tolerance, json_t **out
 
 void bench_fleet_clear(bench_fleet *fleet);
 
+/* Whether noise is all that the device's findings show; and how many such devices there are. */
+bool bench_is_inconclusive(const json_t *outlier);
+size_t bench_count_inconclusive(const json_t *outliers);
+
 /* One finding as a line of text. */
 const char *bench_finding_text(const json_t *finding, char text[2 * BENCH_LABEL_SIZE]);
 

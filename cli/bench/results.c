@@ -1,6 +1,5 @@
 #include "cli/bench/results.h"
 
-#include "cli/bench/suite.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/device/properties.h"
@@ -18,41 +17,24 @@ const char *bench_status_name(bench_status status) {
     return names[status];
 }
 
-static int compare_values(const void *first, const void *second) {
-    const double a = *(const double *)first;
-    const double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
-void bench_sort(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_values);
-}
-
-double bench_quantile(const double *sorted, size_t count, double fraction) {
-    const double place = fraction * (double)(count - 1);
-    const size_t below = (size_t)place;
-    const size_t above = YK_MIN(below + 1, count - 1);
-    return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
+bench_status bench_status_of(yoke_status status) {
+    if (status == YOKE_ERROR_UNSUPPORTED)
+        return BENCH_SKIPPED;
+    return status ? BENCH_FAILED : BENCH_OK;
 }
 
 json_t *bench_result_to_json(const bench_result *result, const double *samples, size_t count) {
-    double sorted[BENCH_MAX_REPEATS];
     json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        sorted[i] = samples[i];
+    for (size_t i = 0; i < count; i++)
         cli_json_append(&list, json_real(samples[i]));
-    }
-    bench_sort(sorted, count);
-    json_t *median = count ? json_real(bench_quantile(sorted, count, 0.5)) : json_null();
-    json_t *spread =
-        count ? json_real(bench_quantile(sorted, count, 0.75) - bench_quantile(sorted, count, 0.25))
-              : json_null();
-    return json_pack("{ss ss? ss sI ss ss ss so? so so so}", "device", result->device, "peer",
-                     result->peer, "benchmark", result->benchmark, "size", (json_int_t)result->size,
-                     "unit", result->unit, "better", result->lower_is_better ? "lower" : "higher",
-                     "status", bench_status_name(result->status), "message",
-                     cli_json_text(result->message), "median", median, "spread", spread, "samples",
-                     list);
+    const bench_figure figure = count ? bench_summarize(samples, count) : (bench_figure){0};
+    return json_pack(
+        "{ss ss? ss sI ss ss ss so? so? so? so* so}", "device", result->device, "peer",
+        result->peer, "benchmark", result->benchmark, "size", (json_int_t)result->size, "unit",
+        result->unit, "better", result->lower_is_better ? "lower" : "higher", "status",
+        bench_status_name(result->status), "message", cli_json_text(result->message), "median",
+        count ? json_real(figure.median) : NULL, "spread", count ? json_real(figure.spread) : NULL,
+        "peak", result->peak > 0 ? json_real(result->peak) : NULL, "samples", list);
 }
 
 static json_t *device_to_json(const yoke_device *device) {
@@ -123,47 +105,35 @@ size_t bench_result_count(const json_t *document) {
     return json_array_size(json_object_get(document, "results"));
 }
 
-bench_result bench_result_at(const json_t *document, size_t index) {
-    const json_t *object = json_array_get(json_object_get(document, "results"), index);
+static double number_of(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+bench_result bench_result_from_json(const json_t *object) {
     bench_status status = BENCH_OK;
     while (status < BENCH_FAILED &&
            strcmp(bench_text(object, "status"), bench_status_name(status)) != 0)
         status++;
+    const bench_figure figure = {number_of(object, "median"), number_of(object, "spread"),
+                                 json_array_size(json_object_get(object, "samples"))};
     return (bench_result){
         .device = bench_text(object, "device"),
         .peer = json_string_value(json_object_get(object, "peer")),
         .benchmark = bench_text(object, "benchmark"),
-        .size = (uint64_t)json_number_value(json_object_get(object, "size")),
+        .size = (uint64_t)number_of(object, "size"),
         .unit = bench_text(object, "unit"),
         .lower_is_better = strcmp(bench_text(object, "better"), "lower") == 0,
         .status = status,
         .message = bench_text(object, "message"),
-        .median = json_number_value(json_object_get(object, "median")),
-        .spread = json_number_value(json_object_get(object, "spread")),
+        .figure = status == BENCH_OK ? figure : (bench_figure){0},
+        .peak = number_of(object, "peak"),
+        .samples = json_object_get(object, "samples"),
+        .burn = json_object_get(object, "burn_in"),
     };
 }
 
-static double find_median(const json_t *document, const char *device, const char *key,
-                          const char *value) {
-    const json_t *results = json_object_get(document, "results");
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        const json_t *result = json_array_get(results, i);
-        if (strcmp(bench_text(result, key), value) == 0 &&
-            strcmp(bench_text(result, "device"), device) == 0 &&
-            bench_result_at(document, i).status == BENCH_OK)
-            return bench_result_at(document, i).median;
-    }
-    return 0;
-}
-
-double bench_median_of(const json_t *document, const char *device, const char *benchmark) {
-    return find_median(document, device, "benchmark", benchmark);
-}
-
-double bench_matrix_at(const json_t *document, size_t from, size_t to) {
-    const json_t *devices = json_object_get(document, "devices");
-    return find_median(document, bench_text(json_array_get(devices, from), "id"), "peer",
-                       bench_text(json_array_get(devices, to), "id"));
+bench_result bench_result_at(const json_t *document, size_t index) {
+    return bench_result_from_json(json_array_get(json_object_get(document, "results"), index));
 }
 
 bool bench_has_matrix(const json_t *document) {
@@ -171,6 +141,14 @@ bool bench_has_matrix(const json_t *document) {
         if (bench_result_at(document, i).peer && bench_result_at(document, i).status == BENCH_OK)
             return true;
     return false;
+}
+
+size_t bench_device_count(const json_t *document) {
+    return json_array_size(json_object_get(document, "devices"));
+}
+
+const char *bench_device_id(const json_t *document, size_t place) {
+    return bench_text(json_array_get(json_object_get(document, "devices"), place), "id");
 }
 
 const json_t *bench_device(const json_t *document, const char *id) {
@@ -205,11 +183,13 @@ static yoke_status check_result(const json_t *document, size_t index) {
         return yoke_fail(YOKE_ERROR_FORMAT, "its \"device\" is not among the \"devices\"");
     if (result.status != BENCH_OK)
         return YOKE_SUCCESS;
+    if (json_object_get(object, "peak"))
+        YK_TRY(check_number(object, "peak", 1e-18));
     YK_TRY(check_number(object, "median", 1e-18));
     return check_number(object, "spread", 0);
 }
 
-/* More than a run on the most devices makes, and few enough to be searched one by one. */
+/* More than a run on the most devices makes. */
 enum { MAX_RESULTS = 10000 };
 
 static yoke_status check_document(const json_t *document) {
@@ -271,8 +251,4 @@ const char *bench_number(double value, char text[32]) {
                            : "%.3g",
              value);
     return text;
-}
-
-double bench_gain(const bench_result *result, double reference) {
-    return (result->lower_is_better ? reference / result->median : result->median / reference) - 1;
 }

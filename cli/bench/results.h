@@ -2,6 +2,7 @@
 #ifndef CLI_BENCH_RESULTS_H
 #define CLI_BENCH_RESULTS_H
 
+#include "cli/bench/statistics.h"
 #include "cli/cli.h"
 
 enum { BENCH_FORMAT = 1, BENCH_LABEL_SIZE = 512 };
@@ -21,15 +22,16 @@ typedef struct bench_result {
     bool lower_is_better;
     bench_status status;
     const char *message; /* Unless it is BENCH_OK. */
-    double median;
-    double spread; /* Between the quartiles, in the same unit. */
+    bench_figure figure; /* Zero unless it is BENCH_OK. */
+    double peak;         /* The most that the device can do in theory; 0 if that is not known. */
+    const json_t *samples;
+    const json_t *burn; /* The record of a burn-in, or NULL. */
 } bench_result;
 
 const char *bench_status_name(bench_status status);
 
-/* The value that `fraction` of the sorted values lie below. */
-double bench_quantile(const double *sorted, size_t count, double fraction);
-void bench_sort(double *values, size_t count);
+/* YOKE_ERROR_UNSUPPORTED means skipped. */
+bench_status bench_status_of(yoke_status status);
 
 /* These give NULL without memory. A `local_rank` of -1 is no launcher. */
 json_t *bench_result_to_json(const bench_result *result, const double *samples, size_t count);
@@ -41,14 +43,15 @@ yoke_status bench_document_load(const char *path, json_t **document);
 
 size_t bench_result_count(const json_t *document);
 bench_result bench_result_at(const json_t *document, size_t index);
+bench_result bench_result_from_json(const json_t *object);
 
-/* The median of a device's benchmark, or of the transfer between two of "devices"; 0 if none. */
-double bench_median_of(const json_t *document, const char *device, const char *benchmark);
-double bench_matrix_at(const json_t *document, size_t from, size_t to);
 bool bench_has_matrix(const json_t *document);
 
 /* A member's text, or "" if it has none. */
 const char *bench_text(const json_t *object, const char *key);
+
+size_t bench_device_count(const json_t *document);
+const char *bench_device_id(const json_t *document, size_t place);
 
 /* The entry of "devices" with this id, or NULL. */
 const json_t *bench_device(const json_t *document, const char *id);
@@ -62,11 +65,8 @@ const char *bench_result_label(const bench_result *result, char text[BENCH_LABEL
 /* Three or four significant digits, and never an exponent for a usual figure. */
 const char *bench_number(double value, char text[32]);
 
-/* How much better than `reference` the result's median is, as a fraction of that. */
-double bench_gain(const bench_result *result, double reference);
-
-void bench_print_table(const json_t *document);
+yoke_status bench_print_table(const json_t *document);
 void bench_print_csv(const json_t *document);
-void bench_write_html(FILE *out, const json_t *document);
+yoke_status bench_write_html(FILE *out, const json_t *document);
 
 #endif

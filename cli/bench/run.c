@@ -1,11 +1,12 @@
 #include "cli/bench/run.h"
 
+#include "backends/sensors/peaks.h"
+#include "cli/bench/burn.h"
 #include "cli/bench/results.h"
 #include "core/base/error.h"
 #include "core/device/device.h"
 #include "core/device/selector.h"
 
-#include <string.h>
 #include <unistd.h>
 
 typedef struct session {
@@ -23,7 +24,7 @@ static void show_progress(const char *device, const char *benchmark) {
 }
 
 static yoke_status prepare_measure_verify(bench_job *jobs, size_t count, bench_timing timing,
-                                          double *rates) {
+                                          bench_samples *rates) {
     for (size_t i = 0; i < count; i++)
         YK_TRY(jobs[i].method->prepare(&jobs[i]));
     YK_TRY(bench_measure(jobs, count, timing, rates));
@@ -34,6 +35,18 @@ static yoke_status prepare_measure_verify(bench_job *jobs, size_t count, bench_t
     return YOKE_SUCCESS;
 }
 
+/* Arrays that fit the cache are not held to the memory's limit. */
+static double peak_of(const bench_case *what, const bench_job *job) {
+    const yk_peaks peaks = yk_peaks_of(yoke_device_target(job->on->device));
+    const uint64_t cache = yoke_device_get_properties(job->on->device)->global_mem_cache_size;
+    if (what->scope != BENCH_EACH)
+        return 0;
+    if (what->method == &bench_peak)
+        return what->variant == BENCH_FP64 ? peaks.fp64_gflops : peaks.fp32_gflops;
+    const bool streams = what->method == &bench_stream || what->method == &bench_reduction;
+    return streams && job->size >= 2 * cache ? peaks.memory_gb_per_second : 0;
+}
+
 static void run_jobs(session *run, const bench_case *what, const char *device, bench_job *jobs,
                      size_t count) {
     show_progress(device, what->name);
@@ -41,12 +54,12 @@ static void run_jobs(session *run, const bench_case *what, const char *device, b
         jobs[i].method = what->method;
         jobs[i].variant = what->variant;
     }
-    double samples[BENCH_MAX_REPEATS] = {0};
-    const size_t repeats = run->plan->timing.repeats;
-    const yoke_status status = prepare_measure_verify(jobs, count, run->plan->timing, samples);
-    const bool is_time = strcmp(what->unit, "us") == 0;
-    for (size_t i = 0; !status && is_time && i < repeats; i++)
-        samples[i] = 1e6 / samples[i];
+    bench_samples samples = {0};
+    const yoke_status status = prepare_measure_verify(jobs, count, run->plan->timing, &samples);
+    const double peak = status ? 0 : peak_of(what, jobs);
+    const bool is_time = bench_is_time(what->unit);
+    for (size_t i = 0; is_time && i < samples.count; i++)
+        samples.values[i] = 1e6 / samples.values[i];
     const bench_result result = {
         .device = device,
         .peer = jobs->peer ? yoke_device_id(jobs->peer->device) : NULL,
@@ -54,12 +67,12 @@ static void run_jobs(session *run, const bench_case *what, const char *device, b
         .size = jobs->size,
         .unit = what->unit,
         .lower_is_better = is_time,
-        .status = !status                            ? BENCH_OK
-                  : status == YOKE_ERROR_UNSUPPORTED ? BENCH_SKIPPED
-                                                     : BENCH_FAILED,
+        .status = bench_status_of(status),
+        .peak = peak,
         .message = status ? yoke_last_error() : NULL,
     };
-    cli_json_append(&run->results, bench_result_to_json(&result, samples, status ? 0 : repeats));
+    cli_json_append(&run->results,
+                    bench_result_to_json(&result, samples.values, status ? 0 : samples.count));
     for (size_t i = 0; i < count; i++)
         bench_job_clear(&jobs[i]);
 }
@@ -137,8 +150,14 @@ static void run_all(session *run) {
     for (const bench_case *what = bench_cases; what->name; what++) {
         if (is_chosen(run, what) && what->scope == BENCH_EACH_PAIR)
             run_on_pairs(run, what);
-        else if (is_chosen(run, what) && what->scope > BENCH_EACH_PAIR)
+        else if (is_chosen(run, what) &&
+                 (what->scope == BENCH_AT_ONCE || what->scope == BENCH_SPLIT))
             run_together(run, what);
+    }
+    if (run->plan->burn_in_seconds > 0) {
+        yoke_trim(run->runtime);
+        bench_burn_in(run->stations, run->count, run->plan->burn_in_seconds, run->plan->timing,
+                      &run->results);
     }
     for (size_t i = 0; i < run->count; i++)
         bench_station_close(&run->stations[i]);

@@ -6,14 +6,12 @@
 
 #include <jansson.h>
 
-/* The smallest has room for the applications' grids and bodies. */
-enum { BENCH_SMALLEST_ARRAY = 64 << 10 };
-
 typedef struct bench_plan {
     const char *selector;
     uint64_t chosen;   /* The bit 1 << i for each of bench_cases. */
     size_t array_size; /* 0 chooses for each device. */
     bench_timing timing;
+    double burn_in_seconds;
 } bench_plan;
 
 /* Gives the document of results.h. A benchmark that fails is a result, not an error. */

@@ -55,7 +55,8 @@ yoke_status bench_station_open(yoke_runtime *runtime, yoke_device *const *device
                                .runs_kernels = true,
                                .real = YOKE_TYPE_DOUBLE,
                                .chain_bytes = is_cpu ? CPU_CHAIN_BYTES : GPU_CHAIN_BYTES,
-                               .array_size = array_size ? array_size : SIZE_MAX};
+                               .array_size = array_size ? array_size : SIZE_MAX,
+                               .size_was_given = array_size != 0};
     for (size_t i = 0; i < count; i++) {
         const yoke_device_properties *about = yoke_device_get_properties(devices[i]);
         station->runs_kernels &= about->portable_kernels;

@@ -1,5 +1,7 @@
 #include "cli/bench/suite.h"
 
+#include <string.h>
+
 const bench_case bench_cases[] = {
     {"copy", "stream", "GB/s", &bench_stream, BENCH_COPY, BENCH_EACH, "a = b; 2 arrays' bytes"},
     {"mul", "stream", "GB/s", &bench_stream, BENCH_MUL, BENCH_EACH, "a = s b; 2 arrays' bytes"},
@@ -10,6 +12,8 @@ const bench_case bench_cases[] = {
      "the sum of b c; 2 arrays' bytes"},
     {"triad_by_size", "sizes", "GB/s", &bench_stream, BENCH_TRIAD, BENCH_EACH_SIZE,
      "triad on arrays from 64 KiB up"},
+    {"memory_latency", "latency", "ns", &bench_latency, BENCH_PLAIN, BENCH_EACH,
+     "one load that waits for the one before"},
     {"fp32", "peak", "GFLOP/s", &bench_peak, BENCH_FP32, BENCH_EACH, "multiply-adds in float"},
     {"fp64", "peak", "GFLOP/s", &bench_peak, BENCH_FP64, BENCH_EACH, "multiply-adds in double"},
     {"launch_latency", "launch", "us", &bench_launch, BENCH_WAITING, BENCH_EACH,
@@ -24,6 +28,8 @@ const bench_case bench_cases[] = {
      "pinned host memory to the device"},
     {"download_pinned", "transfer", "GB/s", &bench_transfer, BENCH_PINNED_DOWNLOAD, BENCH_EACH,
      "the device to pinned host memory"},
+    {"both_ways", "transfer", "GB/s", &bench_both_ways, BENCH_BOTH_WAYS, BENCH_EACH,
+     "a pinned upload and download at once; their sum"},
     {"reduce", "reduction", "GB/s", &bench_reduction, BENCH_SUM, BENCH_EACH,
      "the sum of one array"},
     {"heat", "applications", "Gcell/s", &bench_heat, BENCH_PLAIN, BENCH_EACH,
@@ -40,5 +46,11 @@ const bench_case bench_cases[] = {
      "upload_pinned to all devices at once"},
     {"heat_split", "together", "Gcell/s", &bench_heat, BENCH_PLAIN, BENCH_SPLIT,
      "one heat problem on a queue over all devices"},
+    {"burn_in", "burn_in", "GFLOP/s", NULL, BENCH_PLAIN, BENCH_FOR_A_TIME,
+     "all devices under full load; only if asked for"},
     {0},
 };
+
+bool bench_is_time(const char *unit) {
+    return strcmp(unit, "us") == 0 || strcmp(unit, "ns") == 0;
+}

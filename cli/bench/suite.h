@@ -2,9 +2,12 @@
 #ifndef CLI_BENCH_SUITE_H
 #define CLI_BENCH_SUITE_H
 
+#include "cli/bench/statistics.h"
+
 #include <yoke/yoke.h>
 
-enum { BENCH_MAX_REPEATS = 1000 };
+/* The smallest has room for the applications' grids and bodies. */
+enum { BENCH_SMALLEST_ARRAY = 64 << 10 };
 
 /* Where a benchmark runs: a queue over one device, or over all of them. */
 typedef struct bench_station {
@@ -16,6 +19,7 @@ typedef struct bench_station {
     yoke_type real;
     size_t chain_bytes;
     size_t array_size; /* Bytes in each array of the stream benchmarks. */
+    bool size_was_given;
 } bench_station;
 
 /* An `array_size` of 0 chooses one that exceeds the caches and fits. The caller closes the station,
@@ -47,21 +51,23 @@ typedef enum bench_variant {
     BENCH_UPLOAD,
     BENCH_DOWNLOAD,
     BENCH_PINNED_UPLOAD,
-    BENCH_PINNED_DOWNLOAD
+    BENCH_PINNED_DOWNLOAD,
+    BENCH_BOTH_WAYS
 } bench_variant;
 
 typedef enum bench_scope {
     BENCH_EACH,      /* On each device. */
     BENCH_EACH_SIZE, /* On each device, at several sizes. */
     BENCH_EACH_PAIR,
-    BENCH_AT_ONCE, /* Each device runs its own, all at the same time. */
-    BENCH_SPLIT    /* On one queue over all devices. */
+    BENCH_AT_ONCE,   /* Each device runs its own, all at the same time. */
+    BENCH_SPLIT,     /* On one queue over all devices. */
+    BENCH_FOR_A_TIME /* The burn-in, which has no method and runs only if it is asked for. */
 } bench_scope;
 
 typedef struct bench_case {
     const char *name;
     const char *group;
-    const char *unit; /* "us" is the time of a step; any other is work in a second. */
+    const char *unit; /* "us" and "ns" are times; any other is work in a second. */
     const bench_method *method;
     bench_variant variant;
     bench_scope scope;
@@ -71,8 +77,10 @@ typedef struct bench_case {
 /* Ends with a NULL name. */
 extern const bench_case bench_cases[];
 
+bool bench_is_time(const char *unit);
+
 extern const bench_method bench_stream, bench_reduction, bench_peak, bench_launch, bench_transfer,
-    bench_peer, bench_heat, bench_nbody;
+    bench_latency, bench_both_ways, bench_peer, bench_heat, bench_nbody;
 
 /* One benchmark on one station. bench_job_clear releases whatever it holds. */
 struct bench_job {
@@ -82,7 +90,7 @@ struct bench_job {
     bench_variant variant;
     size_t size;           /* Bytes in an array; `prepare` sets what it really uses, or 0. */
     size_t count;          /* Items. */
-    double work;           /* Of one step, in the case's unit times seconds. */
+    double work;           /* Of one step, in the unit times seconds; for a time, in us per unit. */
     uint64_t steps;        /* Made so far. */
     uint64_t moved_before; /* The runtime's count of bytes moved, before the first step. */
     yoke_kernel *kernels[2];
@@ -112,12 +120,22 @@ yoke_status bench_check_buffer(const bench_job *job, yoke_buffer *buffer, yoke_t
                                double tolerance);
 
 typedef struct bench_timing {
-    size_t repeats;
+    size_t repeats; /* The fewest samples. */
     double sample_seconds;
+    double max_seconds; /* After this long no more are taken than those. */
+    double tolerance;   /* The difference that the figures are to be good enough to show. */
 } bench_timing;
 
-/* Warms the prepared jobs up, runs them together `repeats` times, and gives their summed work in a
- * second each time. */
-yoke_status bench_measure(bench_job *jobs, size_t count, bench_timing timing, double *rates);
+typedef struct bench_samples {
+    double values[BENCH_MAX_REPEATS];
+    size_t count;
+} bench_samples;
+
+/* Whether the samples, which took `seconds`, are too few or too noisy to stop. */
+bool bench_needs_more(const bench_samples *samples, bench_timing timing, double seconds);
+
+/* Warms the prepared jobs up, runs them together until it has enough samples, and gives their
+ * summed work in a second each time. */
+yoke_status bench_measure(bench_job *jobs, size_t count, bench_timing timing, bench_samples *rates);
 
 #endif

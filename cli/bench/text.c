@@ -1,5 +1,7 @@
 /* A run as a table and as CSV. */
-#include "cli/bench/results.h"
+#include "cli/bench/burn.h"
+#include "cli/bench/index.h"
+#include "cli/bench/outliers.h"
 #include "core/base/error.h"
 #include "core/device/target_text.h"
 
@@ -22,9 +24,12 @@ static void print_figure(const bench_result *result) {
         cli_print_text(result->message, 0);
         return;
     }
-    printf("%10s ", bench_number(result->median, number));
+    printf("%10s ", bench_number(result->figure.median, number));
     cli_print_text(result->unit, 10);
-    printf("%5.1f%%", 100 * result->spread / result->median);
+    printf("%5.1f%%", 100 * result->figure.spread / result->figure.median);
+    if (result->peak > 0)
+        printf("  %3.0f%% of %s", 100 * result->figure.median / result->peak,
+               bench_number(result->peak, number));
 }
 
 static void print_results_of(const json_t *document, const char *id, const char *title) {
@@ -33,19 +38,25 @@ static void print_results_of(const json_t *document, const char *id, const char 
         if (strcmp(result.device, id) != 0 || (result.peer && result.status != BENCH_FAILED))
             continue;
         if (title)
-            printf("%s  %-17s %10s%10s %10s%6s\n", title, "BENCHMARK", "SIZE", "MEDIAN", "",
-                   "SPREAD");
+            printf("%s  %-17s %10s%10s %10s%6s  %s\n", title, "BENCHMARK", "SIZE", "MEDIAN", "",
+                   "SPREAD", "OF THE PEAK");
         title = NULL;
         char size[YK_SIZE_TEXT_SIZE];
         fputs("  ", stdout);
         cli_print_text(result.benchmark, 18);
         printf("%10s", result.size ? yk_size_text(result.size, size) : "-");
         print_figure(&result);
+        if (result.burn) {
+            char text[BENCH_LABEL_SIZE];
+            fputs("\n    ", stdout);
+            cli_print_text(bench_burn_text(result.burn, text), 0);
+        }
         putchar('\n');
     }
 }
 
-static void print_matrix(const json_t *document) {
+static void print_matrix(const bench_index *index) {
+    const json_t *document = index->document;
     const json_t *devices = json_object_get(document, "devices");
     if (!bench_has_matrix(document))
         return;
@@ -57,14 +68,15 @@ static void print_matrix(const json_t *document) {
         cli_print_text(bench_text(json_array_get(devices, from), "id"), 14);
         for (size_t to = 0; to < json_array_size(devices); to++) {
             char number[32];
-            const double speed = bench_matrix_at(document, from, to);
+            const double speed = bench_index_transfer(index, from, to);
             cli_print_text(speed > 0 ? bench_number(speed, number) : "-", 14);
         }
     }
     putchar('\n');
 }
 
-void bench_print_table(const json_t *document) {
+static void print_run(const bench_index *index) {
+    const json_t *document = index->document;
     const json_t *binding = json_object_get(document, "binding");
     print_field("Yoke ", document, "yoke_version");
     print_field(" on ", document, "host");
@@ -82,8 +94,21 @@ void bench_print_table(const json_t *document) {
         putchar('\n');
         print_results_of(document, bench_text(device, "id"), "");
     }
-    print_matrix(document);
+    print_matrix(index);
     print_results_of(document, BENCH_ALL_DEVICES, "\nAll devices together\n");
+}
+
+yoke_status bench_print_table(const json_t *document) {
+    bench_index index;
+    YK_TRY(bench_index_build(document, BENCH_BY_DEVICE, &index));
+    print_run(&index);
+    bench_index_clear(&index);
+    putchar('\n');
+    bench_print_outliers(json_object_get(document, "outliers"));
+    print_field("Verdict: ", json_object_get(document, "verdict"), "status");
+    print_field(". ", json_object_get(document, "verdict"), "summary");
+    putchar('\n');
+    return YOKE_SUCCESS;
 }
 
 /* A spreadsheet would run text that starts like a formula, unless an apostrophe comes first. */
@@ -117,7 +142,7 @@ void bench_print_csv(const json_t *document) {
         {RESULT, "message"},     {DEVICE, "driver"},    {DEVICE, "driver_version"},
         {DEVICE, "numa_node"},   {BINDING, "rank"},     {BINDING, "local_rank"},
         {BINDING, "cpus"},       {RUN, "yoke_version"}, {RUN, "date"},
-        {RUN, "format"},
+        {RUN, "format"},         {RESULT, "peak"},
     };
     for (size_t i = 0; i < YK_COUNT(columns); i++)
         printf("%s%c", columns[i].key, i + 1 < YK_COUNT(columns) ? ',' : '\n');

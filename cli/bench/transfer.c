@@ -24,8 +24,10 @@ static yoke_status prepare_words(bench_job *job) {
     job->count = YK_MIN(job->size, LARGEST_TRANSFER) / sizeof(uint32_t);
     job->size = job->count * sizeof(uint32_t);
     job->work = (double)job->size * 1e-9;
-    if (job->variant == BENCH_PINNED_UPLOAD || job->variant == BENCH_PINNED_DOWNLOAD)
-        YK_TRY(yoke_malloc(job->on->device, YOKE_POINTER_PINNED, job->size, &job->pinned));
+    const size_t pinned_size = job->variant == BENCH_BOTH_WAYS ? 2 * job->size : job->size;
+    if (job->variant == BENCH_PINNED_UPLOAD || job->variant == BENCH_PINNED_DOWNLOAD ||
+        job->variant == BENCH_BOTH_WAYS)
+        YK_TRY(yoke_malloc(job->on->device, YOKE_POINTER_PINNED, pinned_size, &job->pinned));
     else
         job->memory = malloc(job->size);
     uint32_t *words = host_words(job);
@@ -63,6 +65,34 @@ static yoke_status verify_transfer(bench_job *job) {
 
 const bench_method bench_transfer = {prepare_transfer, step_transfer, verify_transfer};
 
+/* The first half of the pinned memory goes to the first buffer; the second buffer comes to the
+ * other half. */
+static yoke_status prepare_both_ways(bench_job *job) {
+    YK_TRY(prepare_words(job));
+    job->work *= 2;
+    memset(host_words(job) + job->count, 0, job->size);
+    YK_TRY(bench_add_buffer(job, job->size));
+    return yoke_write(job->on->queue, job->buffers[1], 0, host_words(job), job->size);
+}
+
+/* The queue would put two commands that are given pointers in order. */
+static yoke_status step_both_ways(bench_job *job) {
+    const yoke_command_options free_order = {.size = sizeof free_order,
+                                             .flags = YOKE_COMMAND_UNORDERED};
+    uint32_t *words = host_words(job);
+    YK_TRY(yoke_write_async(job->on->queue, job->buffers[0], 0, words, job->size, &free_order));
+    return yoke_read_async(job->on->queue, job->buffers[1], 0, words + job->count, job->size,
+                           &free_order);
+}
+
+static yoke_status verify_both_ways(bench_job *job) {
+    for (size_t i = 0; i < job->count; i++)
+        YK_TRY(bench_check_value(host_words(job)[job->count + i], expected_word(job, i), 0, i));
+    return bench_check_buffer(job, job->buffers[0], YOKE_TYPE_UINT, job->count, expected_word, 0);
+}
+
+const bench_method bench_both_ways = {prepare_both_ways, step_both_ways, verify_both_ways};
+
 static yoke_status bytes_moved(const bench_job *job, uint64_t *moved) {
     *moved = 0;
     for (yoke_counter counter = YOKE_COUNTER_BYTES_IN; counter <= YOKE_COUNTER_BYTES_PEER;
@@ -75,7 +105,7 @@ static yoke_status bytes_moved(const bench_job *job, uint64_t *moved) {
 }
 
 static yoke_status prepare_peer(bench_job *job) {
-    YK_TRY(bench_add_kernel(job, job->on, "count"));
+    YK_TRY(bench_add_kernel(job, job->on, "count_somewhere"));
     YK_TRY(bench_add_kernel(job, job->peer, "copy_words"));
     YK_TRY(prepare_words(job));
     YK_TRY(yoke_write(job->on->queue, job->buffers[0], 0, job->memory, job->size));
@@ -91,8 +121,8 @@ static yoke_status read_on_peer(bench_job *job, size_t words) {
                        yoke_reads(job->buffers[0]));
 }
 
-/* Two launches of one item each, which state the whole buffer, make Yoke move all of it by the
- * way that an application's data would take. */
+/* Two launches of one item each, which may use any part of the buffer, make Yoke move all of it by
+ * the way that an application's data would take. */
 static yoke_status step_peer(bench_job *job) {
     YK_TRY(YOKE_LAUNCH(job->on->queue, job->kernels[0], yoke_range1(1),
                        yoke_updates(job->buffers[0])));

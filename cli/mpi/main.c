@@ -4,7 +4,10 @@
 
 #include <mpi.h>
 
+extern const cli_command cli_mpi_bench_command;
+
 static const cli_command *const commands[] = {
+    &cli_mpi_bench_command,
     NULL,
 };
 
