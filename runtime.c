@@ -8,6 +8,7 @@
 #include "core/base/process.h"
 #include "core/profile.h"
 #include "core/program/kernel.h"
+#include "core/warnings.h"
 #include "scheduler/binding/ranks.h"
 #include "scheduler/command/progress.h"
 
@@ -68,6 +69,7 @@ static yoke_status read_options(const yoke_options *given, yoke_options *kept) {
     YK_TRY(yk_options_read(given, &options, sizeof options, "yoke_options"));
     YK_TRY(read_flags(&options.flags));
     YK_TRY(read_tuning(&options.tuning));
+    YK_TRY(yk_warnings_set_default(&options));
     options.depth = options.depth ? YK_MAX(options.depth, LEAST_DEPTH) : YOKE_DEFAULT_DEPTH;
     *kept = options;
     kept->cache_directory = kept->sim_file = kept->trace_file = NULL;
@@ -136,6 +138,11 @@ yoke_status yoke_close(yoke_runtime *runtime) {
         yk_profile_print(runtime->profile, stderr);
     destroy(runtime);
     return yoke_fail(status, "%s", message.text);
+}
+
+void yoke_warn(yoke_runtime *runtime, const char *code, const char *message) {
+    if (runtime && code && message)
+        yk_runtime_warn(runtime, code, message);
 }
 
 yoke_status yoke_attachment(yoke_runtime *runtime, const void *key,

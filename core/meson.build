@@ -1,4 +1,4 @@
-sources += files('block.c', 'compiler.c', 'profile.c', 'runtime.c')
+sources += files('block.c', 'compiler.c', 'profile.c', 'runtime.c', 'warnings.c')
 subdir('base')
 subdir('device')
 subdir('language')

@@ -33,7 +33,7 @@ struct yoke_runtime {
 /* Refuses NULL, and a runtime that was opened before this process was forked. */
 yoke_status yk_runtime_check(const yoke_runtime *runtime);
 
-/* Tells the application's warning function, if it has one. */
+/* Tells the application's warning function, or else standard error (core/warnings.h). */
 void yk_runtime_warn(const yoke_runtime *runtime, const char *code, const char *message);
 
 #endif

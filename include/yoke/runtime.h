@@ -34,13 +34,15 @@ typedef struct yoke_options {
     size_t size;
     uint32_t flags; /* yoke_runtime_flag bits. */
     yoke_tuning tuning;
-    const char *cache_directory;      /* YOKE_CACHE_DIR. */
-    const char *sim_file;             /* YOKE_SIM: the description of the sim devices. */
-    const char *trace_file;           /* YOKE_TRACE. */
-    size_t depth;                     /* Submission blocks at this many unfinished commands. */
-    int32_t local_rank;               /* Used when local_size is set. YOKE_LOCAL_RANK. */
-    int32_t local_size;               /* YOKE_LOCAL_SIZE. */
-    yoke_warning_function on_warning; /* Hears of warnings that arise while running. */
+    const char *cache_directory; /* YOKE_CACHE_DIR. */
+    const char *sim_file;        /* YOKE_SIM: the description of the sim devices. */
+    const char *trace_file;      /* YOKE_TRACE. */
+    size_t depth;                /* Submission blocks at this many unfinished commands. */
+    int32_t local_rank;          /* Used when local_size is set. YOKE_LOCAL_RANK. */
+    int32_t local_size;          /* YOKE_LOCAL_SIZE. */
+    /* Hears of warnings that arise while running. Without it they go to standard error, each once,
+     * unless YOKE_WARNINGS is 0. */
+    yoke_warning_function on_warning;
     void *warning_data;
 } yoke_options;
 
@@ -60,6 +62,10 @@ YOKE_API yoke_status yoke_close(yoke_runtime *runtime);
 
 /* Seconds since yoke_open on the runtime's clock, which is virtual once a sim device is in use. */
 YOKE_API double yoke_time(yoke_runtime *runtime);
+
+/* For a library built on Yoke: gives a warning, which goes where Yoke's own do. `code` is a short
+ * word that does not change between releases. Thread-safe. */
+YOKE_API void yoke_warn(yoke_runtime *runtime, const char *code, const char *message);
 
 /* State that a library built on Yoke keeps per runtime, under the address `key`. The first call
  * runs `create`; yoke_close runs `destroy` while the runtime still works. */
