@@ -17,6 +17,7 @@ typedef struct yk_mark yk_mark;
 typedef struct yk_module yk_module;
 typedef struct yk_function yk_function;
 typedef struct yk_graph yk_graph;
+typedef struct yk_backing yk_backing;
 
 typedef struct yk_enumeration yk_enumeration;
 
@@ -99,6 +100,9 @@ typedef struct yk_graph_node {
     };
     const uint32_t *after; /* Indices of earlier nodes, each at most once. */
     size_t after_count;
+    /* The kernel's first instruction waits for the work before it, so a device with `early_starts`
+     * may launch it sooner. An update must give the node another such kernel. */
+    bool starts_early;
 } yk_graph_node;
 
 /* What the driver says of a loaded function. 0 is unknown. */
@@ -117,6 +121,8 @@ typedef struct yk_traits {
     bool direct_copies; /* It copies YK_MEMORY_HOST well, and without blocking: no staging. */
     bool needs_flush;   /* Enqueued work may not start until a mark follows it. */
     bool profiled;      /* The vendor's profiler is attached, and `range_begin` reaches it. */
+    bool early_starts;  /* Its graphs heed `starts_early`. */
+    size_t page_size;   /* A power of two if it has `reserve`, and 0 if not. */
     unsigned streams;   /* The compute streams whose work can overlap. 0 means 1. */
     /* Where they are known; otherwise the scheduler guesses, then measures. */
     double relative_speed; /* About its GFLOP/s. */
@@ -151,8 +157,9 @@ typedef struct yk_backend {
                             yk_function **function, yk_function_limits *limits);
     void (*unload)(yk_module *module);
 
-    /* A stream is in order, and only `await` orders it with others. One for copies gets no launch or fill. `native` is NULL, or the
-     * application's own stream to use and not destroy. Closing waits for the stream's work. */
+    /* A stream is in order, and only `await` orders it with others. One for copies gets no launch
+     * or fill. `native` is NULL, or the application's own stream to use and not destroy. Closing
+     * waits for the stream's work. */
     yoke_status (*stream_open)(yk_context *context, yk_stream_role role, void *native,
                                yk_stream **stream);
     void (*stream_close)(yk_stream *stream);
@@ -169,7 +176,8 @@ typedef struct yk_backend {
     yoke_status (*await)(yk_stream *stream, yk_mark *mark);
     yoke_status (*poll)(yk_mark *mark, bool *complete);
     yoke_status (*wait)(yk_mark *mark);
-    /* Between two complete timed marks of one context; 0 if `end` completed first. */
+    /* Between two complete timed marks of one context; 0 if `end` completed first. Some drivers'
+     * clocks wrap, so marks of two streams must be less than a minute apart. */
     yoke_status (*elapsed)(yk_mark *start, yk_mark *end, uint64_t *ns);
     void (*mark_release)(yk_mark *mark);
 
@@ -180,6 +188,16 @@ typedef struct yk_backend {
 
     /* Whether this context's streams can copy from `source`, of the same backend. Enables it. */
     bool (*peer)(yk_context *context, yk_context *source);
+
+    /* Device memory of which only parts exist, where `page_size` is not 0. Offsets and sizes are
+     * multiples of that. `reserve` gives addresses, and `back` gives memory, of undefined contents,
+     * to those from `at.offset` that have none. Work may span adjacent backings, and peers can copy
+     * from them. `unback` ends one whole backing that no work uses, while work on the others may go
+     * on. A few large backings are far cheaper than many small ones. */
+    yoke_status (*reserve)(yk_context *context, size_t size, yk_memory *memory);
+    yoke_status (*back)(yk_context *context, yk_memory at, size_t size, yk_backing **backing);
+    void (*unback)(yk_context *context, yk_backing *backing);
+    void (*unreserve)(yk_context *context, yk_memory memory, size_t size); /* None is backed. */
 
     /* A graph takes its place in a stream as a whole. Creating may give YOKE_ERROR_UNSUPPORTED, and
      * then the scheduler issues the nodes itself. Calls that take the same graph never overlap. */

@@ -12,6 +12,7 @@ foreach folder : [
   'backends/gpu', 'conformance',
   'core/base', 'core/device', 'core/language', 'core/program',
   'backends/host', 'backends/opencl', 'backends/sim', 'backends/level_zero', 'backends/vulkan',
+  'backends/contract',
   'scheduler/command', 'scheduler/policy', 'scheduler/binding',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'cli', 'examples', 'install',
   'fuzz',

@@ -24,7 +24,8 @@ static yoke_status start(void) {
 
 #define BY_NAME(name) {YK_SYMBOL_NAME(name), &yk_cuda.name, false},
 #define BY_SYMBOL(name, symbol) {symbol, &yk_cuda.name, false},
-static const yk_symbol symbols[] = {YK_CUDA_CALLS(BY_NAME, BY_SYMBOL)};
+static const yk_symbol symbols[] = {{"cuGraphAddDependencies_v2", &yk_cuda.add_edges, true},
+                                    YK_CUDA_CALLS(BY_NAME, BY_SYMBOL)};
 
 static yk_library library = {
     .files = (const char *const[]){"libcuda.so.1", NULL},

@@ -144,5 +144,8 @@ const yk_backend yk_cuda_backend = {
     .id = YOKE_BACKEND_CUDA,
     .compiler = &yk_cuda_all_languages,
     .enumerate = enumerate,
+    .graph_update = yk_gpu_graph_update,
+    .range_begin = yk_cuda_range_begin,
+    .range_end = yk_cuda_range_end,
     YK_GPU_ENTRIES,
 };

@@ -3,6 +3,12 @@
 
 #include "core/base/error.h"
 
+/* The driver's default number of hardware queues; further streams would share them. */
+enum { STREAMS = 8 };
+
+/* Hopper was the first to start a kernel before its predecessor has ended. */
+enum { EARLY_START_MAJOR = 9 };
+
 static void explain(int code, const char **name, const char **text) {
     yk_cuda.cuGetErrorName((CUresult)code, name);
     yk_cuda.cuGetErrorString((CUresult)code, text);
@@ -13,7 +19,19 @@ static int attribute(int device, int number, int *value) {
 }
 
 static int retain(int device, yk_gpu_binding *binding, yk_gpu_limits *limits, yk_traits *traits) {
-    enum { GRID_X, GRID_Y, GRID_Z, LOCAL, LOCAL_OPT_IN, PITCH, WARP, INTEGRATED, PAGEABLE, COUNT };
+    enum {
+        GRID_X,
+        GRID_Y,
+        GRID_Z,
+        LOCAL,
+        LOCAL_OPT_IN,
+        PITCH,
+        WARP,
+        INTEGRATED,
+        PAGEABLE,
+        MAJOR,
+        COUNT
+    };
     static const CUdevice_attribute asked[COUNT] = {
         [GRID_X] = CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
         [GRID_Y] = CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
@@ -24,6 +42,7 @@ static int retain(int device, yk_gpu_binding *binding, yk_gpu_limits *limits, yk
         [WARP] = CU_DEVICE_ATTRIBUTE_WARP_SIZE,
         [INTEGRATED] = CU_DEVICE_ATTRIBUTE_INTEGRATED,
         [PAGEABLE] = CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
+        [MAJOR] = CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
     };
     int values[COUNT];
     CUcontext context = NULL;
@@ -35,13 +54,18 @@ static int retain(int device, yk_gpu_binding *binding, yk_gpu_limits *limits, yk
     if (code)
         return code;
     *binding = (yk_gpu_binding)context;
-    *limits = (yk_gpu_limits){.grid = {values[GRID_X], values[GRID_Y], values[GRID_Z]},
-                              .items = SIZE_MAX,
-                              .local_bytes = YK_MAX(values[LOCAL], values[LOCAL_OPT_IN]),
-                              .pitch = values[PITCH],
-                              .sub_group_size = values[WARP],
-                              .graph_updates = SIZE_MAX,
-                              .graphs = true};
+    *limits =
+        (yk_gpu_limits){.grid = {values[GRID_X], values[GRID_Y], values[GRID_Z]},
+                        .items = SIZE_MAX,
+                        .local_bytes = YK_MAX(values[LOCAL], values[LOCAL_OPT_IN]),
+                        .pitch = values[PITCH],
+                        .sub_group_size = values[WARP],
+                        .largest_mapping = SIZE_MAX,
+                        .graphs = true,
+                        .early_starts = values[MAJOR] >= EARLY_START_MAJOR && yk_cuda.add_edges};
+    traits->streams = STREAMS;
+    traits->page_size = yk_cuda_page_size(device);
+    traits->profiled = yk_cuda_is_profiled();
     traits->host_memory = values[INTEGRATED] && values[PAGEABLE];
     return 0;
 }
@@ -190,17 +214,7 @@ static int copy_rows(void *stream, const yk_gpu_region *region) {
 }
 
 static int copy_slices(void *stream, const yk_gpu_region *region) {
-    const CUDA_MEMCPY3D slices = {.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
-                                  .srcDevice = (CUdeviceptr)region->from,
-                                  .srcPitch = region->from_pitch[0],
-                                  .srcHeight = region->from_pitch[1] / region->from_pitch[0],
-                                  .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
-                                  .dstDevice = (CUdeviceptr)region->to,
-                                  .dstPitch = region->to_pitch[0],
-                                  .dstHeight = region->to_pitch[1] / region->to_pitch[0],
-                                  .WidthInBytes = region->extent[0],
-                                  .Height = region->extent[1],
-                                  .Depth = region->extent[2]};
+    const CUDA_MEMCPY3D slices = yk_cuda_describe_copy(region);
     return yk_cuda.cuMemcpy3DAsync(&slices, stream);
 }
 
@@ -245,48 +259,6 @@ static int event_elapsed(void *start, void *end, float *milliseconds) {
     return yk_cuda.cuEventElapsedTime(milliseconds, start, end);
 }
 
-static int graph_create(void **graph) {
-    return yk_cuda.cuGraphCreate((CUgraph *)graph, 0);
-}
-
-static CUDA_KERNEL_NODE_PARAMS node_of(const yk_gpu_grid *grid) {
-    return (CUDA_KERNEL_NODE_PARAMS){.func = grid->function,
-                                     .gridDimX = grid->groups[0],
-                                     .gridDimY = grid->groups[1],
-                                     .gridDimZ = grid->groups[2],
-                                     .blockDimX = grid->group[0],
-                                     .blockDimY = grid->group[1],
-                                     .blockDimZ = grid->group[2],
-                                     .sharedMemBytes = grid->local_bytes,
-                                     .kernelParams = grid->parameters};
-}
-
-static int graph_add(void *graph, void *after, const yk_gpu_grid *grid, void **node) {
-    const CUDA_KERNEL_NODE_PARAMS parameters = node_of(grid);
-    CUgraphNode predecessor = after;
-    return yk_cuda.cuGraphAddKernelNode((CUgraphNode *)node, graph, after ? &predecessor : NULL,
-                                        after ? 1 : 0, &parameters);
-}
-
-static int graph_instantiate(void *graph, void **instance) {
-    return yk_cuda.cuGraphInstantiateWithFlags((CUgraphExec *)instance, graph, 0);
-}
-
-static int graph_update(void *instance, void *node, const yk_gpu_grid *grid) {
-    const CUDA_KERNEL_NODE_PARAMS parameters = node_of(grid);
-    return yk_cuda.cuGraphExecKernelNodeSetParams(instance, node, &parameters);
-}
-
-static int graph_launch(void *stream, void *instance) {
-    return yk_cuda.cuGraphLaunch(instance, stream);
-}
-
-static void graph_destroy(void *graph, void *instance) {
-    if (instance)
-        yk_cuda.cuGraphExecDestroy(instance);
-    yk_cuda.cuGraphDestroy(graph);
-}
-
 const yk_gpu_driver yk_cuda_driver = {
     .backend = YOKE_BACKEND_CUDA,
     .explain = explain,
@@ -309,11 +281,7 @@ const yk_gpu_driver yk_cuda_driver = {
     .stream_wait = stream_wait,
     .stream_binding = stream_binding,
     .launch = launch,
-    .copy = copy,
-    .copy_rows = copy_rows,
-    .copy_slices = copy_slices,
-    .set = set,
-    .set_column = set_column,
+    .transfers = {copy, copy_rows, copy_slices, set, set_column},
     .event_create = event_create,
     .event_destroy = event_destroy,
     .event_record = event_record,
@@ -321,10 +289,6 @@ const yk_gpu_driver yk_cuda_driver = {
     .event_query = event_query,
     .event_wait = event_wait,
     .event_elapsed = event_elapsed,
-    .graph_create = graph_create,
-    .graph_add = graph_add,
-    .graph_instantiate = graph_instantiate,
-    .graph_update = graph_update,
-    .graph_launch = graph_launch,
-    .graph_destroy = graph_destroy,
+    .graphs = &yk_cuda_graphs,
+    .pages = &yk_cuda_pages,
 };

@@ -30,7 +30,8 @@ endif
 
 if have_cuda
   add_project_arguments(cuda_includes, language: 'c')
-  sources += files('api.c', 'backend.c', 'cubin.c', 'driver.c', 'native.c', 'ptx.c')
+  sources += files('api.c', 'backend.c', 'cubin.c', 'driver.c', 'graph.c', 'pages.c',
+                   'ranges.c', 'native.c', 'ptx.c')
   sources += gpu_sources
   gpu_sources = []
   backends += 'cuda'

@@ -36,9 +36,10 @@ static yoke_status start(void) {
 }
 
 #define BY_NAME(name) {YK_SYMBOL_NAME(name), &yk_hip.name, false},
+#define OPTIONAL(name) {YK_SYMBOL_NAME(name), &yk_hip.name, true},
 static const yk_symbol symbols[] = {{"hipGetDeviceProperties", &yk_hip.properties_5, true},
                                     {"hipGetDevicePropertiesR0600", &yk_hip.properties_6, true},
-                                    YK_HIP_CALLS(BY_NAME)};
+                                    YK_HIP_CALLS(BY_NAME) YK_HIP_PAGE_CALLS(OPTIONAL)};
 
 static yk_library library = {
     .files = (const char *const[]){"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",

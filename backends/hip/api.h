@@ -54,10 +54,23 @@
     CALL(hipGraphCreate)                                                                           \
     CALL(hipGraphDestroy)                                                                          \
     CALL(hipGraphAddKernelNode)                                                                    \
+    CALL(hipGraphAddMemcpyNode)                                                                    \
+    CALL(hipGraphAddMemcpyNode1D)                                                                  \
+    CALL(hipGraphAddMemsetNode)                                                                    \
     CALL(hipGraphInstantiate)                                                                      \
-    CALL(hipGraphExecKernelNodeSetParams)                                                          \
     CALL(hipGraphExecDestroy)                                                                      \
     CALL(hipGraphLaunch)
+
+/* Used from ROCm 7 on; some earlier builds lack them. */
+#define YK_HIP_PAGE_CALLS(CALL)                                                                    \
+    CALL(hipMemGetAllocationGranularity)                                                           \
+    CALL(hipMemAddressReserve)                                                                     \
+    CALL(hipMemAddressFree)                                                                        \
+    CALL(hipMemCreate)                                                                             \
+    CALL(hipMemRelease)                                                                            \
+    CALL(hipMemMap)                                                                                \
+    CALL(hipMemUnmap)                                                                              \
+    CALL(hipMemSetAccess)
 
 /* hipRuntimeGetVersion's number for a release. */
 #define YK_HIP_RELEASE(major, minor) ((major)*10000000 + (minor)*100000)
@@ -66,6 +79,7 @@ enum { YK_HIP_ARCHITECTURE_SIZE = 256 };
 
 typedef struct yk_hip_api {
     YK_HIP_CALLS(YK_CALL_FIELD)
+    YK_HIP_PAGE_CALLS(YK_CALL_FIELD)
     hipError_t (*properties_5)(void *properties, int device);
     hipError_t (*properties_6)(void *properties, int device); /* NULL before ROCm 6. */
     int version;
@@ -77,6 +91,16 @@ typedef struct yk_hip_api {
 extern yk_hip_api yk_hip;
 
 extern const yk_gpu_driver yk_hip_driver;
+extern const yk_gpu_graphs yk_hip_graphs;
+extern const yk_gpu_pages yk_hip_pages;
+
+/* The unit of the device's virtual memory, or 0 if that is not used. */
+size_t yk_hip_page_size(int device);
+
+/* Whether a profiler listens for ROCTx ranges. The other two are called only then. */
+bool yk_hip_is_profiled(void);
+void yk_hip_range_begin(const char *name);
+void yk_hip_range_end(void);
 
 /* Loads and starts the runtime, and counts its devices. */
 yoke_status yk_hip_load(int *device_count);

@@ -160,5 +160,7 @@ const yk_backend yk_hip_backend = {
     .id = YOKE_BACKEND_HIP,
     .compiler = &yk_hip_compiler,
     .enumerate = enumerate,
+    .range_begin = yk_hip_range_begin,
+    .range_end = yk_hip_range_end,
     YK_GPU_ENTRIES,
 };

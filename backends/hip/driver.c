@@ -11,8 +11,8 @@
 #include <string.h>
 #include <time.h>
 
-/* The runtime keeps the arguments of every update until the graph is destroyed. */
-enum { MAX_GRAPH_UPDATES = 1 << 18 };
+/* The runtime's default number of hardware queues; further streams would share them. */
+enum { STREAMS = 4 };
 
 /* A waiter yields at first, then naps for a small share of the time that it has waited. */
 enum { SPIN_NS = 1000000, NAP_SHARE = 32, LONGEST_NAP_NS = 250000 };
@@ -49,14 +49,18 @@ static int retain(int device, yk_gpu_binding *binding, yk_gpu_limits *limits, yk
         if (code)
             return code;
     }
+    traits->streams = STREAMS;
+    traits->page_size = yk_hip_page_size(device);
+    traits->profiled = yk_hip_is_profiled();
     *binding = (yk_gpu_binding)device + 1;
     *limits = (yk_gpu_limits){.grid = {values[GRID_X], values[GRID_Y], values[GRID_Z]},
                               .items = UINT32_MAX,
                               .local_bytes = values[LOCAL],
                               .pitch = (unsigned)values[PITCH],
                               .sub_group_size = values[WAVEFRONT],
-                              .graph_updates = MAX_GRAPH_UPDATES,
-                              /* Earlier releases can launch an updated node as it was. */
+                              /* ROCm 7.0 to 7.2 refuse access to mappings of unequal sizes. */
+                              .largest_mapping = traits->page_size,
+                              /* The graphs of earlier releases have known faults. */
                               .graphs = yk_hip.version >= YK_HIP_RELEASE(6, 2)};
     traits->host_memory = values[INTEGRATED] && values[PAGEABLE];
     return 0;
@@ -277,44 +281,6 @@ static int event_elapsed(void *start, void *end, float *milliseconds) {
     return yk_hip.hipEventElapsedTime(milliseconds, start, end);
 }
 
-static int graph_create(void **graph) {
-    return yk_hip.hipGraphCreate((hipGraph_t *)graph, 0);
-}
-
-static hipKernelNodeParams node_of(const yk_gpu_grid *grid) {
-    return (hipKernelNodeParams){.func = grid->function,
-                                 .gridDim = {grid->groups[0], grid->groups[1], grid->groups[2]},
-                                 .blockDim = {grid->group[0], grid->group[1], grid->group[2]},
-                                 .sharedMemBytes = grid->local_bytes,
-                                 .kernelParams = grid->parameters};
-}
-
-static int graph_add(void *graph, void *after, const yk_gpu_grid *grid, void **node) {
-    const hipKernelNodeParams parameters = node_of(grid);
-    hipGraphNode_t predecessor = after;
-    return yk_hip.hipGraphAddKernelNode((hipGraphNode_t *)node, graph, after ? &predecessor : NULL,
-                                        after ? 1 : 0, &parameters);
-}
-
-static int graph_instantiate(void *graph, void **instance) {
-    return yk_hip.hipGraphInstantiate((hipGraphExec_t *)instance, graph, NULL, NULL, 0);
-}
-
-static int graph_update(void *instance, void *node, const yk_gpu_grid *grid) {
-    const hipKernelNodeParams parameters = node_of(grid);
-    return yk_hip.hipGraphExecKernelNodeSetParams(instance, node, &parameters);
-}
-
-static int graph_launch(void *stream, void *instance) {
-    return yk_hip.hipGraphLaunch(instance, stream);
-}
-
-static void graph_destroy(void *graph, void *instance) {
-    if (instance)
-        (void)yk_hip.hipGraphExecDestroy(instance);
-    (void)yk_hip.hipGraphDestroy(graph);
-}
-
 const yk_gpu_driver yk_hip_driver = {
     .backend = YOKE_BACKEND_HIP,
     .explain = explain,
@@ -336,9 +302,7 @@ const yk_gpu_driver yk_hip_driver = {
     .stream_wait = stream_wait,
     .stream_binding = stream_binding,
     .launch = launch,
-    .copy = copy,
-    .copy_rows = copy_rows,
-    .set = set,
+    .transfers = {.copy = copy, .copy_rows = copy_rows, .set = set},
     .event_create = event_create,
     .event_destroy = event_destroy,
     .event_record = event_record,
@@ -346,10 +310,6 @@ const yk_gpu_driver yk_hip_driver = {
     .event_query = event_query,
     .event_wait = event_wait,
     .event_elapsed = event_elapsed,
-    .graph_create = graph_create,
-    .graph_add = graph_add,
-    .graph_instantiate = graph_instantiate,
-    .graph_update = graph_update,
-    .graph_launch = graph_launch,
-    .graph_destroy = graph_destroy,
+    .graphs = &yk_hip_graphs,
+    .pages = &yk_hip_pages,
 };

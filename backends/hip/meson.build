@@ -14,7 +14,7 @@ endif
 if have_hip
   add_project_arguments(hip_arguments, language: 'c')
   sources += files('api.c', 'backend.c', 'bundle.c', 'code_object.c', 'compiler.c', 'driver.c',
-                   'hiprtc.c')
+                   'graph.c', 'hiprtc.c', 'pages.c', 'ranges.c')
   sources += gpu_sources
   gpu_sources = []
   backends += 'hip'

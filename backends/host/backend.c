@@ -1,10 +1,14 @@
 /* The host: kernels and C functions on a pool of threads, in ordinary memory. */
 #include "backends/host/compiler/compiler.h"
 #include "backends/host/describe.h"
+#include "backends/host/pages.h"
 #include "backends/host/stream.h"
 #include "core/base/error.h"
 
 #include <stdlib.h>
+
+/* One thread cannot submit small launches fast enough to keep more streams busy. */
+enum { MOST_STREAMS = 16 };
 
 static yoke_status host_open(void *device, yk_context **context, yk_traits *traits) {
     (void)device;
@@ -17,7 +21,10 @@ static yoke_status host_open(void *device, yk_context **context, yk_traits *trai
         free(made);
         return status;
     }
-    *traits = (yk_traits){.host_memory = true, .direct_copies = true};
+    *traits = (yk_traits){.host_memory = true,
+                          .direct_copies = true,
+                          .page_size = yk_host_page_size(),
+                          .streams = YK_MIN(yk_pool_size(made->crew.pool), MOST_STREAMS)};
     *context = (yk_context *)made;
     return YOKE_SUCCESS;
 }
@@ -61,6 +68,10 @@ const yk_backend yk_host_backend = {
     .wait = yk_host_wait,
     .elapsed = yk_host_elapsed,
     .mark_release = yk_host_mark_release,
+    .reserve = yk_host_reserve,
+    .back = yk_host_back,
+    .unback = yk_host_unback,
+    .unreserve = yk_host_unreserve,
     .native = host_native,
     .wrap = yk_host_wrap,
     .unwrap = yk_host_unwrap,

@@ -7,9 +7,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* A launch that is expected to take less than ALONE_NS is not worth sharing out, and a thread's
- * share is not cut into pieces shorter than PIECE_NS. */
-enum { ALONE_NS = 4000, PIECE_NS = 20000 };
+/* Sharing a launch out costs about SHARING_NS. One longer than LONGEST_ALONE_NS is always shared,
+ * and a thread's share is not cut into pieces shorter than PIECE_NS. */
+enum { SHARING_NS = 4000, LONGEST_ALONE_NS = 1000000, PIECE_NS = 20000 };
 
 /* Pieces let a thread that has finished relieve one that is late. */
 enum { MOST_PIECES_PER_THREAD = 16 };
@@ -88,12 +88,23 @@ static division divide_launch(const yk_host_call *call, size_t first, double exp
     return (division){first, units, grain, (uint32_t)(each * threads)};
 }
 
+/* The time below which a launch is better run on its stream's own thread. Alone, `busy` streams
+ * finish one launch each in that time; shared, launches take turns on all threads. */
+static double alone_limit_ns(unsigned busy, unsigned threads) {
+    if (busy <= 1)
+        return SHARING_NS;
+    if (busy >= threads)
+        return LONGEST_ALONE_NS;
+    return YK_MIN((double)SHARING_NS * busy * threads / (threads - busy), LONGEST_ALONE_NS);
+}
+
 /* Runs one thread's share, and if that was as short as expected, the rest. Returns the units run:
  * the same kernel can take far longer with other arguments. */
-static size_t try_alone(job *work, const yk_host_call *call, unsigned thread, size_t threads) {
+static size_t try_alone(job *work, const yk_host_call *call, unsigned thread, size_t threads,
+                        double limit_ns) {
     const size_t share = (call->units + threads - 1) / threads;
     run_units(work, 0, share, thread);
-    if (work->busy_ns > PIECE_NS)
+    if ((double)work->busy_ns > YK_MAX(PIECE_NS, 2 * limit_ns / (double)threads))
         return share;
     run_units(work, share, call->units, thread);
     return call->units;
@@ -109,8 +120,9 @@ bool yk_crew_launch(yk_crew *crew, unsigned thread, const yk_host_call *call) {
     double expected_ns = known > 0 ? known * (double)call->units : INFINITY;
     job work = {.operation = call, .workspaces = crew->workspaces};
     size_t done = 0;
-    if (expected_ns < ALONE_NS) {
-        done = try_alone(&work, call, thread, threads);
+    const double limit_ns = alone_limit_ns(crew->serving, threads);
+    if (expected_ns < limit_ns) {
+        done = try_alone(&work, call, thread, threads, limit_ns);
         expected_ns = (double)work.busy_ns * threads;
     }
     if (done < call->units) {

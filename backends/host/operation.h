@@ -14,6 +14,11 @@ enum { YK_CREW_BYTES = 1024 * 1024 };
 typedef struct yk_crew {
     yk_pool *pool;
     yk_workspace *workspaces;
+    /* The threads that are working off a stream. The padding keeps it out of the cache lines that
+     * the submitting thread reads. */
+    char before_serving[YK_CACHE_LINE];
+    _Atomic unsigned serving;
+    char after_serving[YK_CACHE_LINE];
 } yk_crew;
 
 yoke_status yk_crew_init(yk_crew *crew);

@@ -114,11 +114,16 @@ static bool ready(yk_pool_source *source) {
 
 static void serve(yk_pool_source *source) {
     yk_host_stream *stream = (yk_host_stream *)source;
-    record *next = NULL;
-    while ((next = yk_backlog_peek(&stream->backlog, false)) && !stands_still(next)) {
+    record *next = yk_backlog_peek(&stream->backlog, false);
+    if (!next || stands_still(next))
+        return;
+    stream->context->crew.serving++;
+    do {
         perform(stream, next);
         yk_backlog_pop(&stream->backlog);
-    }
+        next = yk_backlog_peek(&stream->backlog, false);
+    } while (next && !stands_still(next));
+    stream->context->crew.serving--;
 }
 
 /* Streams for computing take the threads from the first, and those for copies from the last. */
@@ -310,7 +315,9 @@ yoke_status yk_host_wait(yk_mark *mark) {
 }
 
 yoke_status yk_host_elapsed(yk_mark *start, yk_mark *end, uint64_t *ns) {
-    *ns = ((host_mark *)end)->time_ns - ((host_mark *)start)->time_ns;
+    const uint64_t first = ((host_mark *)start)->time_ns;
+    const uint64_t last = ((host_mark *)end)->time_ns;
+    *ns = last > first ? last - first : 0;
     return YOKE_SUCCESS;
 }
 

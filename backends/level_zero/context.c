@@ -32,7 +32,10 @@ yoke_status yk_ze_open(void *device_handle, yk_context **opened, yk_traits *trai
     pthread_mutex_init(&context->mark_lock, NULL);
     STAILQ_INIT(&context->released[0]);
     STAILQ_INIT(&context->released[1]);
-    *traits = (yk_traits){0};
+    pthread_mutex_init(&context->page_lock, NULL);
+    context->page_size = yk_ze_page_size(context);
+    *traits = (yk_traits){.page_size = context->page_size,
+                          .streams = device->engines[YK_STREAM_COMPUTE].queue_count};
     *opened = (yk_context *)context;
     return YOKE_SUCCESS;
 }
@@ -42,6 +45,7 @@ void yk_ze_close(yk_context *opened) {
     yk_ze_driver *driver = context->device->driver;
     yk_ze_events_destroy(context);
     pthread_mutex_destroy(&context->mark_lock);
+    pthread_mutex_destroy(&context->page_lock);
     free(context);
     pthread_mutex_lock(&driver->lock);
     if (--driver->open_count == 0)

@@ -74,7 +74,8 @@ static yoke_status choose_engines(yk_ze_device *device) {
     for (uint32_t i = 0; i < count; i++) {
         const bool computes = groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
         const bool copies = groups[i].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
-        const yk_ze_engine engine = {i, groups[i].maxMemoryFillPatternSize, computes};
+        const yk_ze_engine engine = {i, YK_MAX(groups[i].numQueues, 1),
+                                     groups[i].maxMemoryFillPatternSize, computes};
         if (computes && !device->has_compute)
             device->engines[YK_STREAM_COMPUTE] = engine;
         if (copies && !computes && !has_copy)

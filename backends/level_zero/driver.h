@@ -24,7 +24,9 @@
     X(zeKernelSetGlobalOffsetExp) X(zeKernelSetGroupSize) X(zeKernelSetIndirectAccess)             \
     X(zeMemAllocDevice) X(zeMemAllocHost) X(zeMemAllocShared) X(zeMemFree)                         \
     X(zeMemGetAddressRange) X(zeMemGetAllocProperties) X(zeModuleBuildLogDestroy)                  \
-    X(zeModuleBuildLogGetString) X(zeModuleCreate) X(zeModuleDestroy)
+    X(zeModuleBuildLogGetString) X(zeModuleCreate) X(zeModuleDestroy) X(zePhysicalMemCreate)       \
+    X(zePhysicalMemDestroy) X(zeVirtualMemFree) X(zeVirtualMemMap) X(zeVirtualMemQueryPageSize)    \
+    X(zeVirtualMemReserve) X(zeVirtualMemUnmap)
 /* clang-format on */
 
 typedef struct yk_ze_calls {

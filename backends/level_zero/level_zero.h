@@ -25,7 +25,8 @@ typedef struct yk_ze_driver {
 } yk_ze_driver;
 
 typedef struct yk_ze_engine {
-    uint32_t ordinal; /* Of its queue group. */
+    uint32_t ordinal;     /* Of its queue group. */
+    uint32_t queue_count; /* Command lists on different queues run side by side. */
     size_t max_fill_pattern;
     bool computes;
 } yk_ze_engine;
@@ -68,6 +69,10 @@ typedef struct yk_ze_context {
     pthread_mutex_t mark_lock;               /* Guards the lists, and each mark's `references`. */
     SLIST_HEAD(, yk_ze_event_pool) pools[2]; /* Without timestamps, and with. */
     STAILQ_HEAD(, yk_ze_event) released[2];
+    atomic_uint next_queue[2]; /* By role. */
+    size_t page_size;
+    pthread_mutex_t page_lock;              /* Guards the list. */
+    LIST_HEAD(, yk_ze_backing) first_pages; /* One for each reserved range. */
 } yk_ze_context;
 
 yoke_status yk_ze_open(void *device_handle, yk_context **opened, yk_traits *traits);
@@ -86,6 +91,16 @@ static inline char *yk_ze_address(yk_memory memory) {
 static inline size_t yk_ze_place(yk_memory memory) {
     return memory.handle ? (size_t)(yk_ze_address(memory) - (char *)memory.handle) : 0;
 }
+
+/* ---- pages.c: virtual memory ---- */
+
+/* 0 if the driver has no virtual memory. */
+size_t yk_ze_page_size(const yk_ze_context *context);
+
+yoke_status yk_ze_reserve(yk_context *opened, size_t size, yk_memory *memory);
+yoke_status yk_ze_back(yk_context *opened, yk_memory at, size_t size, yk_backing **backing);
+void yk_ze_unback(yk_context *opened, yk_backing *backing);
+void yk_ze_unreserve(yk_context *opened, yk_memory memory, size_t size);
 
 /* ---- stream.c: immediate command lists, copies and fills ---- */
 

@@ -215,6 +215,8 @@ yoke_status yk_ze_elapsed(yk_mark *start, yk_mark *end, uint64_t *ns) {
     const uint32_t bits = device->core.kernelTimestampValidBits; /* Often 32, so the count wraps. */
     const uint64_t mask = bits && bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
     const uint64_t ticks = (last.global.kernelEnd - first.global.kernelEnd) & mask;
-    *ns = (uint64_t)((double)ticks * device->ns_per_tick);
+    const bool reversed =
+        ((yk_ze_event *)start)->stream != ((yk_ze_event *)end)->stream && ticks > mask / 2;
+    *ns = reversed ? 0 : (uint64_t)((double)ticks * device->ns_per_tick);
     return YOKE_SUCCESS;
 }

@@ -4,6 +4,6 @@ if cc.has_header_symbol('level_zero/ze_api.h', 'zeDevicePciGetPropertiesExt',
                         required: level_zero_wanted)
   backends += 'level_zero'
   sources += files('backend.c', 'compiler.c', 'context.c', 'describe.c', 'device.c', 'driver.c',
-                   'kernel.c', 'mark.c', 'ocloc.c', 'stream.c')
+                   'kernel.c', 'mark.c', 'ocloc.c', 'pages.c', 'stream.c')
   sources += embed.process('prelude.cl')
 endif

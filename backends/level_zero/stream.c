@@ -11,11 +11,19 @@ enum {
     LONGEST_PIECE = 1 << 30 /* Of a copy or fill: some drivers count their bytes in 32 bits. */
 };
 
-static yoke_status create_list(yk_ze_stream *stream) {
+/* Streams for computing take the queues from the first, and those for copies from the last, since
+ * both roles may have the same group. A group that only copies has its best engine first. */
+static uint32_t take_queue(const yk_ze_stream *stream, yk_stream_role role) {
+    const yk_ze_engine *engine = stream->engine;
+    const uint32_t turn = stream->context->next_queue[role]++ % engine->queue_count;
+    return role == YK_STREAM_COPY && engine->computes ? engine->queue_count - 1 - turn : turn;
+}
+
+static yoke_status create_list(yk_ze_stream *stream, uint32_t queue) {
     const yk_ze_context *context = stream->context;
     ze_device_handle_t device = context->device->handle;
     ze_command_queue_desc_t description = {
-        ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .ordinal = stream->engine->ordinal,
+        ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .ordinal = stream->engine->ordinal, .index = queue,
         .flags = IN_ORDER_FLAG, .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
     ze_command_list_handle_t list = NULL;
     ze_result_t result =
@@ -45,7 +53,7 @@ yoke_status yk_ze_stream_open(yk_context *context, yk_stream_role role, void *na
     STAILQ_INIT(&stream->printing);
     yoke_status status = yk_ze_event_take(stream->context, false, &stream->last);
     if (!status)
-        status = create_list(stream);
+        status = create_list(stream, take_queue(stream, role));
     if (status)
         yk_ze_stream_close((yk_stream *)stream);
     else

@@ -7,6 +7,10 @@
 
 #include <stdlib.h>
 
+/* No query says how many queues overlap. GPUs have at most this many in hardware by default, and a
+ * CPU runs one for each compute unit. */
+enum { MOST_STREAMS = 8 };
+
 static void opencl_close(yk_context *context) {
     yk_opencl_context *opencl = (yk_opencl_context *)context;
     if (opencl->service_queue)
@@ -32,7 +36,9 @@ static yoke_status opencl_open(void *device, yk_context **context, yk_traits *tr
         opencl_close((yk_context *)made);
         return status;
     }
-    *traits = (yk_traits){.needs_flush = true, .direct_copies = made->device.host_unified};
+    *traits = (yk_traits){.needs_flush = true,
+                          .direct_copies = made->device.host_unified,
+                          .streams = YK_MIN(made->device.compute_units, MOST_STREAMS)};
     *context = (yk_context *)made;
     return YOKE_SUCCESS;
 }

@@ -190,6 +190,7 @@ static void describe_abilities(survey *of) {
     yk_target_set_boolean(target, "device_pointers", device->svm != 0);
     yk_target_set_boolean(target, "pinned_pointers", fine_grained);
     yk_target_set_boolean(target, "shared_pointers", fine_grained);
+    device->compute_units = (unsigned)yk_target_integer(target, "max_compute_units");
     device->host_unified = yk_target_boolean(target, "host_unified_memory");
 
     const unsigned language = version_in(yk_target_string(target, "opencl.opencl_c_version"));

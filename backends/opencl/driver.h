@@ -53,6 +53,7 @@ typedef struct yk_opencl_device {
     cl_device_id id;
     unsigned version; /* The platform's, such as 210 for 2.1: it decides which entries exist. */
     cl_device_svm_capabilities svm;
+    unsigned compute_units;
     bool host_unified;
     bool sub_groups;
     bool opencl_c_2; /* Devices of OpenCL 3.0 need not have it. */

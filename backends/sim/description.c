@@ -130,6 +130,15 @@ static void read_speeds(reader *from, yk_sim_device *device, yoke_target *target
     leave(from, "peer", &peer);
 }
 
+static void read_abilities(reader *from, yk_sim_device *device) {
+    const uint64_t streams = read_count(from, "streams", 1, 1);
+    if (streams > YK_SIM_MAX_STREAMS)
+        refuse(from, "streams", "at most 64");
+    device->streams = (unsigned)streams;
+    device->graphs = read_flag(from, "graphs", false);
+    device->pages = read_flag(from, "virtual_memory", true);
+}
+
 static void read_faults(reader *from, yk_sim_device *device, yoke_target *target) {
     static const char *const keys[] = {"lost_at_launch", "lost_at_copy", "at_once", NULL};
     reader faults = enter(from, "faults", keys, target);
@@ -231,10 +240,14 @@ static yoke_status read_device(yk_sim_device *device, size_t copy, yoke_target *
                                        "link",
                                        "peer",
                                        "faults",
+                                       "streams",
+                                       "graphs",
+                                       "virtual_memory",
                                        NULL};
     reader from = {device->entry, yk_host_describe_kernels(target)};
     warn_of_unknown_keys(device->entry, keys, target);
     read_speeds(&from, device, target);
+    read_abilities(&from, device);
     read_faults(&from, device, target);
     read_properties(&from, copy, device, target);
     return from.status;

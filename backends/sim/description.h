@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+enum { YK_SIM_MAX_STREAMS = 64 };
+
 typedef struct yk_sim_link {
     double gb_per_second; /* Which is bytes per nanosecond. */
     double latency_ns;
@@ -17,6 +19,9 @@ typedef struct yk_sim_device {
     _Atomic uint64_t *virtual_ns;
     bool computes;
     bool host_memory;
+    bool graphs;
+    bool pages;
+    unsigned streams;
     uint64_t memory_size;
     double gflops;
     double item_ns;

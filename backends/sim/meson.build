@@ -1,2 +1,2 @@
 backends += 'sim'
-sources += files('backend.c', 'description.c')
+sources += files('backend.c', 'description.c', 'graph.c', 'memory.c', 'stream.c')

@@ -9,7 +9,7 @@ static uint32_t family_count(const yk_vulkan_device *device) {
 }
 
 static yoke_status create_device(const yk_vulkan_device *device, VkDevice *handle) {
-    static const float priorities[YK_VULKAN_MAX_QUEUES] = {1, 1, 1, 1};
+    static const float priorities[YK_VULKAN_MAX_QUEUES] = {1, 1, 1, 1, 1, 1, 1, 1};
     static const yk_vulkan_extension wanted[] = {YK_VULKAN_MEMORY_BUDGET, YK_VULKAN_SUB_GROUP_SIZE,
                                                  YK_VULKAN_ATOMIC_FLOAT, YK_VULKAN_NON_SEMANTIC};
     const char *extensions[YK_COUNT(wanted)];
@@ -55,7 +55,8 @@ yoke_status yk_vulkan_open(void *device_handle, yk_context **opened, yk_traits *
             pthread_mutex_init(&queue->lock, NULL);
         }
     }
-    *traits = (yk_traits){.needs_flush = true};
+    *traits = (yk_traits){.needs_flush = true,
+                          .streams = device->families[YK_STREAM_COMPUTE].queue_count};
     *opened = (yk_context *)context;
     return YOKE_SUCCESS;
 }
@@ -73,8 +74,11 @@ void yk_vulkan_close(yk_context *opened) {
     free(context);
 }
 
+/* A barrier holds up its whole queue, so streams overlap only on different queues. Those for copies
+ * take them from the last, since both roles may have the same family. */
 yk_vulkan_queue *yk_vulkan_take_queue(yk_vulkan_context *context, yk_stream_role role) {
     const size_t family = family_count(context->device) == 1 ? YK_STREAM_COMPUTE : role;
-    const unsigned turn = atomic_fetch_add(&context->next_queue[family], 1);
-    return &context->queues[family][turn % context->device->families[family].queue_count];
+    const uint32_t count = context->device->families[family].queue_count;
+    const uint32_t turn = atomic_fetch_add(&context->next_queue[role], 1) % count;
+    return &context->queues[family][role == YK_STREAM_COPY ? count - 1 - turn : turn];
 }

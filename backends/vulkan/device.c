@@ -81,7 +81,9 @@ static void read_properties(yk_vulkan_device *device, details *more) {
     }
 }
 
-/* Kernels go to the first family that computes, and copies to a copy engine's if it has a clock. */
+/* Kernels go to a family without graphics if that has several queues, since those are the ones that
+ * run side by side, and else to the first that computes. Copies go to a copy engine's if it has a
+ * clock. */
 static bool choose_families(yk_vulkan_device *device) {
     VkQueueFamilyProperties families[MAX_FAMILIES];
     uint32_t count = MAX_FAMILIES;
@@ -92,7 +94,9 @@ static bool choose_families(yk_vulkan_device *device) {
         const VkQueueFlags flags = families[i].queueFlags;
         const yk_vulkan_family family = {i, YK_MIN(families[i].queueCount, YK_VULKAN_MAX_QUEUES),
                                          families[i].timestampValidBits};
-        if (!compute->queue_count && (flags & VK_QUEUE_COMPUTE_BIT))
+        const bool parallel =
+            !(flags & VK_QUEUE_GRAPHICS_BIT) && family.queue_count > 1 && family.timestamp_bits;
+        if ((flags & VK_QUEUE_COMPUTE_BIT) && (!compute->queue_count || parallel))
             *compute = family;
         if (!copy->queue_count && family.timestamp_bits &&
             (flags & ~VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT)

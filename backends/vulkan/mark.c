@@ -100,8 +100,13 @@ yoke_status yk_vulkan_elapsed(yk_mark *start, yk_mark *end, uint64_t *ns) {
     uint64_t last = 0;
     YK_TRY(read_timestamp((const vulkan_mark *)start, &first));
     YK_TRY(read_timestamp((const vulkan_mark *)end, &last));
-    const uint64_t ticks = (last - first) & UINT64_MAX >> (64 - stream->family->timestamp_bits);
-    *ns = (uint64_t)((double)ticks * stream->context->device->core.limits.timestampPeriod);
+    const yk_vulkan_stream *other = ((const vulkan_mark *)end)->stream;
+    const uint32_t bits = YK_MIN(stream->family->timestamp_bits, other->family->timestamp_bits);
+    const uint64_t mask = UINT64_MAX >> (64 - bits);
+    const uint64_t ticks = (last - first) & mask;
+    const bool reversed = other != stream && ticks > mask / 2;
+    const double tick_ns = stream->context->device->core.limits.timestampPeriod;
+    *ns = reversed ? 0 : (uint64_t)((double)ticks * tick_ns);
     return YOKE_SUCCESS;
 }
 

@@ -67,7 +67,7 @@ yoke_status yk_vulkan_features_check(const yk_vulkan_device *device, const yk_sp
 
 /* ---- context.c ---- */
 
-enum { YK_VULKAN_MAX_QUEUES = 4 };
+enum { YK_VULKAN_MAX_QUEUES = 8 };
 
 typedef struct yk_vulkan_queue {
     VkQueue handle;

@@ -38,6 +38,9 @@ yoke_status yk_gpu_open(void *device, yk_context **context, yk_traits *traits) {
         free(opened);
         return yk_gpu_fail(listed->driver, code, "opening the device");
     }
+    opened->page_size = traits->page_size;
+    pthread_mutex_init(&opened->backing_lock, NULL);
+    traits->early_starts = opened->limits.early_starts;
     *context = (yk_context *)opened;
     return YOKE_SUCCESS;
 }
@@ -46,12 +49,14 @@ void yk_gpu_close(yk_context *context) {
     yk_gpu_context *own = (yk_gpu_context *)context;
     if (own->driver->release)
         own->driver->release(own->device);
+    pthread_mutex_destroy(&own->backing_lock);
+    free(own->readers);
     free(own);
 }
 
 bool yk_gpu_peer(yk_context *context, yk_context *source) {
     const yk_gpu_context *own = (yk_gpu_context *)context;
-    const yk_gpu_context *other = (yk_gpu_context *)source;
+    yk_gpu_context *other = (yk_gpu_context *)source;
     int reaches = 0;
     yk_gpu_binding before;
     int code = yk_gpu_enter(own, &before);
@@ -59,11 +64,17 @@ bool yk_gpu_peer(yk_context *context, yk_context *source) {
         code = own->driver->can_reach(own->device, other->device, &reaches);
     if (!code && reaches)
         code = own->driver->reach(other->binding);
+    /* The application shares the context and may have enabled it, so it is never disabled. */
+    if (code == YK_GPU_PEER_ALREADY_ENABLED) {
+        yk_gpu_dismiss(own->driver, code);
+        code = 0;
+    }
+    if (!code && reaches)
+        code = yk_gpu_share_backings(other, own->device);
     yk_gpu_leave(own, before);
     if (code)
         yk_gpu_dismiss(own->driver, code);
-    /* The application shares the context and may have enabled it, so it is never disabled. */
-    return reaches && (!code || code == YK_GPU_PEER_ALREADY_ENABLED);
+    return reaches && !code;
 }
 
 yoke_status yk_gpu_native(yk_context *context, yk_stream *stream, yoke_native *native) {

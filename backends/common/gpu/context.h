@@ -6,12 +6,18 @@
 #include "core/base/error.h"
 
 #include <pthread.h>
+#include <sys/queue.h>
 
 typedef struct yk_gpu_context {
     const yk_gpu_driver *driver;
     int device;
     yk_gpu_binding binding;
     yk_gpu_limits limits;
+    size_t page_size;
+    pthread_mutex_t backing_lock; /* Guards the rest. */
+    LIST_HEAD(, yk_gpu_backing) backings;
+    int *readers; /* The peers that copy from this device, and so may use its backings. */
+    size_t reader_count, reader_capacity;
 } yk_gpu_context;
 
 typedef struct yk_gpu_stream {
@@ -22,6 +28,23 @@ typedef struct yk_gpu_stream {
     pthread_mutex_t lock;         /* Guards `idle`. */
     struct yk_gpu_mark *idle[2];  /* Untimed and timed marks to use again. */
 } yk_gpu_stream;
+
+/* Where the calls of a copy or fill go: into a stream, or into a graph. */
+typedef struct yk_gpu_sink {
+    const yk_gpu_context *context;
+    const yk_gpu_transfers *calls;
+    void *place;
+} yk_gpu_sink;
+
+/* These return the driver's code, and need the device to be current. */
+int yk_gpu_emit_copy(const yk_gpu_sink *sink, const yk_copy *copy);
+int yk_gpu_emit_fill(const yk_gpu_sink *sink, const yk_fill *fill);
+/* Lets the device `reader` use all of `source`'s backings, present and future. */
+int yk_gpu_share_backings(yk_gpu_context *source, int reader);
+
+static inline yk_gpu_sink yk_gpu_stream_sink(const yk_gpu_stream *stream) {
+    return (yk_gpu_sink){stream->context, &stream->context->driver->transfers, stream->handle};
+}
 
 /* Makes the device current, and tells what was. yk_gpu_leave follows, even after a failure. */
 static inline int yk_gpu_enter(const yk_gpu_context *context, yk_gpu_binding *before) {

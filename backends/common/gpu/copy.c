@@ -42,24 +42,30 @@ static bool slices_are_whole_rows(const size_t pitch[2], size_t rows) {
     return pitch[1] % pitch[0] == 0 && pitch[1] / pitch[0] >= rows;
 }
 
-static int copy_slice(const yk_gpu_stream *stream, const yk_gpu_region *slice) {
-    const yk_gpu_driver *driver = stream->context->driver;
-    if (slice->extent[1] > 1 && can_step(stream->context, slice, 0))
-        return driver->copy_rows(stream->handle, slice);
+static int copy_slice(const yk_gpu_sink *sink, const yk_gpu_region *slice) {
+    if (slice->extent[1] > 1 && can_step(sink->context, slice, 0))
+        return sink->calls->copy_rows(sink->place, slice);
     int code = 0;
     for (size_t row = 0; !code && row < slice->extent[1]; row++)
-        code = driver->copy(stream->handle, slice->to + row * slice->to_pitch[0],
-                            slice->from + row * slice->from_pitch[0], slice->extent[0]);
+        code = sink->calls->copy(sink->place, slice->to + row * slice->to_pitch[0],
+                                 slice->from + row * slice->from_pitch[0], slice->extent[0]);
     return code;
 }
 
-static int copy_region(const yk_gpu_stream *stream, yk_gpu_region region) {
-    const yk_gpu_context *context = stream->context;
+int yk_gpu_emit_copy(const yk_gpu_sink *sink, const yk_copy *copy) {
+    const yk_gpu_context *context = sink->context;
+    yk_gpu_region region = {
+        .to = copy->to.memory.address + copy->to.memory.offset,
+        .from = copy->from.memory.address + copy->from.memory.offset,
+        .extent = {copy->extent[0], copy->extent[1], copy->extent[2]},
+        .to_pitch = {copy->to.row_pitch, copy->to.slice_pitch},
+        .from_pitch = {copy->from.row_pitch, copy->from.slice_pitch},
+    };
     simplify(&region);
-    if (region.extent[2] > 1 && context->driver->copy_slices && can_step(context, &region, 0) &&
+    if (region.extent[2] > 1 && sink->calls->copy_slices && can_step(context, &region, 0) &&
         slices_are_whole_rows(region.to_pitch, region.extent[1]) &&
         slices_are_whole_rows(region.from_pitch, region.extent[1]))
-        return context->driver->copy_slices(stream->handle, &region);
+        return sink->calls->copy_slices(sink->place, &region);
     if (region.extent[2] > region.extent[1] && can_step(context, &region, 1))
         swap_rows_and_slices(&region);
 
@@ -69,23 +75,17 @@ static int copy_region(const yk_gpu_stream *stream, yk_gpu_region region) {
         slice.to += index * region.to_pitch[1];
         slice.from += index * region.from_pitch[1];
         slice.extent[2] = 1;
-        code = copy_slice(stream, &slice);
+        code = copy_slice(sink, &slice);
     }
     return code;
 }
 
 yoke_status yk_gpu_copy(yk_stream *stream, const yk_copy *copy) {
     const yk_gpu_stream *own = (yk_gpu_stream *)stream;
-    const yk_gpu_region region = {
-        .to = copy->to.memory.address + copy->to.memory.offset,
-        .from = copy->from.memory.address + copy->from.memory.offset,
-        .extent = {copy->extent[0], copy->extent[1], copy->extent[2]},
-        .to_pitch = {copy->to.row_pitch, copy->to.slice_pitch},
-        .from_pitch = {copy->from.row_pitch, copy->from.slice_pitch},
-    };
+    const yk_gpu_sink sink = yk_gpu_stream_sink(own);
     yk_gpu_binding before;
     int code = yk_gpu_enter(own->context, &before);
     if (!code)
-        code = copy_region(own, region);
+        code = yk_gpu_emit_copy(&sink, copy);
     return yk_gpu_finish_series(own, before, code, "a copy");
 }

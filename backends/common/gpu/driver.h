@@ -27,8 +27,9 @@ typedef struct yk_gpu_limits {
     size_t local_bytes; /* Of a group, declared and given together. */
     size_t pitch;
     size_t sub_group_size;
-    size_t graph_updates; /* After this many, a graph is given up. */
+    size_t largest_mapping; /* Of reserved memory; a longer backing is several mappings. */
     bool graphs;
+    bool early_starts;
 } yk_gpu_limits;
 
 typedef struct yk_gpu_grid {
@@ -55,6 +56,51 @@ typedef struct yk_gpu_allocation {
     char *start;
     size_t size; /* 0 if the extent is not known. */
 } yk_gpu_allocation;
+
+/* Where the next node of a graph goes. Adding one sets `node`, and the next goes after that. */
+typedef struct yk_gpu_cursor {
+    void *graph;
+    yk_gpu_binding binding;
+    void *const *after;
+    size_t after_count;
+    void *node;
+    size_t nodes_left; /* At 0, adding gives YK_GPU_NOT_SUPPORTED. */
+} yk_gpu_cursor;
+
+/* The calls that copies and fills are made of. `place` is a stream in one of a driver's two tables,
+ * and a yk_gpu_cursor in the other. */
+typedef struct yk_gpu_transfers {
+    int (*copy)(void *place, void *to, const void *from, size_t size);
+    int (*copy_rows)(void *place, const yk_gpu_region *region); /* Of one slice. */
+    /* Optional. Each slice pitch is a multiple of its row pitch. */
+    int (*copy_slices)(void *place, const yk_gpu_region *region);
+    /* Sets `count` words of 1, 2 or 4 bytes. */
+    int (*set)(void *place, void *to, uint32_t word, size_t word_size, size_t count);
+    /* Optional: sets `count` 4-byte words that lie `pitch` apart. */
+    int (*set_column)(void *place, void *to, uint32_t word, size_t pitch, size_t count);
+} yk_gpu_transfers;
+
+typedef struct yk_gpu_graphs {
+    int (*create)(void **graph);
+    int (*add_launch)(yk_gpu_cursor *cursor, const yk_gpu_grid *grid);
+    /* With `early_starts`: lets a launch start before the one launch that it follows has ended. */
+    int (*add_early_edge)(void *graph, void *from, void *to);
+    int (*instantiate)(void *graph, void **instance);
+    int (*update)(void *instance, void *node, const yk_gpu_grid *grid); /* Optional. */
+    int (*launch)(void *stream, void *instance);
+    void (*destroy)(void *graph, void *instance); /* `instance` may be NULL. */
+    yk_gpu_transfers transfers;
+} yk_gpu_graphs;
+
+/* Virtual memory. */
+typedef struct yk_gpu_pages {
+    int (*reserve)(size_t size, size_t alignment, void **address);
+    int (*unreserve)(void *address, size_t size);
+    /* Maps new memory of the device. Nothing may use it before `allow`. */
+    int (*map)(int device, void *address, size_t size);
+    int (*allow)(int device, void *address, size_t size);
+    int (*unmap)(void *address, size_t size);
+} yk_gpu_pages;
 
 typedef struct yk_gpu_driver {
     yoke_backend backend;
@@ -87,14 +133,7 @@ typedef struct yk_gpu_driver {
     int (*stream_binding)(void *stream, yk_gpu_binding *binding); /* 0 if it cannot tell. */
 
     int (*launch)(void *stream, const yk_gpu_grid *grid);
-    int (*copy)(void *stream, void *to, const void *from, size_t size);
-    int (*copy_rows)(void *stream, const yk_gpu_region *region); /* Of one slice. */
-    /* Optional. Each slice pitch is a multiple of its row pitch. */
-    int (*copy_slices)(void *stream, const yk_gpu_region *region);
-    /* Sets `count` words of 1, 2 or 4 bytes. */
-    int (*set)(void *stream, void *to, uint32_t word, size_t word_size, size_t count);
-    /* Optional: sets `count` 4-byte words that lie `pitch` apart. */
-    int (*set_column)(void *stream, void *to, uint32_t word, size_t pitch, size_t count);
+    yk_gpu_transfers transfers;
 
     int (*event_create)(bool timed, void **event);
     int (*event_destroy)(void *event);
@@ -104,13 +143,21 @@ typedef struct yk_gpu_driver {
     int (*event_wait)(void *event);
     int (*event_elapsed)(void *start, void *end, float *milliseconds);
 
-    int (*graph_create)(void **graph);
-    int (*graph_add)(void *graph, void *after, const yk_gpu_grid *grid, void **node);
-    int (*graph_instantiate)(void *graph, void **instance);
-    int (*graph_update)(void *instance, void *node, const yk_gpu_grid *grid);
-    int (*graph_launch)(void *stream, void *instance);
-    void (*graph_destroy)(void *graph, void *instance); /* `instance` may be NULL. */
+    const yk_gpu_graphs *graphs;
+    const yk_gpu_pages *pages;
 } yk_gpu_driver;
+
+/* Ends the adding of a node, for which the driver gave `code` and `node`. */
+static inline int yk_gpu_advance(yk_gpu_cursor *cursor, int code, void *node) {
+    if (code)
+        return code;
+    if (!cursor->nodes_left--)
+        return YK_GPU_NOT_SUPPORTED;
+    cursor->node = node;
+    cursor->after = &cursor->node;
+    cursor->after_count = 1;
+    return 0;
+}
 
 /* Sets the message to "DOING failed: the driver's words", and gives the code's status. */
 yoke_status yk_gpu_fail(const yk_gpu_driver *driver, int code, const char *doing);

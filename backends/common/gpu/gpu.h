@@ -22,6 +22,11 @@ yoke_status yk_gpu_wrap(yk_context *context, yk_memory_kind kind, void *native, 
                         yk_memory *memory);
 void yk_gpu_unwrap(yk_context *context, yk_memory memory);
 
+yoke_status yk_gpu_reserve(yk_context *context, size_t size, yk_memory *memory);
+yoke_status yk_gpu_back(yk_context *context, yk_memory at, size_t size, yk_backing **backing);
+void yk_gpu_unback(yk_context *context, yk_backing *backing);
+void yk_gpu_unreserve(yk_context *context, yk_memory memory, size_t size);
+
 yoke_status yk_gpu_load(yk_context *context, const yk_image *image, yk_module **module);
 yoke_status yk_gpu_find_function(yk_module *module, const yk_signature *signature,
                                  yk_function **function, yk_function_limits *limits);
@@ -47,7 +52,7 @@ yoke_status yk_gpu_graph_update(yk_graph *graph, size_t index, const yk_launch *
 yoke_status yk_gpu_graph_launch(yk_stream *stream, yk_graph *graph);
 void yk_gpu_graph_destroy(yk_graph *graph);
 
-/* All of a yk_backend but its name, id, compiler and `enumerate`. */
+/* All of a yk_backend but its name, id, compiler, `enumerate`, `graph_update` and ranges. */
 #define YK_GPU_ENTRIES                                                                             \
     .forget = yk_gpu_forget, .open = yk_gpu_open, .close = yk_gpu_close,                           \
     .free_memory = yk_gpu_free_memory, .alloc = yk_gpu_alloc, .free = yk_gpu_free,                 \
@@ -56,7 +61,8 @@ void yk_gpu_graph_destroy(yk_graph *graph);
     .launch = yk_gpu_launch, .copy = yk_gpu_copy, .fill = yk_gpu_fill, .mark = yk_gpu_record,      \
     .await = yk_gpu_await, .poll = yk_gpu_poll, .wait = yk_gpu_wait, .elapsed = yk_gpu_elapsed,    \
     .mark_release = yk_gpu_mark_release, .peer = yk_gpu_peer, .graph_create = yk_gpu_graph_create, \
-    .graph_update = yk_gpu_graph_update, .graph_launch = yk_gpu_graph_launch,                      \
+    .reserve = yk_gpu_reserve, .back = yk_gpu_back, .unback = yk_gpu_unback,                       \
+    .unreserve = yk_gpu_unreserve, .graph_launch = yk_gpu_graph_launch,                            \
     .graph_destroy = yk_gpu_graph_destroy, .native = yk_gpu_native,                                \
     .native_end = yk_gpu_native_end, .wrap = yk_gpu_wrap, .unwrap = yk_gpu_unwrap
 

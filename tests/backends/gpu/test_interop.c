@@ -53,10 +53,11 @@ static void commands_keep_their_place_in_the_applications_stream(void **state) {
 
     int found[COUNT];
     for (int round = 0; round < 20; round++) {
-        assert_int_equal(vendor->set(own.stream, own.memory, round, sizeof(int), COUNT), 0);
+        assert_int_equal(vendor->transfers.set(own.stream, own.memory, round, sizeof(int), COUNT),
+                         0);
         assert_ok(YOKE_LAUNCH(queue, kernel, yoke_range1(COUNT), yoke_updates(buffer), yoke_int(3),
                               yoke_int(1)));
-        assert_int_equal(vendor->copy(own.stream, found, own.memory, SIZE), 0);
+        assert_int_equal(vendor->transfers.copy(own.stream, found, own.memory, SIZE), 0);
         assert_int_equal(vendor->stream_wait(own.stream), 0);
         assert_int_equal(found[0], 3 * round + 1);
         assert_int_equal(found[COUNT - 1], 3 * round + 1);
@@ -81,7 +82,7 @@ static void a_wrapped_pointer_is_an_argument(void **state) {
     assert_ok(YOKE_LAUNCH(gpu.queue, portable_kernel(gpu.runtime, "scale_and_add"), yoke_range1(1),
                           yoke_pointer(last), yoke_int(6), yoke_int(0)));
     assert_ok(yoke_free(gpu.runtime, own.memory));
-    assert_int_equal(vendor->copy(own.stream, &found, last, sizeof found), 0);
+    assert_int_equal(vendor->transfers.copy(own.stream, &found, last, sizeof found), 0);
     assert_int_equal(vendor->stream_wait(own.stream), 0);
     assert_int_equal(found, 42);
     assert_ok(yoke_close(gpu.runtime));
@@ -130,7 +131,7 @@ static void another_devices_stream_and_memory_are_refused(void **state) {
 /* The stand-ins refuse the call unless the stream's device is current. */
 static yoke_status set_to_five(const yoke_native *native, void *const *arguments, void *data) {
     *(yoke_native *)data = *native;
-    return vendor->set(native->stream, arguments[0], 5, sizeof(int), COUNT)
+    return vendor->transfers.set(native->stream, arguments[0], 5, sizeof(int), COUNT)
                ? yoke_fail(YOKE_ERROR_TASK, "the application's call failed")
                : YOKE_SUCCESS;
 }

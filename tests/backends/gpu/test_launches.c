@@ -58,7 +58,8 @@ static void a_replay_is_a_graph_whose_updates_leave_earlier_launches_alone(void 
         total += replay * replay - (STEPS - 1) + STEPS / 2;
     }
     assert_line(&gpu, values, 1, total);
-    assert_true(counter_of(&gpu, YOKE_COUNTER_GRAPH_LAUNCHES) >= REPLAYS / 2);
+    if (vendor->graphs->update)
+        assert_true(counter_of(&gpu, YOKE_COUNTER_GRAPH_LAUNCHES) >= REPLAYS / 2);
     assert_ok(yoke_close(gpu.runtime));
 }
 

@@ -186,17 +186,17 @@ static void the_stand_in_catches_each_mistake(void) {
         assert_int_equal(vendor->alloc(YK_MEMORY_DEVICE, 64, &memory[i]), 0);
     }
     assert_int_equal(vendor->stream_create(&stream) || vendor->event_create(false, &event) ||
-                         vendor->set(stream, memory[0], 1, 1, 64) ||
+                         vendor->transfers.set(stream, memory[0], 1, 1, 64) ||
                          vendor->event_record(stream, event),
                      0);
     assert_int_equal(vendor->event_query(event), YK_GPU_NOT_READY);
-    assert_true(vendor->free(YK_MEMORY_DEVICE, memory[0]));     /* Still in use. */
-    assert_true(vendor->copy(stream, memory[0], memory[1], 8)); /* Foreign. */
-    assert_true(vendor->set(stream, memory[0], 1, 1, 65));      /* Past the end. */
+    assert_true(vendor->free(YK_MEMORY_DEVICE, memory[0]));               /* Still in use. */
+    assert_true(vendor->transfers.copy(stream, memory[0], memory[1], 8)); /* Foreign. */
+    assert_true(vendor->transfers.set(stream, memory[0], 1, 1, 65));      /* Past the end. */
     assert_int_equal(vendor->event_destroy(event), 0);
     assert_true(vendor->event_query(event)); /* Dead. */
     assert_int_equal(vendor->make_current(devices[1]), 0);
-    assert_true(vendor->set(stream, memory[1], 1, 1, 8)); /* The wrong device. */
+    assert_true(vendor->transfers.set(stream, memory[1], 1, 1, 8)); /* The wrong device. */
     assert_int_equal(standin_take_violations(), 5);
     assert_int_not_equal(standin_live_objects(), 0);
     standin_reset();

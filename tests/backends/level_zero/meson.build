@@ -5,7 +5,8 @@ endif
 # The same driver twice, so that the loader has several.
 ze_stand_in = shared_library('ze-stand-in', 'stand_in/devices.c', 'stand_in/events.c',
                              'stand_in/lists.c', 'stand_in/memory.c', 'stand_in/modules.c',
-                             'stand_in/objects.c', c_args: strict, dependencies: threads,
+                             'stand_in/objects.c', 'stand_in/pages.c',
+                             c_args: strict, dependencies: threads,
                              gnu_symbol_visibility: 'hidden')
 ze_second = shared_library('ze-second-stand-in', dependencies: threads,
                            objects: ze_stand_in.extract_all_objects(recursive: false))

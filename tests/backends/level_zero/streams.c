@@ -43,6 +43,43 @@ static void listing_creates_no_context(void **state) {
     assert_int_equal(stand_in->calls("zeContextCreate"), before);
 }
 
+static void each_compute_stream_has_a_queue_of_its_own(void **state) {
+    (void)state;
+    yk_context *context = context_of("level_zero:0");
+    yk_stream *streams[4];
+    assert_int_equal(device_named("level_zero:0")->traits.streams, YK_COUNT(streams));
+    stand_in->take_used_queues();
+    for (size_t i = 0; i < YK_COUNT(streams); i++)
+        streams[i] = open_stream(context, YK_STREAM_COMPUTE);
+    assert_int_equal(stand_in->take_used_queues(), 0xF);
+    for (size_t i = 0; i < YK_COUNT(streams); i++)
+        backend->stream_close(streams[i]);
+}
+
+static yoke_status use_pages(char text[8]) {
+    yoke_device *device = NULL;
+    size_t count = 0;
+    YK_TRY(yoke_select(runtime, "level_zero:0", &device, 1, &count));
+    YK_TRY(yk_device_open(device));
+    const size_t page = device->traits.page_size;
+    yk_memory range;
+    yk_backing *backing = NULL;
+    snprintf(text, 8, "backed");
+    if (!page)
+        return YOKE_SUCCESS;
+    YK_TRY(device->backend->reserve(device->context, 1024 * page, &range));
+    const yoke_status status = device->backend->back(device->context, range, 600 * page, &backing);
+    if (!status)
+        device->backend->unback(device->context, backing);
+    device->backend->unreserve(device->context, range, 1024 * page);
+    return status;
+}
+
+static void a_failure_while_backing_pages_leaves_nothing(void **state) {
+    (void)state;
+    assert_true(fail_each_call(use_pages, "backed") >= 10);
+}
+
 static void the_stand_in_catches_misuse(void **state) {
     (void)state;
     yk_context *own = context_of("level_zero:0");
@@ -294,6 +331,8 @@ int main(void) {
         runtime_test(listing_creates_no_context),
         runtime_test(
             events_are_pooled_and_time_across_the_clocks_wrap), /* Before any other mark. */
+        runtime_test(each_compute_stream_has_a_queue_of_its_own),
+        cmocka_unit_test(a_failure_while_backing_pages_leaves_nothing),
         runtime_test(the_stand_in_catches_misuse),
         runtime_test(commands_keep_their_order_across_engines),
         runtime_test(a_timed_mark_makes_earlier_writes_visible),

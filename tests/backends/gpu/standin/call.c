@@ -140,8 +140,9 @@ void call_end(const int *entered) {
 }
 
 static const char *kind_name(object_kind kind) {
-    static const char *const words[] = {"allocation", "stream", "event",           "module",
-                                        "function",   "graph",  "executable graph"};
+    static const char *const words[] = {"allocation", "reserved range", "physical memory",
+                                        "stream",     "event",          "module",
+                                        "function",   "graph",          "executable graph"};
     return words[kind];
 }
 

@@ -85,7 +85,17 @@ int gpu_reach(int source);
 
 /* ---- Handles ---- */
 
-typedef enum object_kind { MEMORY, STREAM, EVENT, MODULE, FUNCTION, GRAPH, INSTANCE } object_kind;
+typedef enum object_kind {
+    MEMORY,
+    RESERVATION,
+    PHYSICAL,
+    STREAM,
+    EVENT,
+    MODULE,
+    FUNCTION,
+    GRAPH,
+    INSTANCE
+} object_kind;
 
 typedef struct object {
     object_kind kind;
@@ -112,6 +122,8 @@ typedef struct allocation {
     memory_kind kind;
     char *start;
     size_t size;
+    struct physical *mapped; /* If it is a mapping in a reserved range. */
+    unsigned allowed;        /* Then, a bit for each device that may use it. */
 } allocation;
 
 int memory_allocate(memory_kind kind, size_t size, void **address);
@@ -121,6 +133,25 @@ const allocation *memory_find(const void *address);
 int memory_check(const void *address, size_t size, bool ordinary_allowed);
 /* Lets this device's work touch what it reaches; -1 closes all device memory again. */
 void memory_open(int device);
+
+/* ---- Virtual memory ---- */
+
+enum { GRANULE = 2 << 20 };
+
+int pages_reserve(size_t size, size_t alignment, void **address);
+int pages_unreserve(void *address, size_t size);
+int pages_create(int device, size_t size, void **handle);
+int pages_release(void *handle);
+int pages_map(void *address, size_t size, void *handle);
+/* These two take exactly one mapping. */
+int pages_allow(void *address, size_t size, int device);
+int pages_unmap(void *address, size_t size);
+/* The first mapping of the reserved range that holds the address; NULL if it has none. */
+const allocation *pages_first_mapping(const void *address);
+bool pages_are_reserved(const void *address);
+/* As memory_check and memory_open, for mappings. */
+int pages_check(const char *address, size_t size);
+void pages_open(int device);
 
 /* ---- Kernels ---- */
 
@@ -163,11 +194,13 @@ int stream_create(void **stream);
 int stream_destroy(void *stream);
 int stream_synchronize(void *stream);
 int stream_launch(void *stream, const grid *launch);
+int region_check(const region *copy);
 int stream_copy(void *stream, const region *copy);
 int stream_set(void *stream, void *to, uint32_t word, size_t word_size, size_t count);
 int stream_await(void *stream, void *event);
 /* Whether work that has not run uses the module, or else these bytes. */
 bool work_uses(const void *module, const char *start, size_t size);
+bool transfer_uses(const char *start, size_t size);
 
 int event_create(bool timed, void **event);
 int event_destroy(void *event);
@@ -177,6 +210,10 @@ int event_elapsed(void *start, void *end, float *milliseconds);
 
 int graph_create(void **graph);
 int graph_add(void *graph, void *const *after, size_t after_count, const grid *launch, void **node);
+int graph_add_region(void *graph, void *const *after, size_t after_count, const region *bytes,
+                     void **node);
+/* An edge of programmatic dependent launch. */
+int graph_add_early_edge(void *graph, void *from, void *to);
 int graph_instantiate(void *graph, void **instance);
 int graph_update(void *instance, void *node, const grid *launch);
 int graph_launch(void *instance, void *stream);

@@ -74,7 +74,8 @@ const allocation *memory_find(const void *address) {
 
 int memory_free(void *address, bool pinned) {
     allocation *found = (allocation *)memory_find(address);
-    if (!found || found->start != address || (found->kind == PINNED_MEMORY) != pinned)
+    if (!found || found->start != address || found->mapped ||
+        (found->kind == PINNED_MEMORY) != pinned)
         return violation(INVALID_VALUE, "%p is not the start of such an allocation", address);
     TRY(object_check(found, MEMORY, true));
     if (work_uses(NULL, found->start, found->size))
@@ -90,6 +91,8 @@ int memory_free(void *address, bool pinned) {
 }
 
 int memory_check(const void *address, size_t size, bool ordinary_allowed) {
+    if (pages_are_reserved(address))
+        return pages_check(address, size);
     const allocation *found = memory_find(address);
     if (!found) {
         for (int i = 0; i < gpu_count; i++) {
@@ -117,4 +120,5 @@ void memory_open(int device) {
             mprotect(gpus[i].arena, gpus[i].extent, wanted ? PROT_READ | PROT_WRITE : PROT_NONE);
         open[i] = wanted;
     }
+    pages_open(device);
 }

@@ -6,7 +6,7 @@
 # cannot follow, so the stand-ins are built without those.
 standins = {}
 standin_engine = files('call.c', 'device.c', 'execute.c', 'graph.c', 'memory.c', 'module.c',
-                       'stream.c')
+                       'pages.c', 'stream.c')
 standin_compiler = [files('compiler.c', 'cpu_code.c'), embed.process('dialect.hpp', 'kernel.h')]
 standin_arguments = ['-fno-sanitize=all', '-U_FORTIFY_SOURCE', '-Wno-enum-conversion']
 standin_dependencies = [threads, cc.find_library('dl', required: false),

@@ -42,6 +42,9 @@ size_t standin_calls(const char *call);
 /* How often the host has waited for work that had not run. */
 size_t standin_waits(void);
 
+/* The edges of programmatic dependent launch that graphs have been given. */
+size_t standin_early_edges(void);
+
 /* Allocations, streams, events, modules, graphs and retained contexts. */
 size_t standin_live_objects(void);
 

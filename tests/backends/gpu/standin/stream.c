@@ -145,16 +145,19 @@ static int check_end(const char *start, const region *bytes, const size_t pitch[
     return memory_check(start, span(bytes->extent, pitch), bytes->from != NULL);
 }
 
-/* As with the real drivers, a copy that names ordinary memory is done when the call returns. */
-int stream_copy(void *stream, const region *copy) {
-    TRY(check_usable(stream));
+int region_check(const region *copy) {
     if (!copy->extent[0] || !copy->extent[1] || !copy->extent[2])
         return violation(INVALID_VALUE, "an empty region");
     if (!copy->from && (!copy->word_size || (uintptr_t)copy->to % copy->word_size))
         return violation(INVALID_VALUE, "%p is not aligned to its words", (void *)copy->to);
     TRY(check_end(copy->to, copy, copy->to_pitch));
-    if (copy->from)
-        TRY(check_end(copy->from, copy, copy->from_pitch));
+    return copy->from ? check_end(copy->from, copy, copy->from_pitch) : 0;
+}
+
+/* As with the real drivers, a copy that names ordinary memory is done when the call returns. */
+int stream_copy(void *stream, const region *copy) {
+    TRY(check_usable(stream));
+    TRY(region_check(copy));
     enqueue(stream, (command){.bytes = *copy});
     return !memory_find(copy->to) || (copy->from && !memory_find(copy->from))
                ? stream_synchronize(stream)
@@ -175,24 +178,39 @@ int stream_await(void *stream, void *event) {
     return 0;
 }
 
-static bool command_uses(const command *pending, const void *module, const char *start,
-                         size_t size) {
-    if (pending->launch)
-        return module ? pending->launch->function->module == module
-                      : grid_mentions(pending->launch, start, size);
-    return (uintptr_t)pending->bytes.to - (uintptr_t)start < size ||
-           (uintptr_t)pending->bytes.from - (uintptr_t)start < size;
+static bool end_overlaps(const char *end, const region *bytes, const size_t pitch[2],
+                         const char *start, size_t size) {
+    return end && (uintptr_t)end < (uintptr_t)start + size &&
+           (uintptr_t)start < (uintptr_t)end + span(bytes->extent, pitch);
 }
 
-bool work_uses(const void *module, const char *start, size_t size) {
+static bool command_uses(const command *pending, bool launches, const void *module,
+                         const char *start, size_t size) {
+    const region *bytes = &pending->bytes;
+    if (pending->launch)
+        return launches && (module ? pending->launch->function->module == module
+                                   : grid_mentions(pending->launch, start, size));
+    return end_overlaps(bytes->to, bytes, bytes->to_pitch, start, size) ||
+           end_overlaps(bytes->from, bytes, bytes->from_pitch, start, size);
+}
+
+static bool any_uses(bool launches, const void *module, const char *start, size_t size) {
     for (const object *each = living[STREAM]; each; each = each->next) {
         const command *pending = gpus[each->device].fault ? NULL : ((work_stream *)each)->first;
         for (; pending; pending = pending->next) {
-            if (command_uses(pending, module, start, size))
+            if (command_uses(pending, launches, module, start, size))
                 return true;
         }
     }
     return false;
+}
+
+bool work_uses(const void *module, const char *start, size_t size) {
+    return any_uses(true, module, start, size);
+}
+
+bool transfer_uses(const char *start, size_t size) {
+    return any_uses(false, NULL, start, size);
 }
 
 int event_create(bool timed, void **event) {

@@ -28,6 +28,8 @@ typedef struct stand_in_control {
     long (*kept_patterns)(void); /* Fills for which Intel's driver would allocate. */
     /* Launches whose own event the host has waited for, which is when Intel's driver prints. */
     long (*printed_launches)(void);
+    /* A bit for each compute queue on which a list was made since the last call. */
+    uint32_t (*take_used_queues)(void);
 } stand_in_control;
 
 #define STAND_IN_CONTROL "stand_in"

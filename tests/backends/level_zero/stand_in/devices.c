@@ -214,7 +214,7 @@ fake_zeDeviceGetCommandQueueGroupProperties(ze_device_handle_t handle, uint32_t 
         groups[i].flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY |
                           (computes ? ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE : 0);
         groups[i].maxMemoryFillPatternSize = computes ? the_product->max_fill_pattern : 1;
-        groups[i].numQueues = 1;
+        groups[i].numQueues = computes ? COMPUTE_QUEUES : 1;
     }
     return ZE_RESULT_SUCCESS;
 }

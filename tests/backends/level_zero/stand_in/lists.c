@@ -81,14 +81,17 @@ static ze_result_t fake_zeCommandListCreateImmediate(ze_context_handle_t handle,
     GET(object, context, CONTEXT, handle);
     GET(device, owner, DEVICE, device_handle);
     REQUIRE_TYPE(description, COMMAND_QUEUE_DESC);
-    REQUIRE(description->ordinal <= the_product->data_centre && !description->index,
+    const bool computes = description->ordinal == the_product->data_centre;
+    REQUIRE(description->ordinal <= the_product->data_centre &&
+                description->index < (computes ? COMPUTE_QUEUES : 1),
             "no such queue");
     REQUIRE(description->mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, "it is not asynchronous");
     REQUIRE(!description->flags || the_product->api_version >= ZE_MAKE_VERSION(1, 7),
             "this version has no in-order lists");
     list *added = create(LIST, sizeof *added, context);
     added->device = owner;
-    added->computes = description->ordinal == the_product->data_centre;
+    added->computes = computes;
+    used_queues |= (uint32_t)computes << description->index;
     added->in_order = description->flags & IN_ORDER_FLAG;
     TAILQ_INIT(&added->commands);
     if (pthread_create(&added->thread, NULL, work, added))

@@ -107,7 +107,7 @@ static ze_result_t fake_zeMemFree(ze_context_handle_t handle, void *address) {
     ENTER();
     GET(object, context, CONTEXT, handle);
     allocation *found = find_allocation(address);
-    REQUIRE(found && found->address == address && found->base.parent == context,
+    REQUIRE(found && found->address == address && !found->pages && found->base.parent == context,
             "a foreign pointer");
     const ze_result_t result = destroy(__func__, MEMORY, found);
     if (result)
@@ -153,6 +153,8 @@ char *reach(const list *user, const void *address, size_t size, bool peers, comm
     const bool own = !found->device || found->device == user->device;
     if (size > found->size - offset ||
         !(own || (peers && found->device->card == user->device->card)))
+        return NULL;
+    if (found->pages && !hold_pages(found, offset, size, holder))
         return NULL;
     hold(holder, found);
     return found->storage + offset;

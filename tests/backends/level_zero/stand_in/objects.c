@@ -10,6 +10,7 @@ enum { MAX_CALLS = 128, BREACHED = 99 };
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 bool lists_held, devices_lost;
+uint32_t used_queues;
 long copy_engine_copies, kept_patterns, printed_launches;
 
 static LIST_HEAD(, object) allocations, others;
@@ -44,8 +45,9 @@ ze_result_t count_call(const char *call) {
         i++;
     calls[i].name = name;
     calls[i].count++;
-    const bool chosen = failure.call ? !strcmp(name, failure.call)
-                                     : !strstr(name, "Destroy") && !strstr(name, "Free");
+    const bool chosen =
+        failure.call ? !strcmp(name, failure.call)
+                     : !strstr(name, "Destroy") && !strstr(name, "Free") && !strstr(name, "Unmap");
     if (!chosen || failure.skipped < 0 || failure.skipped-- > 0)
         return ZE_RESULT_SUCCESS;
     failure.happened = true;
@@ -173,9 +175,17 @@ static long count_printed_launches(void) {
     return printed_launches;
 }
 
+static uint32_t take_used_queues(void) {
+    LOCKED;
+    const uint32_t used = used_queues;
+    used_queues = 0;
+    return used;
+}
+
 EXPORT const stand_in_control stand_in = {
-    fail_later,    has_failed, hold_lists,          lose_devices,        count_calls,
-    take_breaches, count_live, count_engine_copies, count_kept_patterns, count_printed_launches};
+    fail_later,      has_failed, hold_lists,          lose_devices,        count_calls,
+    take_breaches,   count_live, count_engine_copies, count_kept_patterns, count_printed_launches,
+    take_used_queues};
 
 __attribute__((destructor)) static void judge(void) {
     if (!breaches && !live)
@@ -194,8 +204,8 @@ __attribute__((destructor)) static void judge(void) {
     }
 /* clang-format off */
 EMPTY(zeGetDeviceExp) EMPTY(zeGetCommandQueue) EMPTY(zeGetImage) EMPTY(zeGetImageExp)
-EMPTY(zeGetFence) EMPTY(zeGetEventExp) EMPTY(zeGetSampler) EMPTY(zeGetPhysicalMem)
-EMPTY(zeGetVirtualMem) EMPTY(zeGetFabricVertexExp) EMPTY(zeGetFabricEdgeExp) EMPTY(zesGetDriver)
+EMPTY(zeGetFence) EMPTY(zeGetEventExp) EMPTY(zeGetSampler)
+EMPTY(zeGetFabricVertexExp) EMPTY(zeGetFabricEdgeExp) EMPTY(zesGetDriver)
 EMPTY(zesGetDevice) EMPTY(zesGetScheduler) EMPTY(zesGetPerformanceFactor) EMPTY(zesGetPower)
 EMPTY(zesGetFrequency) EMPTY(zesGetEngine) EMPTY(zesGetStandby) EMPTY(zesGetFirmware)
 EMPTY(zesGetMemory) EMPTY(zesGetFabricPort) EMPTY(zesGetTemperature) EMPTY(zesGetPsu)

@@ -23,7 +23,8 @@ typedef enum object_kind {
     MODULE,
     LOG,
     KERNEL,
-    MEMORY
+    MEMORY,
+    PHYSICAL
 } object_kind;
 
 /* The start of every handle. Dead ones are kept, so that their use is seen. */
@@ -59,6 +60,7 @@ typedef struct allocation {
     char *address; /* For device memory, pages that cannot be touched. */
     char *storage;
     size_t size;
+    struct physical **pages; /* If it is only reserved: what is mapped at each page, or NULL. */
 } allocation;
 
 typedef struct event {
@@ -76,7 +78,7 @@ typedef struct pool {
     bool taken[];
 } pool;
 
-enum { MAX_HELD = 300, TICKS_PER_SECOND = 1000000000, CLOCK_BITS = 32 };
+enum { COMPUTE_QUEUES = 4, MAX_HELD = 300, TICKS_PER_SECOND = 1000000000, CLOCK_BITS = 32 };
 #define LARGEST_ALLOCATION (((size_t)4 << 30) - 8192)
 #define DEVICE_MEMORY ((size_t)8 << 30)
 
@@ -105,6 +107,7 @@ extern pthread_mutex_t lock;
 extern pthread_cond_t changed;
 extern const product *the_product;
 extern bool lists_held, devices_lost;
+extern uint32_t used_queues;
 extern long copy_engine_copies, kept_patterns, printed_launches;
 
 /* objects.c */
@@ -138,6 +141,9 @@ allocation *find_allocation(const void *address);
 
 /* memory.c: the storage of these bytes if the list's device may use them, else NULL. */
 char *reach(const list *user, const void *address, size_t size, bool peers, command *holder);
+
+/* pages.c: holds what is mapped at these bytes of a reserved range; false if some have nothing. */
+bool hold_pages(const allocation *range, size_t offset, size_t size, command *holder);
 
 /* lists.c */
 void hold(command *holder, void *held);

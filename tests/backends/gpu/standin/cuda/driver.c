@@ -120,6 +120,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         IS(INTEGRATED, setting("STANDIN_APU", 0)),
         IS(PAGEABLE_MEMORY_ACCESS, setting("STANDIN_APU", 0)),
         IS(ECC_ENABLED, 1),
+        IS(VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 1),
         IS(CAN_MAP_HOST_MEMORY, 1),
         IS(CONCURRENT_MANAGED_ACCESS, 1),
         IS(MULTIPROCESSOR_COUNT, 132),

@@ -1,4 +1,5 @@
-standin_driver = shared_library('cuda', standin_engine, 'driver.c', 'work.c', name_suffix: 'so.1',
+standin_driver = shared_library('cuda', standin_engine, 'driver.c', 'pages.c', 'work.c',
+                                name_suffix: 'so.1',
                                 c_args: standin_arguments, include_directories: includes,
                                 dependencies: standin_dependencies,
                                 link_args: '-Wl,-Bsymbolic')

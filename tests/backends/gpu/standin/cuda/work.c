@@ -2,6 +2,7 @@
 #include "tests/backends/gpu/standin/engine.h"
 
 #include <cuda.h>
+#include <string.h>
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
@@ -65,17 +66,25 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream) {
                                          .from_pitch = {copy->srcPitch}});
 }
 
-CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) {
-    ENTER(CONTEXT);
+static int region_of(const CUDA_MEMCPY3D *copy, region *bytes) {
+    *bytes = (region){.to = (char *)copy->dstDevice,
+                      .from = (char *)copy->srcDevice,
+                      .extent = {copy->WidthInBytes, copy->Height, copy->Depth},
+                      .to_pitch = {copy->dstPitch, copy->dstPitch * copy->dstHeight},
+                      .from_pitch = {copy->srcPitch, copy->srcPitch * copy->srcHeight}};
     if (copy->srcMemoryType != CU_MEMORYTYPE_UNIFIED ||
         copy->dstMemoryType != CU_MEMORYTYPE_UNIFIED)
         return violation(INVALID_VALUE, "memory types");
-    return stream_copy(stream,
-                       &(region){.to = (char *)copy->dstDevice,
-                                 .from = (char *)copy->srcDevice,
-                                 .extent = {copy->WidthInBytes, copy->Height, copy->Depth},
-                                 .to_pitch = {copy->dstPitch, copy->dstPitch * copy->dstHeight},
-                                 .from_pitch = {copy->srcPitch, copy->srcPitch * copy->srcHeight}});
+    return copy->Height * copy->Depth > 1 && (!copy->srcPitch || !copy->dstPitch)
+               ? violation(INVALID_VALUE, "rows without a pitch")
+               : 0;
+}
+
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) {
+    ENTER(CONTEXT);
+    region bytes;
+    TRY(region_of(copy, &bytes));
+    return stream_copy(stream, &bytes);
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char word, size_t count, CUstream stream) {
@@ -156,6 +165,46 @@ CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNod
     ENTER(CONTEXT);
     const grid launch = grid_of(parameters);
     return graph_add(graph, (void *const *)after, after_count, &launch, (void **)node);
+}
+
+static int check_context(CUcontext context) {
+    return context == (CUcontext)&gpus[current_gpu] ? 0 : violation(INVALID_CONTEXT, "the context");
+}
+
+CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                              size_t after_count, const CUDA_MEMCPY3D *copy, CUcontext context) {
+    ENTER(CONTEXT);
+    region bytes;
+    TRY(check_context(context));
+    TRY(region_of(copy, &bytes));
+    return graph_add_region(graph, (void *const *)after, after_count, &bytes, (void **)node);
+}
+
+CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                              size_t after_count, const CUDA_MEMSET_NODE_PARAMS *set,
+                              CUcontext context) {
+    ENTER(CONTEXT);
+    TRY(check_context(context));
+    if (set->elementSize != 1 && set->elementSize != 2 && set->elementSize != 4)
+        return violation(INVALID_VALUE, "words of %u bytes", set->elementSize);
+    const region bytes = {.to = (char *)set->dst,
+                          .extent = {set->width * set->elementSize, set->height, 1},
+                          .to_pitch = {set->height > 1 ? set->pitch : 0},
+                          .word = set->value,
+                          .word_size = set->elementSize};
+    return graph_add_region(graph, (void *const *)after, after_count, &bytes, (void **)node);
+}
+
+/* Headers before 12.3 lack it. An edge's kind is 8 bytes: two ports, a type, and zeros. */
+CUresult add_edges(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, const char *kinds,
+                   size_t count) __asm__("cuGraphAddDependencies_v2");
+
+CUresult add_edges(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, const char *kinds,
+                   size_t count) {
+    ENTER(CONTEXT);
+    if (count != 1 || memcmp(kinds, (char[8]){1, 0, 1}, 8) != 0)
+        return violation(INVALID_VALUE, "the stand-in takes one programmatic edge");
+    return graph_add_early_edge(graph, *from, *to);
 }
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *instance, CUgraph graph,

@@ -1,4 +1,5 @@
-standin_driver = shared_library('amdhip64', standin_engine, 'runtime.c', 'work.c', name_suffix: 'so.7',
+standin_driver = shared_library('amdhip64', standin_engine, 'runtime.c', 'pages.c', 'work.c',
+                                name_suffix: 'so.7',
                                 c_args: standin_arguments, include_directories: includes,
                                 dependencies: standin_dependencies,
                                 link_args: '-Wl,-Bsymbolic')

@@ -166,6 +166,46 @@ hipError_t hipGraphAddKernelNode(hipGraphNode_t *node, hipGraph_t graph,
     return graph_add(graph, (void *const *)after, after_count, &launch, (void **)node);
 }
 
+hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t *node, hipGraph_t graph,
+                                   const hipGraphNode_t *after, size_t after_count, void *to,
+                                   const void *from, size_t size, hipMemcpyKind kind) {
+    ENTER(CONTEXT);
+    const region bytes = {.to = to, .from = from, .extent = {size, 1, 1}};
+    TRY(check_direction(to, from, kind));
+    return graph_add_region(graph, (void *const *)after, after_count, &bytes, (void **)node);
+}
+
+hipError_t hipGraphAddMemcpyNode(hipGraphNode_t *node, hipGraph_t graph,
+                                 const hipGraphNode_t *after, size_t after_count,
+                                 const hipMemcpy3DParms *copy) {
+    ENTER(CONTEXT);
+    const region bytes = {
+        .to = copy->dstPtr.ptr,
+        .from = copy->srcPtr.ptr,
+        .extent = {copy->extent.width, copy->extent.height, copy->extent.depth},
+        .to_pitch = {copy->dstPtr.pitch, copy->dstPtr.pitch * copy->dstPtr.ysize},
+        .from_pitch = {copy->srcPtr.pitch, copy->srcPtr.pitch * copy->srcPtr.ysize}};
+    if (!copy->srcPtr.pitch || !copy->dstPtr.pitch)
+        return violation(INVALID_VALUE, "a pitch of 0");
+    TRY(check_direction(bytes.to, bytes.from, copy->kind));
+    return graph_add_region(graph, (void *const *)after, after_count, &bytes, (void **)node);
+}
+
+hipError_t hipGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph,
+                                 const hipGraphNode_t *after, size_t after_count,
+                                 const hipMemsetParams *set) {
+    ENTER(CONTEXT);
+    if (set->height != 1 ||
+        (set->elementSize != 1 && set->elementSize != 2 && set->elementSize != 4))
+        return violation(INVALID_VALUE, "%zu rows of words of %u bytes", set->height,
+                         set->elementSize);
+    const region bytes = {.to = set->dst,
+                          .extent = {set->width * set->elementSize, 1, 1},
+                          .word = set->value,
+                          .word_size = set->elementSize};
+    return graph_add_region(graph, (void *const *)after, after_count, &bytes, (void **)node);
+}
+
 hipError_t hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, hipGraphNode_t *culprit,
                                char *log, size_t log_size) {
     ENTER(CONTEXT);
@@ -177,8 +217,8 @@ hipError_t hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, hipGr
 hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t instance, hipGraphNode_t node,
                                            const hipKernelNodeParams *parameters) {
     ENTER(CONTEXT);
-    const grid launch = grid_of(parameters);
-    return graph_update(instance, node, &launch);
+    (void)instance, (void)node, (void)parameters;
+    return violation(INVALID_VALUE, "the real runtime crashes here when the device is full");
 }
 
 hipError_t hipGraphExecDestroy(hipGraphExec_t instance) {
