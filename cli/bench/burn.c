@@ -38,6 +38,7 @@ static yoke_status start(const bench_station *station, double round_seconds, bur
     YK_TRY(burn_load_prepare(station, &one->load));
     if (yk_sensors_open(yoke_device_get_properties(station->device), &one->sensors))
         snprintf(one->record.no_sensors, sizeof one->record.no_sensors, "%s", yoke_last_error());
+    one->record.memory_size = one->load.job.size;
     one->record.sensors = one->sensors.library;
     YK_TRY(burn_load_submit(&one->load, 2));
     YK_TRY(yoke_queue_wait(station->queue));

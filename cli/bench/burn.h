@@ -45,6 +45,7 @@ typedef struct burn_point {
 typedef struct burn_record {
     burn_point points[BURN_MOST_POINTS];
     size_t count;
+    size_t memory_size;
     burn_errors errors;
     double first_error_seconds;
     const char *sensors; /* The library, or NULL. */

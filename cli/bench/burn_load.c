@@ -14,12 +14,13 @@ static size_t count_slices(const bench_station *station) {
     bool unified = false;
     uint64_t size = 0;
     yoke_target_get_boolean(target, "host_unified_memory", &unified);
-    if (station->size_was_given || unified || about->type == YOKE_DEVICE_CPU ||
-        yoke_target_has(target, "stated_speed"))
+    if (station->size_was_given || unified || about->type == YOKE_DEVICE_CPU)
         return 1;
     if (yoke_device_free_memory(station->device, &size))
         size = about->global_mem_size / 2;
     size = YK_MIN(size / 2, about->max_mem_alloc_size_dev);
+    if (yoke_target_has(target, "stated_speed")) /* A simulated device's memory is the host's. */
+        size = YK_MIN(size, 4 * station->array_size);
     return YK_MAX(size / station->array_size, 1);
 }
 

@@ -82,11 +82,12 @@ json_t *burn_record_to_json(const burn_record *record) {
     json_t *timeline = json_array();
     for (size_t i = 0; i < record->count; i++)
         cli_json_append(&timeline, point_to_json(&record->points[i]));
-    return json_pack(
-        "{sI sI sf ss? so? so}", "arithmetic_errors", (json_int_t)record->errors.arithmetic,
-        "memory_errors", (json_int_t)record->errors.memory, "fall", worst_fall(record).fraction,
-        "sensors", record->sensors, "no_sensors",
-        record->sensors ? NULL : cli_json_text(record->no_sensors), "timeline", timeline);
+    return json_pack("{sI sI sI sf ss? so? so}", "memory_size", (json_int_t)record->memory_size,
+                     "arithmetic_errors", (json_int_t)record->errors.arithmetic, "memory_errors",
+                     (json_int_t)record->errors.memory, "fall", worst_fall(record).fraction,
+                     "sensors", record->sensors, "no_sensors",
+                     record->sensors ? NULL : cli_json_text(record->no_sensors), "timeline",
+                     timeline);
 }
 
 typedef struct extent {

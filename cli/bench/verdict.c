@@ -37,16 +37,16 @@ static json_t *verdict_of(const tally *counts, double tolerance) {
         summary = json_string("No benchmark could run.");
     } else if (counts->noisy) {
         status = "inconclusive";
-        summary = json_sprintf("All %zu results are right, but the speed of %zu is not known to "
+        summary = json_sprintf("All results are right, but the speed of %zu of %zu is not known to "
                                "within %.0f%%. Run it on an idle machine, or raise --max-time.",
-                               counts->right, counts->noisy, 100 * tolerance);
+                               counts->noisy, counts->right, 100 * tolerance);
     } else if (counts->doubtful) {
         status = "inconclusive";
         summary = json_sprintf("All results are right, but noise may hide a slowdown on %zu of "
                                "%zu devices.",
                                counts->doubtful, counts->judged);
     } else {
-        summary = json_sprintf("All %zu results are right and steady; %s.", counts->right, peers);
+        summary = json_sprintf("All results are right and steady; %s.", peers);
     }
     return json_pack("{ss so sf}", "status", status, "summary", summary, "tolerance", tolerance);
 }

@@ -41,10 +41,18 @@ refuses_bad_arguments() {
     fails 1 'cannot write' "$heat" --edge 16 --steps 1 --picture "$scratch/no/folder.png" host
 }
 
+keeps_the_earlier_picture() {
+    "$heat" --edge 128 --steps 1 --picture "$scratch/kept.png" host
+    cp "$scratch/kept.png" "$scratch/copy.png"
+    fails 1 'cannot write' on_a_full_disk "$heat" --edge 128 --steps 1 --picture "$scratch/kept.png" host
+    cmp "$scratch/kept.png" "$scratch/copy.png"
+}
+
 check "the error falls with the square of the spacing" converges_at_second_order
 check "it is correct through OpenCL" is_correct_on 'opencl:*'
 check "it is correct on a GPU" is_correct_on gpu
 check "it is correct on a queue of three devices" is_correct_when_split
 check "it draws a PNG" draws_a_png
+check "a failed write leaves the earlier picture" keeps_the_earlier_picture
 check "bad arguments are named" refuses_bad_arguments
 finish

@@ -64,6 +64,13 @@ holds() {
     awk "BEGIN { exit !($1) }"
 }
 
+# on_a_full_disk COMMAND...: its writes to files fail after 1 KiB.
+on_a_full_disk() (
+    trap '' XFSZ
+    ulimit -f 1
+    "$@"
+)
+
 need_device() {
     "$YOKE_BUILD_DIR/cli/yoke" info "$1" >/dev/null || skip "no device matches $1"
 }

@@ -178,17 +178,14 @@ a_file_that_cannot_be_written_does_not_lose_the_run() {
     fails 1 MEDIAN "$yoke" bench report eight.json -o no/such.json
 }
 
-# The limit is in KiB, and pipes are exempt.
-on_a_full_disk() (
-    trap '' XFSZ
-    ulimit -f 1
-    "$@"
-)
-
 a_failed_write_leaves_the_earlier_file() {
     mkdir kept && echo earlier | tee kept/run.json >kept/run.html
     fails 1 'cannot write kept/run.html: File too large' \
         on_a_full_disk "$yoke" bench report eight.json -o kept/run.json --html kept/run.html
+    echo 'kernel void one(global int *a) { a[0] = 1; }' >one.cl
+    "$yoke" build --target host one.cl -o one.bundle
+    fails 1 'File too large' on_a_full_disk "$yoke" build --target host one.cl -o kept/run.json
+    fails 1 'File too large' on_a_full_disk "$yoke" cache export kept/run.json
     prints $'earlier\nearlier' cat kept/*
 }
 
@@ -215,8 +212,8 @@ wrong_choices_are_refused_before_measuring() {
 results_of_format_1_open_whole() {
     local stored=$YOKE_SOURCE_DIR/tests/stored/format-1
     jq '.results[0].median *= 2' "$stored/bench.json" >doubled.json
-    fails 0 '41.4 to 82.9 GB/s' "$yoke" bench compare "$stored/bench.json" doubled.json --tolerance 50
-    fails 0 '5 same, 1 faster, 0 slower' "$yoke" bench compare "$stored/bench.json" doubled.json --tolerance 50
+    fails 0 '41.4 to 82.9 GB/s' "$yoke" bench compare "$stored/bench.json" doubled.json
+    fails 0 '5 same, 1 faster, 0 slower' "$yoke" bench compare "$stored/bench.json" doubled.json
     "$yoke" bench report "$stored/bench-node.json" -o again.json --html again.html
     prints "$(jq -S 'del(.outliers)' "$stored/bench-node.json")" jq -S 'del(.outliers, .verdict)' again.json
     grep 'sim:4, nbody' again.html

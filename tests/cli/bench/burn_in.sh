@@ -57,6 +57,13 @@ one_wrong_bit_fails_the_device() {
     holds "$(jq '.results[0].burn_in.arithmetic_errors' wrong.json) > 0"
 }
 
+half_of_the_memory_is_tested() {
+    jq '.devices[3].memory = "8MiB"' node.json >small.json
+    YOKE_SIM=small.json fails 0 'Verdict: passed' \
+        "$yoke" bench sim:3 --only burn_in --burn-in 1 --sample-time 1 -o half.json
+    prints 4194304 jq '.results[0].burn_in.memory_size' half.json
+}
+
 a_device_that_computes_nothing_fails() {
     jq '.compute = false' node.json >idle.json
     YOKE_SIM=idle.json fails 1 'wrong result' "$yoke" bench sim:3 "${burn[@]}"
@@ -70,7 +77,8 @@ a_lost_device_does_not_stop_the_others() {
 
 for name in each_vendors_sensors_are_read heat_fails_the_device \
     a_device_that_slows_down_fails_without_sensors one_wrong_bit_fails_the_device \
-    a_device_that_computes_nothing_fails a_lost_device_does_not_stop_the_others; do
+    half_of_the_memory_is_tested a_device_that_computes_nothing_fails \
+    a_lost_device_does_not_stop_the_others; do
     check "$name" "$name"
 done
 finish
