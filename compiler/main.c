@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static void answer(const yk_answer *given) {
@@ -19,6 +20,7 @@ static void answer_failure(yoke_status status, const char *message) {
 
 static void serve(void) {
     cc_on_failure(answer_failure);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGCHLD, SIG_DFL); /* If the application ignores it, Clang's status would be lost. */
     size_t size = 0;
     const char *bytes = cc_read_file("/proc/self/fd/0", &size);

@@ -18,5 +18,6 @@ void yk_image_clear(yk_image *image) {
     free(image->bytes);
     free(image->compiler_version);
     free(image->log);
+    free(image->outline_target);
     *image = (yk_image){0};
 }

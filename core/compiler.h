@@ -76,6 +76,10 @@ typedef struct yk_image {
     size_t signature_count;
     char *compiler_version;
     char *log; /* Warnings; may be NULL. */
+    /* An outline is no code yet, but yoke-cc's IR of a whole program. It names the target, in
+     * JSON, so that code can be made of it without the source. NULL in any other image. */
+    char *outline_target;
+    yoke_math outline_math;
 } yk_image;
 
 /* The bytes of an image of YOKE_LANGUAGE_FUNCTION, which is never built or stored. */
@@ -115,11 +119,12 @@ typedef struct yk_build {
 } yk_build;
 
 /* A compiler reads only these of a target, and so they are its part of the cache key: backend,
- * arch, device_name, fp64, fp16, sub_groups and sub_group_sizes; device_features unless it
- * `ignores_features`; and if it is `in_driver`, name, platform and driver_version. */
+ * arch, device_name, fp64, fp16, int64_atomics, sub_groups and sub_group_sizes; device_features
+ * unless it `ignores_features`; and if it is `in_driver`, name, platform and driver_version. */
 typedef struct yk_compiler {
     bool in_driver;        /* It needs the device itself. */
     bool ignores_features; /* Its code runs whatever the target's device_features are. */
+    bool takes_text; /* `build` takes the OpenCL C that yoke-cc refuses, or if that is missing. */
     /* Whether the target's devices run this language. Loads nothing. */
     bool (*accepts)(const yoke_target *target, yoke_language language);
     /* Thread-safe. YOKE_ERROR_BUILD carries the log; YOKE_ERROR_UNAVAILABLE says what to install.
@@ -127,8 +132,8 @@ typedef struct yk_compiler {
     yoke_status (*build)(const yk_build *build, yk_image *image);
     /* OpenCL C goes through yoke-cc, one kernel at a time. `machine` is given what the target's
      * common properties say, and sets the dialect and whatever else it knows. It fails if the
-     * vendor's compiler is missing, and may name that in `*version`, from malloc. */
-    yoke_status (*machine)(const yk_build *build, yk_hardware *machine, char **version);
+     * vendor's compiler is missing. */
+    yoke_status (*machine)(const yk_build *build, yk_hardware *machine);
     /* Optional: replaces the bytes of an image, which holds one kernel in the dialect, with code
      * that the backend loads. It may change the signature. Thread-safe. */
     yoke_status (*finish)(const yk_build *build, yk_image *image);

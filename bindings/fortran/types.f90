@@ -158,6 +158,7 @@ module yoke_types
         type(c_ptr) :: include_directories = c_null_ptr
         integer(c_size_t) :: include_directory_count = 0
         type(c_ptr) :: devices = c_null_ptr
+        type(c_ptr) :: build_options = c_null_ptr
     end type
 
     type, bind(c) :: yoke_command_options

@@ -23,6 +23,8 @@ static yoke_status index_part(yk_bundle *bundle, yk_reader part) {
     while (part.left > 0) {
         size_t size = 0;
         const char *bytes = yk_read_bytes(&part, &size);
+        if (yk_entry_is_outdated(bytes, size))
+            continue;
         YK_TRY(YK_RESERVE(bundle->entries, bundle->entry_capacity, bundle->entry_count + 1));
         YK_TRY(yk_record_open(&yk_entry_kind, bytes, size, &bundle->entries[bundle->entry_count]));
         bundle->entry_count++;
@@ -144,69 +146,4 @@ yoke_status yk_bundle_publish(const char *path, const void *bytes, size_t size) 
     if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
         return yoke_fail(YOKE_ERROR_FILE, "cannot write %s: it is not a regular file", path);
     return yk_draft_save(path, bytes, size);
-}
-
-static yoke_status write_products(const yoke_program *program, yk_writer *bundle) {
-    yk_key key;
-    bool storable = false;
-    YK_TRY(yk_source_key(&program->source, &key, &storable));
-    if (!storable)
-        return yoke_fail(YOKE_ERROR_UNSUPPORTED,
-                         "%s cannot be bundled, because one of its #include lines names a macro",
-                         program->source.name);
-    size_t written = 0;
-    for (const yk_product *product = program->products; product; product = product->next) {
-        if (product->status || product->rejected)
-            continue;
-        yk_writer entry;
-        const yk_entry_label label = {program->source.name, product->label};
-        const yoke_status status = yk_entry_write(product->key, label, &product->image, &entry);
-        if (!status)
-            yk_write_bytes(bundle, entry.bytes, entry.size);
-        free(entry.bytes);
-        YK_TRY(status);
-        written++;
-    }
-    if (written == 0)
-        return yoke_fail(YOKE_ERROR_STATE, "%s is not built yet: call yoke_program_build first",
-                         program->source.name);
-    return YOKE_SUCCESS;
-}
-
-static yoke_status write_bundle(yoke_program *const *programs, size_t count, yk_writer *bundle) {
-    yk_record_begin(bundle, &yk_bundle_kind, (yk_key){0});
-    for (size_t i = 0; i < count; i++) {
-        if (!programs || !programs[i])
-            return yoke_fail(YOKE_ERROR_ARGUMENT, "programs[%zu] is NULL", i);
-        YK_TRY(yk_runtime_check(programs[i]->owner->runtime));
-        pthread_mutex_lock(&programs[i]->lock);
-        const yoke_status status = write_products(programs[i], bundle);
-        pthread_mutex_unlock(&programs[i]->lock);
-        YK_TRY(status);
-    }
-    return yk_bundle_end(bundle);
-}
-
-yoke_status yoke_bundle_export(yoke_program *const *programs, size_t count, void **bytes,
-                               size_t *size) {
-    if (!bytes || !size)
-        return yk_null_argument(bytes ? "size" : "bytes");
-    yk_writer bundle;
-    const yoke_status status = write_bundle(programs, count, &bundle);
-    if (status)
-        free(bundle.bytes);
-    *bytes = status ? NULL : bundle.bytes;
-    *size = status ? 0 : bundle.size;
-    return status;
-}
-
-yoke_status yoke_bundle_export_file(yoke_program *const *programs, size_t count, const char *path) {
-    if (!path)
-        return yk_null_argument("path");
-    void *bytes = NULL;
-    size_t size = 0;
-    YK_TRY(yoke_bundle_export(programs, count, &bytes, &size));
-    const yoke_status status = yk_bundle_publish(path, bytes, size);
-    free(bytes);
-    return status;
 }

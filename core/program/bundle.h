@@ -20,6 +20,9 @@ yoke_status yk_bundle_open(char *bytes, size_t size, yk_bundle **bundle);
 yoke_status yk_bundle_open_file(const char *path, yk_bundle **bundle);
 void yk_bundle_destroy(yk_bundle *bundle);
 
+/* If an entry of the cache is an outline, builds into the cache the kernels that are not there. */
+yoke_status yk_entry_complete(yoke_runtime *runtime, const yk_record *entry);
+
 /* Ends a record that was begun as a bundle, unless it is too large to be read. */
 yoke_status yk_bundle_end(yk_writer *bundle);
 

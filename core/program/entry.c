@@ -5,7 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-const yk_record_kind yk_entry_kind = {"YOKECODE", 1, "kernel entry"};
+const yk_record_kind yk_entry_kind = {"YOKECODE", 2, "kernel entry"};
+
+bool yk_entry_is_outdated(const void *bytes, size_t size) {
+    yk_record_kind older = yk_entry_kind;
+    yk_record record;
+    while (--older.format > 0 && yk_record_open(&older, bytes, size, &record))
+        continue;
+    return older.format > 0;
+}
 
 /* No signature or parameter is shorter, which bounds what a count can make us allocate. */
 enum { SMALLEST_ITEM = 48 };
@@ -38,6 +46,8 @@ void yk_image_write(yk_writer *writer, const yk_image *image) {
     yk_write_integer(writer, image->language);
     yk_write_text(writer, image->compiler_version);
     yk_write_text(writer, image->log);
+    yk_write_text(writer, image->outline_target);
+    yk_write_integer(writer, image->outline_math);
     yk_write_integer(writer, image->signature_count);
     for (size_t i = 0; i < image->signature_count; i++)
         write_signature(writer, &image->signatures[i]);
@@ -111,6 +121,8 @@ yoke_status yk_image_read(yk_reader *reader, yk_image *image) {
     image->language = (yoke_language)yk_read_integer(reader, YOKE_LANGUAGE_GLSL);
     YK_TRY(copy_text(reader, &image->compiler_version));
     YK_TRY(copy_text(reader, &image->log));
+    YK_TRY(copy_text(reader, &image->outline_target));
+    image->outline_math = (yoke_math)yk_read_integer(reader, YOKE_MATH_FAST);
     image->signature_count = yk_read_integer(reader, reader->left / SMALLEST_ITEM);
     image->signatures = calloc(image->signature_count + 1, sizeof(yk_signature));
     if (!image->signatures)

@@ -7,6 +7,10 @@
 
 extern const yk_record_kind yk_entry_kind;
 
+/* Whether the bytes are a sound entry of an earlier release, whose code is of no use to this one.
+ */
+bool yk_entry_is_outdated(const void *bytes, size_t size);
+
 /* What an entry says of itself, for people. */
 typedef struct yk_entry_label {
     const char *program;

@@ -1,7 +1,9 @@
 /* What the files of this folder share.
  *
- * A program holds a source. It has one product for each distinct target, and one module for each
- * device on which a product is loaded. A kernel has one variant for each device.
+ * A program holds a source, and has one product for each distinct target. A product is code, or
+ * for OpenCL C an outline, which has a product of its own for each kernel and form that has been
+ * asked for. Code has one module for each device on which it is loaded. A kernel has one variant
+ * for each device and form.
  * Locks are taken in this order: a kernel's, a program's, the runtime's. */
 #ifndef YK_PROGRAM_INTERNAL_H
 #define YK_PROGRAM_INTERNAL_H
@@ -26,22 +28,6 @@ struct yk_programs {
     yk_bundle *bundles; /* The latest first. */
 };
 
-/* The outcome of a build. Constant, but for `rejected`, and kept until the program ends. */
-typedef struct yk_product {
-    struct yk_product *next;
-    yk_key key;
-    char label[YK_TARGET_LABEL_SIZE];
-    yoke_status status;
-    char *message; /* Of a failure. */
-    yoke_build_origin origin;
-    bool rejected; /* It was stored, and a driver refused it. */
-    yk_image image;
-    /* The signatures again, as yoke_build_info gives them. */
-    const char **names;
-    const char **refusals;
-    yoke_kernel_kind *kinds;
-} yk_product;
-
 typedef struct yk_entry_point {
     yk_function *function;
     yk_function_limits limits;
@@ -50,25 +36,53 @@ typedef struct yk_entry_point {
 typedef struct yk_loaded {
     struct yk_loaded *next;
     yoke_device *device;
-    const yk_product *product;
     yk_module *module;
     yk_entry_point entry_points[]; /* One for each signature, found on first use. */
 } yk_loaded;
+
+/* The outcome of a build, kept until the program ends. The program's lock guards the lists,
+ * `rejected` and `refusals`; the rest is constant. */
+typedef struct yk_product {
+    struct yk_product *next;
+    yk_key key;
+    char label[YK_TARGET_LABEL_SIZE];
+    yoke_status status;
+    char *message; /* Of a failure. */
+    yoke_build_origin origin;
+    bool storable; /* The key covers all that the compiler read. */
+    bool rejected; /* It was stored, and a driver or yoke-cc refused it. */
+    yk_image image;
+    yk_key digest;             /* Of an outline's bytes. */
+    struct yk_product **codes; /* Of an outline: a list for each signature, the latest first. */
+    yk_loaded *loaded;
+    /* The signatures again, as yoke_build_info gives them. */
+    const char **names;
+    const char **refusals;
+    yoke_kernel_kind *kinds;
+} yk_product;
+
+/* Who is to build a program, and for what. */
+typedef struct yk_order {
+    yoke_program *program;
+    const yk_compiler *compiler;
+    const yoke_target *target;
+    yoke_device *device; /* May be NULL. */
+} yk_order;
 
 struct yoke_program {
     yk_programs *owner;
     LIST_ENTRY(yoke_program) link;
     atomic_size_t references;
     yk_program_source source;
-    pthread_mutex_t lock; /* Guards the two lists, and is held while building. */
+    pthread_mutex_t lock; /* Guards the products. Held while building, except a kernel's code. */
     yk_product *products; /* The latest first. A C function has its only one from the start. */
-    yk_loaded *loaded;
 };
 
-/* What a kernel is on one device. Constant once it is in the kernel's list. */
+/* What a kernel is on one device, in one form. Constant once it is in the kernel's list. */
 typedef struct yk_resolution {
     struct yk_resolution *next;
     const yoke_device *device;
+    yk_form form;
     yoke_status status;
     yk_variant variant;
     yk_signature signature;
@@ -82,7 +96,8 @@ typedef struct yk_implementation {
 } yk_implementation;
 
 struct yoke_kernel {
-    yk_resolution *_Atomic resolutions; /* Read without the lock. */
+    yk_resolution *_Atomic resolutions; /* Of the plain form. Read without the lock. */
+    yk_resolution *_Atomic forms;       /* The others. Read and extended without it. */
     atomic_size_t references;
     yk_kernel_slot slot;
     yk_programs *owner;
@@ -110,17 +125,34 @@ yoke_status yk_program_of_function(yoke_runtime *runtime, const char *name,
                                    yk_function_image function, yoke_program **program);
 void yk_program_destroy(yoke_program *program);
 bool yk_program_suits(const yoke_program *program, const yoke_device *device);
+yk_order yk_order_for(yoke_program *program, yoke_device *device);
 
-/* product.c. The caller holds the program's lock. */
+/* obtain.c */
 
-/* `device` may be NULL. A failure that is kept also gives its product. */
-yoke_status yk_product_obtain(yoke_program *program, const yk_compiler *compiler,
-                              const yoke_target *target, yoke_device *device, yk_product **product);
+/* The caller holds the program's lock. A failure that is kept also gives its product. */
+yoke_status yk_product_obtain(yk_order *order, yk_product **product);
+
+/* product.c */
+
+/* Opens the device if the compiler needs it. */
+yoke_status yk_order_prepare(yk_order *order, yk_build *build);
+/* Makes the lists that go with the product's signatures. */
+yoke_status yk_product_list_kernels(yk_product *product);
+/* Records how the product's build ended. A failure that may pass destroys it, and is returned. */
+yoke_status yk_product_conclude(yk_product *product, yoke_status status);
+/* What was recorded, with its message. */
+yoke_status yk_product_outcome(const yk_product *product);
 const yk_signature *yk_product_signature(const yk_product *product, const char *name);
 /* Fails with a message that lists the product's kernels. */
 yoke_status yk_product_lacks(const yoke_program *program, const yk_product *product,
                              const char *name);
 void yk_product_destroy(yk_product *product);
+
+/* load.c */
+
+/* Builds and loads a kernel in the resolution's form, and fills its variant and signature. */
+yoke_status yk_implementation_load(const yk_implementation *implementation, yoke_device *device,
+                                   yk_resolution *resolution);
 
 /* bundle.c */
 

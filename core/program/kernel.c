@@ -108,6 +108,14 @@ yoke_status yoke_kernel_attach(yoke_kernel *kernel, yoke_kernel *native) {
     return status;
 }
 
+static void free_resolutions(yk_resolution *resolution) {
+    for (yk_resolution *next; resolution; resolution = next) {
+        next = resolution->next;
+        free(resolution->message);
+        free(resolution);
+    }
+}
+
 void yk_kernel_destroy(yoke_kernel *kernel) {
     pthread_mutex_lock(&kernel->owner->lock);
     LIST_REMOVE(kernel, link);
@@ -115,12 +123,8 @@ void yk_kernel_destroy(yoke_kernel *kernel) {
     void *state = atomic_load(&kernel->slot.state);
     if (state && kernel->slot.end)
         kernel->slot.end(state);
-    for (yk_resolution *resolution = atomic_load(&kernel->resolutions); resolution;) {
-        yk_resolution *next = resolution->next;
-        free(resolution->message);
-        free(resolution);
-        resolution = next;
-    }
+    free_resolutions(atomic_load(&kernel->resolutions));
+    free_resolutions(atomic_load(&kernel->forms));
     for (size_t i = 0; i < kernel->native_count; i++)
         implementation_clear(&kernel->natives[i]);
     free(kernel->natives);

@@ -2,6 +2,7 @@
 #ifndef YK_KERNEL_H
 #define YK_KERNEL_H
 
+#include "core/form.h"
 #include "core/runtime.h"
 
 /* A kernel's code on one device. Constant, and valid while the kernel lives. */
@@ -25,6 +26,11 @@ void yk_programs_destroy(yk_programs *programs);
  * repeated unless it may pass (memory, the driver). The message names the kernel and the device.
  * Never called under the scheduler's lock. */
 yoke_status yk_kernel_variant(yoke_kernel *kernel, yoke_device *device, const yk_variant **variant);
+
+/* The same for another form, whose signature has no facts. YOKE_ERROR_UNSUPPORTED if the device
+ * runs native code, or text that only its driver read. Building one keeps no other call waiting. */
+yoke_status yk_kernel_form(yoke_kernel *kernel, yoke_device *device, const yk_form *form,
+                           const yk_variant **variant);
 
 yoke_runtime *yk_kernel_runtime(const yoke_kernel *kernel);
 const char *yk_kernel_name(const yoke_kernel *kernel);

@@ -4,8 +4,7 @@
 #include "core/base/options.h"
 #include "core/device/device.h"
 #include "core/device/target.h"
-#include "core/language/unit.h"
-#include "core/program/internal.h"
+#include "core/program/outline.h"
 
 #include <libgen.h>
 #include <stdlib.h>
@@ -28,12 +27,6 @@ void yk_program_destroy(yoke_program *program) {
     pthread_mutex_lock(&program->owner->lock);
     LIST_REMOVE(program, link);
     pthread_mutex_unlock(&program->owner->lock);
-    while (program->loaded) {
-        yk_loaded *loaded = program->loaded;
-        program->loaded = loaded->next;
-        loaded->device->backend->unload(loaded->module);
-        free(loaded);
-    }
     while (program->products) {
         yk_product *product = program->products;
         program->products = product->next;
@@ -55,6 +48,10 @@ bool yk_program_suits(const yoke_program *program, const yoke_device *device) {
     return compiler && compiler->accepts(device->description, program->source.given.language);
 }
 
+yk_order yk_order_for(yoke_program *program, yoke_device *device) {
+    return (yk_order){program, device->backend->compiler, device->description, device};
+}
+
 /* A device that fails while another succeeds is left out of the program's launches, so the
  * application is told. If none succeeds, the first failure is the result. */
 static yoke_status build_for_devices(yoke_program *program, yoke_device **devices, size_t count) {
@@ -65,10 +62,10 @@ static yoke_status build_for_devices(yoke_program *program, yoke_device **device
         if (!yk_program_suits(program, devices[i]))
             continue;
         yk_product *product = NULL;
+        yk_order order = yk_order_for(program, devices[i]);
         const yoke_status status =
-            yk_within(yk_product_obtain(program, devices[i]->backend->compiler,
-                                        devices[i]->description, devices[i], &product),
-                      "building %s for %s", program->source.name, devices[i]->id);
+            yk_within(yk_product_obtain(&order, &product), "building %s for %s",
+                      program->source.name, devices[i]->id);
         if (status == YOKE_ERROR_OUT_OF_MEMORY)
             return status;
         built |= !status;
@@ -143,7 +140,7 @@ yoke_status yoke_program_create_from_file(yoke_runtime *runtime, const char *pat
         return yk_null_argument("path");
     char *bytes = NULL;
     const size_t limit =
-        read.language == YOKE_LANGUAGE_OPENCL_C ? YK_UNIT_MAX_BYTES : YOKE_MAX_BINARY_SIZE;
+        read.language == YOKE_LANGUAGE_OPENCL_C ? YK_SOURCE_MAX_BYTES : YOKE_MAX_BINARY_SIZE;
     YK_TRY(yk_file_read(path, limit, &bytes, &read.source_size));
     if (!read.name)
         read.name = path;
@@ -199,13 +196,28 @@ static yoke_status find_compiler(const yoke_program *program, const yoke_target 
     return YOKE_SUCCESS;
 }
 
+/* An outline is described by its kernels' code. The caller holds the program's lock. */
+static void describe_codes(const yk_product *outline, yoke_build_info *info) {
+    info->code_size = 0;
+    for (size_t i = 0; i < outline->image.signature_count; i++) {
+        const yk_product *code = yk_outline_plain_code(outline, i);
+        if (!code || outline->refusals[i])
+            continue;
+        info->code_size += code->image.size;
+        if (code->image.compiler_version)
+            info->compiler = code->image.compiler_version;
+        if (code->origin == YOKE_BUILD_COMPILED)
+            info->origin = code->origin;
+    }
+}
+
 static void describe_product(const yk_product *product, yoke_build_info *info) {
     yoke_build_info whole = {.log = "", .compiler = ""};
     const yk_image *image = product ? &product->image : NULL;
     if (image && image->compiler_version)
         whole.compiler = image->compiler_version;
     if (product && product->status)
-        whole.log = product->message; /* In the user's terms, which the compiler's own is not. */
+        whole.log = product->message;
     else if (image && image->log)
         whole.log = image->log;
     if (product && !product->status) {
@@ -215,8 +227,27 @@ static void describe_product(const yk_product *product, yoke_build_info *info) {
         whole.kernel_names = product->names;
         whole.kernel_kinds = product->kinds;
         whole.kernel_refusals = product->refusals;
+        if (image->outline_target)
+            describe_codes(product, &whole);
     }
     yk_info_write(info, &whole, sizeof whole);
+}
+
+/* After a failure, `*product` is NULL or the one that holds it. */
+static yoke_status build_whole(yk_order *order, yk_product **product) {
+    for (;;) {
+        pthread_mutex_lock(&order->program->lock);
+        yoke_status status = yk_product_obtain(order, product);
+        pthread_mutex_unlock(&order->program->lock);
+        if (status || !(*product)->image.outline_target)
+            return status;
+        yk_product *outline = *product;
+        yk_product *failed = NULL;
+        status = yk_outline_complete(order, outline, &failed);
+        *product = status ? failed : outline;
+        if (!yk_outline_is_stale(order->program, outline, status))
+            return status;
+    }
 }
 
 yoke_status yoke_program_build(yoke_program *program, const yoke_target *target,
@@ -231,9 +262,9 @@ yoke_status yoke_program_build(yoke_program *program, const yoke_target *target,
     yk_message saved;
     yk_message_save(&saved);
     yk_product *product = NULL;
+    const yoke_status status = build_whole(&(yk_order){program, compiler, target, NULL}, &product);
     pthread_mutex_lock(&program->lock);
-    const yoke_status status = yk_product_obtain(program, compiler, target, NULL, &product);
-    pthread_mutex_unlock(&program->lock);
     describe_product(product, info);
+    pthread_mutex_unlock(&program->lock);
     return yk_message_restore(&saved, status);
 }

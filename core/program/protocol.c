@@ -49,7 +49,7 @@ static void write_parts(yk_writer *writer, const yk_request *request) {
         yk_image image = *request->parts[i].outline;
         image.signatures = (yk_signature *)request->parts[i].signature;
         image.signature_count = 1;
-        image.log = NULL;
+        image.log = image.outline_target = NULL;
         yk_image_write(writer, &image);
     }
 }

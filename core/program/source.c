@@ -3,12 +3,12 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/language/unit.h"
+#include "core/program/digest.h"
 #include "core/program/includes.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_OPTIONS = 65536 };
 
 static const struct {
     const char *name;
@@ -34,28 +34,6 @@ bool yk_language_is_binary(yoke_language language) {
     return languages[language].binary;
 }
 
-static yoke_status check_list(const char *const *list, size_t count, const char *field) {
-    if (count > MOST_OPTIONS)
-        return yoke_fail(YOKE_ERROR_LIMIT, "%zu %s are above the limit of %d", count, field,
-                         MOST_OPTIONS);
-    for (size_t i = 0; i < count; i++) {
-        if (!list || !list[i] || !*list[i])
-            return yoke_fail(YOKE_ERROR_ARGUMENT, "yoke_program_options.%s[%zu] is NULL or empty",
-                             field, i);
-    }
-    return YOKE_SUCCESS;
-}
-
-static yoke_status check_define(const char *define) {
-    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
-    const size_t length = strspn(define, letters);
-    if (length == 0 || strspn(define, "0123456789") > 0 || !strchr("=(", define[length]) ||
-        strpbrk(define, "\r\n"))
-        return yoke_fail(YOKE_ERROR_ARGUMENT,
-                         "the define \"%s\" is not NAME or NAME=VALUE on one line", define);
-    return YOKE_SUCCESS;
-}
-
 static yoke_status check_options(const yoke_program_options *options) {
     if ((unsigned)options->language > YOKE_LANGUAGE_GLSL)
         return yoke_fail(YOKE_ERROR_ARGUMENT,
@@ -70,25 +48,6 @@ static yoke_status check_options(const yoke_program_options *options) {
     if (options->sub_group_size & (options->sub_group_size - 1))
         return yoke_fail(YOKE_ERROR_ARGUMENT, "the sub-group size %u is no power of two",
                          options->sub_group_size);
-    YK_TRY(check_list(options->defines, options->define_count, "defines"));
-    for (size_t i = 0; i < options->define_count; i++)
-        YK_TRY(check_define(options->defines[i]));
-    return check_list(options->include_directories, options->include_directory_count,
-                      "include_directories");
-}
-
-/* The copy ends with NULL. */
-static yoke_status copy_list(const char *first, const char *const *list, size_t count, char ***copy,
-                             size_t *copied) {
-    const size_t before = first != NULL;
-    *copy = (char **)calloc(before + count + 1, sizeof(char *));
-    if (!*copy)
-        return yk_out_of_memory();
-    for (*copied = 0; *copied < before + count; ++*copied) {
-        (*copy)[*copied] = strdup(*copied < before ? first : list[*copied - before]);
-        if (!(*copy)[*copied])
-            return yk_out_of_memory();
-    }
     return YOKE_SUCCESS;
 }
 
@@ -141,6 +100,8 @@ static yk_key key_of_options(const yk_source *given) {
     yk_key_add_integer(&key, given->define_count);
     for (size_t i = 0; i < given->define_count; i++)
         yk_key_add_text(&key, given->defines[i]);
+    for (size_t i = 0; i < given->flag_count; i++)
+        yk_key_add_text(&key, given->flags[i]);
     return key;
 }
 
@@ -148,13 +109,23 @@ static void make_key(yk_program_source *source) {
     const yk_source *given = &source->given;
     source->key = key_of_options(given);
     yk_key_add_text(&source->key, YK_VERSION);
-    if (source->unit) {
-        uint64_t digest[2];
-        yk_unit_hash(source->unit, digest);
-        yk_key_add(&source->key, digest, sizeof digest);
-    } else {
-        yk_key_add(&source->key, given->bytes, given->size);
+    yk_key_add(&source->key, given->bytes, given->size);
+    if (given->language == YOKE_LANGUAGE_OPENCL_C) {
+        yk_key_add_text(&source->key, YK_COMPILER_DIGEST);
+        yk_key_add(&source->key, &source->snapshot.key, sizeof source->snapshot.key);
     }
+}
+
+/* A name such as kernels/heat.cl says where the source's includes are, if nothing else does. */
+static yoke_status read_settings(const yoke_program_options *options, const char *folder,
+                                 yk_program_source *source) {
+    if (folder || options->language != YOKE_LANGUAGE_OPENCL_C || !strchr(source->name, '/'))
+        return yk_settings_read(options, folder, &source->settings);
+    char *path = strdup(source->name);
+    const yoke_status status =
+        path ? yk_settings_read(options, dirname(path), &source->settings) : yk_out_of_memory();
+    free(path);
+    return status;
 }
 
 yoke_status yk_source_copy(const void *bytes, const yoke_program_options *options,
@@ -163,35 +134,36 @@ yoke_status yk_source_copy(const void *bytes, const yoke_program_options *option
     source->name = strdup(options->name && *options->name ? options->name : "source");
     if (!source->name)
         return yk_out_of_memory();
+    YK_TRY(read_settings(options, folder, source));
+    const yk_settings *settings = &source->settings;
     yk_source *given = &source->given;
     *given = (yk_source){.language = options->language,
-                         .math = options->math,
+                         .math = settings->math,
                          .sub_group_size = options->sub_group_size,
-                         .name = source->name};
+                         .name = source->name,
+                         .defines = (const char *const *)settings->defines.items,
+                         .define_count = settings->defines.count,
+                         .include_directories = (const char *const *)settings->folders.items,
+                         .include_directory_count = settings->folders.count,
+                         .flags = (const char *const *)settings->flags.items,
+                         .flag_count = settings->flags.count,
+                         .folder = settings->working_folder};
     YK_TRY(copy_bytes(bytes, options->source_size, source));
-    YK_TRY(copy_list(NULL, options->defines, options->define_count, &source->defines,
-                     &given->define_count));
-    YK_TRY(copy_list(folder, options->include_directories, options->include_directory_count,
-                     &source->folders, &given->include_directory_count));
-    given->defines = (const char *const *)source->defines;
-    given->include_directories = (const char *const *)source->folders;
-    if (given->language == YOKE_LANGUAGE_OPENCL_C)
+    if (given->language == YOKE_LANGUAGE_OPENCL_C) {
+        YK_TRY(yk_snapshot_take(given, &source->snapshot));
+        given->included = source->snapshot.files;
+        given->included_count = source->snapshot.count;
         YK_TRY(yk_unit_create(given, &source->unit));
+    }
     make_key(source);
     return YOKE_SUCCESS;
-}
-
-static void free_list(char **list) {
-    for (size_t i = 0; list && list[i]; i++)
-        free(list[i]);
-    free((void *)list);
 }
 
 void yk_source_clear(yk_program_source *source) {
     if (source->unit)
         yk_unit_destroy(source->unit);
-    free_list(source->defines);
-    free_list(source->folders);
+    yk_snapshot_clear(&source->snapshot);
+    yk_settings_clear(&source->settings);
     free(source->bytes);
     free(source->name);
 }
@@ -200,7 +172,8 @@ static yoke_status add_native_includes(const yk_program_source *source, yk_key *
                                        bool *complete) {
     *complete = true;
     const yoke_language language = source->given.language;
-    if (source->unit || language == YOKE_LANGUAGE_PTX || yk_language_is_binary(language))
+    if (language == YOKE_LANGUAGE_OPENCL_C || language == YOKE_LANGUAGE_PTX ||
+        yk_language_is_binary(language))
         return YOKE_SUCCESS;
     return yk_includes_digest(&source->given, key, complete);
 }
@@ -213,7 +186,7 @@ yoke_status yk_source_key(const yk_program_source *source, yk_key *key, bool *co
 yoke_status yk_source_identity(const yk_program_source *source, yk_key *key) {
     *key = key_of_options(&source->given);
     yk_key_add(key, source->given.bytes, source->given.size);
-    yk_key_add_integer(key, source->unit ? yk_unit_included_hash(source->unit) : 0);
+    yk_key_add_integer(key, source->snapshot.hash);
     bool complete = false;
     return add_native_includes(source, key, &complete);
 }

@@ -3,14 +3,15 @@
 #define YK_SOURCE_H
 
 #include "core/compiler.h"
-#include "core/program/key.h"
+#include "core/program/settings.h"
+#include "core/program/snapshot.h"
 
 typedef struct yk_program_source {
     yk_source given; /* Points into the fields below. */
     char *name;
     char *bytes;
-    char **defines;
-    char **folders;
+    yk_settings settings;
+    yk_snapshot snapshot; /* Of OpenCL C. */
     yk_unit *unit;
     yk_key key; /* Of the text and options, without what a native source includes. */
 } yk_program_source;

@@ -1,105 +1,10 @@
-/* Choosing a kernel's implementation for a device, and loading it. */
+/* Choosing a kernel's implementation for a device. */
 #include "core/base/message.h"
 #include "core/device/device.h"
 #include "core/program/internal.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static yoke_status load_product(yoke_program *program, yoke_device *device,
-                                const yk_product *product, yk_loaded **loaded) {
-    YK_TRY(yk_device_open(device));
-    yk_loaded *made =
-        calloc(1, sizeof *made + product->image.signature_count * sizeof(yk_entry_point));
-    if (!made)
-        return yk_out_of_memory();
-    const yoke_status status =
-        device->backend->load(device->context, &product->image, &made->module);
-    if (status) {
-        free(made);
-        return status;
-    }
-    made->device = device;
-    made->product = product;
-    made->next = program->loaded;
-    program->loaded = made;
-    *loaded = made;
-    return YOKE_SUCCESS;
-}
-
-/* Stored code can be sound and still not load: another node's compiler may be newer than this
- * node's driver or C library. */
-static bool is_worth_rebuilding(const yoke_program *program, const yk_product *product,
-                                const yoke_device *device, yoke_status status) {
-    return status && status != YOKE_ERROR_OUT_OF_MEMORY && status != YOKE_ERROR_DEVICE_LOST &&
-           device->context && product->origin != YOKE_BUILD_COMPILED &&
-           !(program->owner->runtime->options.flags & YOKE_RUNTIME_REQUIRE_CACHED);
-}
-
-static yoke_status load(yoke_program *program, yoke_device *device, yk_loaded **loaded) {
-    for (*loaded = program->loaded; *loaded; *loaded = (*loaded)->next) {
-        if ((*loaded)->device == device)
-            return YOKE_SUCCESS;
-    }
-    for (;;) {
-        yk_product *product = NULL;
-        YK_TRY(yk_product_obtain(program, device->backend->compiler, device->description, device,
-                                 &product));
-        const yoke_status status = load_product(program, device, product, loaded);
-        if (!is_worth_rebuilding(program, product, device, status))
-            return status;
-        product->rejected = true;
-        yk_within(status, "the stored code of %s does not load on %s, so it is built again",
-                  program->source.name, device->id);
-        yk_runtime_warn(program->owner->runtime, "stored_code_rejected", yoke_last_error());
-    }
-}
-
-static yoke_status identify(const yoke_program *program, const yk_product *product,
-                            const char *name, uint64_t *identity) {
-    *identity = 0;
-    if (product->image.language == YOKE_LANGUAGE_FUNCTION)
-        return YOKE_SUCCESS;
-    yk_key key;
-    YK_TRY(yk_source_identity(&program->source, &key));
-    yk_key_add_text(&key, product->image.compiler_version);
-    yk_key_add_text(&key, name);
-    *identity = key.low | 1;
-    return YOKE_SUCCESS;
-}
-
-/* The caller holds the program's lock. */
-static yoke_status find_function(const yk_implementation *implementation, yoke_device *device,
-                                 yk_resolution *resolution) {
-    yk_loaded *loaded = NULL;
-    YK_TRY(load(implementation->program, device, &loaded));
-    const yk_product *product = loaded->product;
-    const yk_signature *signature = yk_product_signature(product, implementation->name);
-    if (!signature)
-        return yk_product_lacks(implementation->program, product, implementation->name);
-    if (signature->refusal)
-        return yoke_fail(YOKE_ERROR_UNSUPPORTED, "%s", signature->refusal);
-    yk_entry_point *known = &loaded->entry_points[signature - product->image.signatures];
-    yk_entry_point found = *known;
-    if (!found.function)
-        YK_TRY(
-            device->backend->function(loaded->module, signature, &found.function, &found.limits));
-    *known = found;
-    uint64_t identity = 0;
-    YK_TRY(identify(implementation->program, product, signature->name, &identity));
-    resolution->signature = *signature;
-    resolution->variant = (yk_variant){found.function, &resolution->signature, found.limits,
-                                       identity, product->image.language};
-    return YOKE_SUCCESS;
-}
-
-static yoke_status realize(const yk_implementation *implementation, yoke_device *device,
-                           yk_resolution *resolution) {
-    pthread_mutex_lock(&implementation->program->lock);
-    const yoke_status status = find_function(implementation, device, resolution);
-    pthread_mutex_unlock(&implementation->program->lock);
-    return status;
-}
 
 /* The kernel's own signature, as built for this device or else for any target; NULL if there is
  * none. Only running out of memory fails. */
@@ -109,9 +14,9 @@ static yoke_status own_signature(const yk_implementation *own, yoke_device *devi
     yk_product *product = NULL;
     yoke_status status = YOKE_SUCCESS;
     pthread_mutex_lock(&program->lock);
+    yk_order order = yk_order_for(program, device);
     if (yk_program_suits(program, device))
-        status = yk_product_obtain(program, device->backend->compiler, device->description, device,
-                                   &product);
+        status = yk_product_obtain(&order, &product);
     *signature = product ? yk_product_signature(product, own->name) : NULL;
     for (product = program->products; product && !(*signature && (*signature)->parameters_known);
          product = product->next)
@@ -210,7 +115,7 @@ static yoke_status choose(yoke_kernel *kernel, yoke_device *device, yk_resolutio
                       kernel->own.name, device->id);
             yk_runtime_warn(kernel->owner->runtime, "native_passed_over", yoke_last_error());
         }
-        status = realize(candidate, device, resolution);
+        status = yk_implementation_load(candidate, device, resolution);
         if (!status)
             return native ? inherit(kernel, device, &resolution->signature) : status;
         if (!may_pass_over(candidate, status))
@@ -279,5 +184,59 @@ yoke_status yk_kernel_variant(yoke_kernel *kernel, yoke_device *device,
     if (!resolution || resolution->status)
         return resolve(kernel, device, variant);
     *variant = &resolution->variant;
+    return YOKE_SUCCESS;
+}
+
+static const yk_resolution *find_form(yoke_kernel *kernel, const yoke_device *device,
+                                      const yk_form *form) {
+    const yk_resolution *known = atomic_load_explicit(&kernel->forms, memory_order_acquire);
+    while (known && (known->device != device || memcmp(&known->form, form, sizeof *form) != 0))
+        known = known->next;
+    return known;
+}
+
+/* Two threads may add the same form; both are sound. */
+static yoke_status add_form(yoke_kernel *kernel, yoke_device *device, const yk_form *form,
+                            const yk_resolution **added) {
+    yk_resolution *made = calloc(1, sizeof *made);
+    if (!made)
+        return yk_out_of_memory();
+    made->device = device;
+    made->form = *form;
+    const yoke_status status = made->status =
+        yk_within(yk_implementation_load(&kernel->own, device, made), "kernel %s on %s",
+                  kernel->own.name, device->id);
+    if (status && !may_pass(status))
+        made->message = strdup(yoke_last_error());
+    if (status && !made->message) {
+        free(made);
+        return status;
+    }
+    made->next = atomic_load(&kernel->forms);
+    while (!atomic_compare_exchange_weak(&kernel->forms, &made->next, made))
+        continue;
+    *added = made;
+    return YOKE_SUCCESS;
+}
+
+yoke_status yk_kernel_form(yoke_kernel *kernel, yoke_device *device, const yk_form *form,
+                           const yk_variant **variant) {
+    YK_TRY(yk_kernel_variant(kernel, device, variant));
+    if (yk_form_is_plain(form))
+        return YOKE_SUCCESS;
+    const yoke_language language = (*variant)->language;
+    *variant = NULL;
+    if (language != YOKE_LANGUAGE_OPENCL_C)
+        return yoke_fail(YOKE_ERROR_UNSUPPORTED, "kernel %s on %s is %s, which Yoke cannot rewrite",
+                         kernel->own.name, device->id, yk_language_name(language));
+    const yk_resolution *known = find_form(kernel, device, form);
+    if (!known) {
+        yk_message saved;
+        yk_message_save(&saved);
+        YK_TRY(yk_message_restore(&saved, add_form(kernel, device, form, &known)));
+    }
+    if (known->status)
+        return yoke_fail(known->status, "%s", known->message);
+    *variant = &known->variant;
     return YOKE_SUCCESS;
 }

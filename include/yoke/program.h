@@ -43,6 +43,9 @@ typedef struct yoke_program_options {
     const char *const *include_directories;
     size_t include_directory_count;
     const char *devices; /* A selector: build for these devices now. */
+    /* As clBuildProgram takes them, such as "-D N=4 -I kernels -cl-std=CL2.0". They come after
+     * the fields above. */
+    const char *build_options;
 } yoke_program_options;
 
 /* The most bytes of a native source or binary, and of a bundle. */
