@@ -13,6 +13,7 @@ foreach folder : [
   'core/base', 'core/device', 'core/language', 'core/program',
   'backends/host', 'backends/opencl', 'backends/sim', 'backends/level_zero', 'backends/vulkan',
   'backends/contract',
+  'compiler/builtins',
   'scheduler/command', 'scheduler/policy', 'scheduler/binding',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'cli', 'examples', 'install',
   'fuzz',

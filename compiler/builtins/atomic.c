@@ -158,13 +158,22 @@ static order order_at(const cc_use *use, unsigned argument) {
     return (order)LLVMConstIntGetZExtValue(use->arguments[argument]);
 }
 
+static bool is_local(cc_value pointer) {
+    const LLVMOpcode opcode =
+        LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : cc_opcode(pointer);
+    return cc_space_of(opcode == LLVMAddrSpaceCast ? LLVMGetOperand(pointer, 0) : pointer) ==
+           CC_LOCAL;
+}
+
 static cc_value perform(const cc_use *given, const operation *wanted) {
     cc_use use = *given;
     use.variant = wanted->variant;
     const order asked = wanted->ordered ? order_at(&use, wanted->arguments) : UNORDERED;
     const bool failure_acquires =
         wanted->expand == compare_exchange && order_at(&use, wanted->arguments + 1) != UNORDERED;
-    cc_value flags = cc_integer(32, CC_BOTH_FENCES);
+    /* Only the strongest order of a local object reaches global memory. */
+    const bool local_only = asked != SEQUENTIAL && is_local(use.arguments[0]);
+    cc_value flags = cc_integer(32, local_only ? CC_LOCAL_FENCE : CC_BOTH_FENCES);
     if (asked != UNORDERED && asked != ACQUIRE)
         cc_synchronise(use.builder, CC_FENCE, flags);
     cc_value value = wanted->expand(&use);
@@ -176,7 +185,7 @@ static cc_value perform(const cc_use *given, const operation *wanted) {
 static cc_value atomic(const cc_use *use) {
     if (use->lanes > 1 || cc_bits(use->element) < 32)
         return NULL;
-    for (size_t i = 0; i < sizeof operations / sizeof *operations; i++) {
+    for (size_t i = 0; i < YK_COUNT(operations); i++) {
         const operation *each = &operations[i];
         if (!cc_starts(use->rest, each->name) || use->count < each->arguments)
             continue;

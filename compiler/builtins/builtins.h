@@ -8,6 +8,9 @@
  * every built-in function that it calls. A function that is none of them stays a declaration. */
 void cc_define_builtins(LLVMModuleRef module, yoke_math math);
 
+/* Whether a module from Clang defines an overload that has the name of a built-in function. */
+bool cc_overloads_builtin(LLVMModuleRef module);
+
 /* Gives the portable definition to each primitive that is not a core one (primitives.h), unless the
  * dialect provides it, and leaves the kernel in normal form. `provides` is also asked about
  * "llvm.fma", and says whether that is both exact and fast. */

@@ -3,6 +3,11 @@
 
 #include <stdlib.h>
 
+static const cc_builtin *const families[] = {
+    cc_work_item_builtins,  cc_integer_builtins,   cc_real_builtins,
+    cc_relational_builtins, cc_geometric_builtins, cc_conversion_builtins,
+    cc_memory_builtins,     cc_atomic_builtins,    cc_group_builtins};
+
 /* Steps over an identifier and the length before it. Gives NULL if there is none. */
 static char *read_identifier(const char **text) {
     char *start = NULL;
@@ -49,12 +54,37 @@ static bool demangle(const char *symbol, cc_use *use) {
     return use->name != NULL;
 }
 
-static bool matches(const cc_builtin *builtin, cc_use *use) {
+/* What a * stands for, or "" without one. NULL if the name is another. */
+static const char *match_name(const cc_builtin *builtin, const char *name) {
     const size_t length = strcspn(builtin->name, "*");
-    if (strncmp(builtin->name, use->name, length) != 0 ||
-        (use->name[length] && !builtin->name[length]) || use->count < builtin->least_arguments)
+    const bool same = strncmp(builtin->name, name, length) == 0;
+    return same && (builtin->name[length] || !name[length]) ? name + length : NULL;
+}
+
+static bool is_builtin_name(const char *name) {
+    for (size_t i = 0; i < YK_COUNT(families); i++) {
+        for (const cc_builtin *builtin = families[i]; builtin->name; builtin++) {
+            if (match_name(builtin, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool cc_overloads_builtin(LLVMModuleRef module) {
+    CC_EACH_FUNCTION (function, module) {
+        cc_use use = {0};
+        if (!LLVMIsDeclaration(function) && demangle(cc_name(function), &use) &&
+            is_builtin_name(use.name))
+            return true;
+    }
+    return false;
+}
+
+static bool matches(const cc_builtin *builtin, cc_use *use) {
+    use->rest = match_name(builtin, use->name);
+    if (!use->rest || use->count < builtin->least_arguments)
         return false;
-    use->rest = use->name + length;
     use->variant = builtin->variant;
     const bool pointer = use->count > 0 && cc_kind(use->arguments[0]) == LLVMPointerTypeKind;
     const unsigned numbers = builtin->form & (CC_OF_INTEGERS | CC_OF_REALS);
@@ -92,11 +122,7 @@ static cc_value apply(const cc_builtin *builtin, const cc_use *use) {
 }
 
 static cc_value expand(cc_use *use) {
-    static const cc_builtin *const families[] = {
-        cc_work_item_builtins,  cc_integer_builtins,   cc_real_builtins,
-        cc_relational_builtins, cc_geometric_builtins, cc_conversion_builtins,
-        cc_memory_builtins,     cc_atomic_builtins,    cc_group_builtins};
-    for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
+    for (size_t i = 0; i < YK_COUNT(families); i++) {
         for (const cc_builtin *builtin = families[i]; builtin->name; builtin++) {
             if (builtin->name[0] == use->name[0] && matches(builtin, use))
                 return apply(builtin, use);

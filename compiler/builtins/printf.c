@@ -2,15 +2,17 @@
  * expects. Where a value's type differs from its conversion's, the value is converted. */
 #include "compiler/builtins/expand.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum { MOST_VALUES = 32 }; /* CUDA's limit for one call. */
+enum { WIDEST_FIELD = 65536 };
 
 typedef struct printing {
     cc_value call;
     LLVMBuilderRef builder;
     unsigned next; /* The call's first argument that has not been printed. */
-    const char *format;
+    CC_LIST(char) format;
     cc_value arguments[1 + MOST_VALUES];
     unsigned count; /* Of the values, which follow the format. */
 } printing;
@@ -45,7 +47,8 @@ static const char *literal(cc_value pointer) {
 
 static void flush(printing *p) {
     cc_value callee = LLVMGetCalledValue(p->call);
-    cc_value text = LLVMConstStringInContext(cc_context(), p->format, strlen(p->format), false);
+    cc_value text =
+        LLVMConstStringInContext(cc_context(), p->format.items, (unsigned)p->format.count, false);
     cc_value format =
         LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(callee), LLVMTypeOf(text), "format",
                                     cc_space_of(LLVMGetOperand(p->call, 0)));
@@ -56,12 +59,13 @@ static void flush(printing *p) {
     p->arguments[0] = format;
     LLVMBuildCall2(p->builder, LLVMGlobalGetValueType(callee), callee, p->arguments, 1 + p->count,
                    "");
-    p->format = "";
+    p->format.count = 0;
     p->count = 0;
 }
 
 static void add_text(printing *p, const char *text, size_t length) {
-    p->format = cc_format("%s%.*s", p->format, (int)length, text);
+    for (size_t i = 0; i < length; i++)
+        CC_PUSH(p->format, text[i]);
 }
 
 static cc_value take(printing *p) {
@@ -92,7 +96,13 @@ static cc_value as_expected(const printing *p, const conversion *c, cc_value val
 
 /* A literal becomes part of the format, so that no dialect needs its address. */
 static void add_literal(printing *p, const conversion *c, const char *text) {
-    const char *padded = cc_format(cc_format("%%%ss", c->options), text);
+    char *end = NULL;
+    const long width = strtol(c->options + strspn(c->options, "-+ #0"), &end, 10);
+    const long precision = *end == '.' ? strtol(end + 1, NULL, 10) : INT_MAX;
+    if (width > WIDEST_FIELD)
+        refuse(p->call, cc_format("has a field of more than %d characters", WIDEST_FIELD));
+    const char *padded = cc_format("%*.*s", (int)(strchr(c->options, '-') ? -width : width),
+                                   (int)YK_MIN(precision, INT_MAX), text);
     for (const char *percent; (percent = strchr(padded, '%')); padded = percent + 1) {
         add_text(p, padded, (size_t)(percent - padded));
         add_text(p, "%%", 2);
@@ -119,8 +129,9 @@ static void add_conversion(printing *p, const conversion *c) {
     for (unsigned lane = 0; lane < c->lanes; lane++) {
         if (p->count + star_count >= MOST_VALUES)
             flush(p);
-        p->format = cc_format("%s%s%%%s%s%c", p->format, lane ? "," : "", c->options,
-                              is_long ? "ll" : "", c->letter);
+        const char *text =
+            cc_format("%s%%%s%s%c", lane ? "," : "", c->options, is_long ? "ll" : "", c->letter);
+        add_text(p, text, strlen(text));
         for (unsigned i = 0; i < star_count; i++)
             p->arguments[++p->count] = stars[i];
         p->arguments[++p->count] = as_expected(p, c, cc_lane(p->builder, value, lane));
@@ -151,7 +162,7 @@ static const char *read_conversion(const char *text, conversion *c) {
 }
 
 static void print_format(cc_value call, cc_value before, const char *text) {
-    printing p = {.call = call, .builder = cc_before(before), .next = 1, .format = ""};
+    printing p = {.call = call, .builder = cc_before(before), .next = 1};
     for (const char *percent; (percent = strchr(text, '%'));) {
         add_text(&p, text, (size_t)(percent - text));
         conversion c;

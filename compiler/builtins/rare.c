@@ -39,8 +39,8 @@ static void offer(cc_value scalar, cc_values *forms) {
                          "vvvvvv", cc_name(scalar), cc_name(form));
     }
     static const char key[] = "vector-function-abi-variant";
-    LLVMAttributeRef attribute = LLVMCreateStringAttribute(cc_context(), key, strlen(key), list + 1,
-                                                           (unsigned)strlen(list + 1));
+    LLVMAttributeRef attribute = LLVMCreateStringAttribute(cc_context(), key, sizeof key - 1,
+                                                           list + 1, (unsigned)strlen(list + 1));
     for (LLVMUseRef use = LLVMGetFirstUse(scalar); use; use = LLVMGetNextUse(use))
         LLVMAddCallSiteAttribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, attribute);
 }

@@ -9,7 +9,39 @@ static cc_value call_named(const cc_use *use, const char *name, unsigned count) 
     return cc_call_typed(use->builder, name, false, use->result, use->arguments, count);
 }
 
+/* The exponent of pow or pown if it is a small constant, and else 0. */
+static double small_exponent(const cc_use *use) {
+    enum { LARGEST = 4 }; /* Its products are within 7 ulp. */
+    if (strcmp(use->name, "pow") != 0 && strcmp(use->name, "pown") != 0)
+        return 0;
+    cc_value exponent = use->arguments[1];
+    LLVMBool inexact = false;
+    double value = 0;
+    if (LLVMIsAConstantInt(exponent))
+        value = (double)LLVMConstIntGetSExtValue(exponent);
+    else if (LLVMIsAConstantFP(exponent))
+        value = LLVMConstRealGetDouble(exponent, &inexact);
+    return fabs(value) <= LARGEST && (value == (int)value || value == 0.5) ? value : 0;
+}
+
+static cc_value small_power(LLVMBuilderRef builder, cc_value x, double exponent) {
+    if (exponent == 0.5) { /* Unlike sqrt, pow makes -0 and -infinity positive. */
+        cc_value base =
+            LLVMBuildSelect(builder, cc_is_infinite(builder, x), cc_real_like(x, INFINITY), x, "");
+        return cc_unary(builder, "llvm.fabs", cc_unary(builder, "llvm.sqrt", base));
+    }
+    if (exponent < 0)
+        x = LLVMBuildFDiv(builder, cc_real_like(x, 1), x, "");
+    cc_value product = x;
+    for (int factors = 1; factors < fabs(exponent); factors++)
+        product = LLVMBuildFMul(builder, product, x, "");
+    return product;
+}
+
 static cc_value primitive(const cc_use *use) {
+    const double exponent = small_exponent(use);
+    if (exponent != 0)
+        return small_power(use->builder, use->arguments[0], exponent);
     return call_named(use, use->name, use->count);
 }
 

@@ -1,5 +1,6 @@
 /* Running Clang on a source. */
 #include "compiler/base/spawn.h"
+#include "compiler/builtins/builtins.h"
 #include "compiler/front/front.h"
 #include "core/base/environment.h"
 
@@ -22,6 +23,7 @@ typedef struct reading {
     bool lenient; /* Accepts what the machine lacks, so that only the kernels that use it fail. */
     bool own_float_addition; /* The source has its own atomic_add_float. */
     bool own_double_addition;
+    bool whole_header; /* Declares every built-in function beforehand, which is slow. */
 } reading;
 
 typedef struct files {
@@ -93,6 +95,8 @@ static void add_language(command *line, const yk_source *source, reading way) {
     /* Newer releases of Clang make errors of what drivers accept. */
     add_words(line, "-Wno-unknown-warning-option -Wno-error=incompatible-pointer-types "
                     "-Wno-error=int-conversion -Wno-error=implicit-int -Wno-pragmas");
+    if (way.whole_header)
+        add_words(line, "-DYK_WHOLE_HEADER");
     if (way.standard)
         CC_PUSH(*line, way.standard);
     if (source->math == YOKE_MATH_FAST)
@@ -176,36 +180,54 @@ static bool names_standard(const yk_source *source) {
 
 /* OpenCL C 1.2 comes first, as in a driver. Of several failures, the one with the fewest errors is
  * nearest to what the user meant. */
-static char *accept(const yk_source *source, const yk_hardware *machine, files *paths) {
+static bool accept(const yk_source *source, const yk_hardware *machine, bool whole_header,
+                   files *paths, char **best) {
     const bool lacking = !machine->fp64 || !machine->sub_groups || !machine->int64_atomics;
     const char *standards[] = {names_standard(source) ? NULL : "-cl-std=CL1.2", "-cl-std=CL3.0"};
-    char *best = NULL;
     for (int lenient = 0; lenient <= lacking; lenient++) {
         for (size_t i = 0; i < (standards[0] ? YK_COUNT(standards) : 1); i++) {
+            const reading way = {
+                .standard = standards[i], .lenient = lenient, .whole_header = whole_header};
             char *log = NULL;
-            if (run(source, machine, (reading){.standard = standards[i], .lenient = lenient}, paths,
-                    &log))
-                return log;
-            if (!best || count_errors(log) < count_errors(best))
-                best = log;
+            const bool accepted = run(source, machine, way, paths, &log);
+            if (accepted || !*best || count_errors(log) < count_errors(*best))
+                *best = log;
+            if (accepted)
+                return true;
         }
     }
-    cc_fail(YOKE_ERROR_BUILD, "%s", *best ? best : "Clang failed, and gave no reason");
+    return false;
 }
 
-cc_parsed cc_parse(const yk_source *source, const yk_hardware *machine) {
-    files paths = {.source = file_of(source),
-                   .prelude = cc_memory_file(prelude, strlen(prelude)),
-                   .overlay = source->included_count ? cc_overlay_of(source) : NULL,
-                   .bitcode = cc_memory_file(NULL, 0)};
-    cc_parsed parsed = {.log = accept(source, machine, &paths)};
-    parsed.self_contained = cc_holds_headers(source, cc_read_file(paths.headers, NULL));
+static cc_parsed result_of(const yk_source *source, const files *paths, char *log) {
+    cc_parsed parsed = {.log = log};
+    parsed.self_contained = cc_holds_headers(source, cc_read_file(paths->headers, NULL));
     size_t size = 0;
-    const char *bitcode = cc_read_file(paths.bitcode, &size);
+    const char *bitcode = cc_read_file(paths->bitcode, &size);
     if (LLVMParseBitcodeInContext2(cc_context(),
                                    LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "", false),
                                    &parsed.module))
         cc_fail(YOKE_ERROR_UNAVAILABLE, "%s did not give IR of LLVM %d", find_clang(),
                 LLVM_VERSION_MAJOR);
+    return parsed;
+}
+
+/* Clang declares a built-in function only for a name that has no declaration yet, so an overload
+ * of the user's hides all of OpenCL's. Such a source is read again. */
+cc_parsed cc_parse(const yk_source *source, const yk_hardware *machine) {
+    files paths = {.source = file_of(source),
+                   .prelude = cc_memory_file(prelude, strlen(prelude)),
+                   .overlay = source->included_count ? cc_overlay_of(source) : NULL,
+                   .bitcode = cc_memory_file(NULL, 0)};
+    cc_parsed parsed = {0};
+    char *log = NULL;
+    if (accept(source, machine, false, &paths, &log))
+        parsed = result_of(source, &paths, log);
+    const bool hides =
+        parsed.module ? cc_overloads_builtin(parsed.module) : mentions(source, "overloadable");
+    if (hides && accept(source, machine, true, &paths, &log))
+        parsed = result_of(source, &paths, log);
+    if (!parsed.module)
+        cc_fail(YOKE_ERROR_BUILD, "%s", *log ? log : "Clang failed, and gave no reason");
     return parsed;
 }

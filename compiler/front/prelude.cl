@@ -68,6 +68,11 @@
 #define __OPENCL_VERSION__ 120
 #endif
 
+#ifdef YK_WHOLE_HEADER
+#include <opencl-c.h>
+#undef YK_WHOLE_HEADER
+#endif
+
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #if __OPENCL_C_VERSION__ >= 200
@@ -82,6 +87,25 @@ YK_ADDITION(float)
 #endif
 #if YK_ADD_DOUBLE && defined(cl_khr_fp64)
 YK_ADDITION(double)
+#endif
+
+/* Clang declares the shuffles of sub-groups for scalars alone, and not at all once these exist. */
+#if YK_SUB_GROUPS
+#define YK_SHUFFLES(type)                                                                          \
+    type __attribute__((overloadable)) sub_group_shuffle(type, uint);                              \
+    type __attribute__((overloadable)) sub_group_shuffle_xor(type, uint);                          \
+    type __attribute__((overloadable)) sub_group_shuffle_up(type, uint);                           \
+    type __attribute__((overloadable)) sub_group_shuffle_down(type, uint);
+#define YK_WIDTHS(type)                                                                           \
+    YK_SHUFFLES(type) YK_SHUFFLES(type##2) YK_SHUFFLES(type##3) YK_SHUFFLES(type##4)               \
+    YK_SHUFFLES(type##8) YK_SHUFFLES(type##16)
+YK_WIDTHS(char) YK_WIDTHS(uchar) YK_WIDTHS(short) YK_WIDTHS(ushort) YK_WIDTHS(int)
+YK_WIDTHS(uint) YK_WIDTHS(long) YK_WIDTHS(ulong) YK_WIDTHS(half) YK_WIDTHS(float)
+#ifdef cl_khr_fp64
+YK_WIDTHS(double)
+#endif
+#undef YK_WIDTHS
+#undef YK_SHUFFLES
 #endif
 
 #undef YK_ADDITION

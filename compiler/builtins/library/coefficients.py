@@ -120,8 +120,9 @@ def print_turn_bits(wide: bool) -> None:
     print(f"\n/* pi / 4, times 2^64. */\n#define FIXED_QUARTER_PI 0x{int(mp.pi * 2**62):x}UL")
     print("\n/* 2 / pi: a word before the binary point, and then its fraction. */")
     print("static constant ulong quarter_turn_bits[] = {")
-    for first in range(0, len(words), 4):
-        print("    " + ", ".join(words[first : first + 4]) + ",")
+    row = 4 if wide else 3
+    for first in range(0, len(words), row):
+        print("    " + ", ".join(words[first : first + row]) + ",")
     print("};")
 
 

@@ -11,4 +11,4 @@ typedef ulong word;
 #define BY_WIDTH(narrow, wide) (wide)
 
 #include "double_coefficients.h"
-#include "math.h"
+#include "functions.h"

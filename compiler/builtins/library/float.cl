@@ -11,7 +11,7 @@ typedef uint word;
 #define BY_WIDTH(narrow, wide) (narrow)
 
 #include "float_coefficients.h"
-#include "math.h"
+#include "functions.h"
 
 /* Without hardware's approximations, most native_ functions are the ordinary ones. */
 #define NATIVE(name)                                                                               \

@@ -29,8 +29,8 @@
 
 /* 2 / pi: a word before the binary point, and then its fraction. */
 static constant ulong quarter_turn_bits[] = {
-    0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
-    0xfe5163abdebbc561, 0xb7246e3a424dd2e0,
+    0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0,
+    0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0,
 };
 
 /* exp(x) = 1 + x + x^2 P(x)

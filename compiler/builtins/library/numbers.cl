@@ -42,7 +42,7 @@ ulong portable_rotate_u64(ulong x, ulong count) {
 #define SATURATE(real, suffix, integer, lowest, highest, end)                                      \
     integer portable_convert_##integer##_sat_##suffix(real x) {                                    \
         const bool above = x >= (real)(end), below = x < (real)(lowest);                           \
-        const real inside = x < (real)(end) && x >= (real)(lowest) ? x : 0;                     \
+        const real inside = x < (real)(end) && x >= (real)(lowest) ? x : 0;                        \
         const integer converted = (integer)inside;                                                 \
         return above ? (highest) : below ? (lowest) : converted;                                   \
     }

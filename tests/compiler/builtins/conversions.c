@@ -16,11 +16,16 @@ typedef struct type {
 } type;
 
 static const type types[] = {
-    {"char", 8, true, NULL},          {"uchar", 8, false, NULL},
-    {"short", 16, true, NULL},        {"ushort", 16, false, NULL},
-    {"int", 32, true, NULL},          {"uint", 32, false, NULL},
-    {"long", 64, true, NULL},         {"ulong", 64, false, NULL},
-    {"half", 16, true, &half_format}, {"float", 32, true, &float_format},
+    {"char", 8, true, NULL},
+    {"uchar", 8, false, NULL},
+    {"short", 16, true, NULL},
+    {"ushort", 16, false, NULL},
+    {"int", 32, true, NULL},
+    {"uint", 32, false, NULL},
+    {"long", 64, true, NULL},
+    {"ulong", 64, false, NULL},
+    {"half", 16, true, &half_format},
+    {"float", 32, true, &float_format},
     {"double", 64, true, &double_format},
 };
 
@@ -49,7 +54,8 @@ static long double value_of(const type *t, slot s) {
 
 static uint64_t wrapped(const type *t, uint64_t bits) {
     const int unused = 64 - t->bits;
-    return t->is_signed ? (uint64_t)((int64_t)(bits << unused) >> unused) : bits << unused >> unused;
+    return t->is_signed ? (uint64_t)((int64_t)(bits << unused) >> unused)
+                        : bits << unused >> unused;
 }
 
 /* Runs of equal bits make ties, values next to ties, and values next to the types' limits. */

@@ -15,6 +15,9 @@ static const char groups[] = {
 static const char others[] = {
 #include "others.cl.inc"
 };
+static const char overloads[] = {
+#include "overloads.cl.inc"
+};
 
 typedef struct entry {
     const char *kernel, *source;
@@ -32,6 +35,7 @@ static const entry entries[] = {
     {"group_copies", others, false, false},
     {"generic_pointers", others, false, false},
     {"atomics", others, false, false},
+    {"overloads", overloads, false, false},
     {"edges", others, false, false},
     {"exact_powers", others, false, true},
     {"same_bits_everywhere", others, false, false},

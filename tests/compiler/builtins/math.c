@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { ITEMS = 8192, PER_KERNEL = 22 };
+enum { ITEMS = 8192, PER_KERNEL = 23 };
 
 static int rounds = 1;
 static bool verbose;
@@ -52,10 +52,26 @@ static long double special_real(const format *f, size_t which) {
     /* The double and the float that are closest to a multiple of pi / 2. */
     const long double hardest = f->digits == 53 ? 0x1.6ac5b262ca1ffp849L : 0x1.f37c8ap95L;
     const long double whole = ldexpl(1, f->digits - 1), unit = spacing(f, 0);
-    const long double edges[EDGES] = {
-        0,     unit,      3 * unit,  least_normal(f), 0.25L,      0.5L,           1 - 0.5L / whole,
-        1,     1 + 1 / whole, 1.5L,  2,               3,          10,             whole - 0.5L,
-        whole + 1, hardest,  largest(f) / 3, largest(f), INFINITY, NAN};
+    const long double edges[EDGES] = {0,
+                                      unit,
+                                      3 * unit,
+                                      least_normal(f),
+                                      0.25L,
+                                      0.5L,
+                                      1 - 0.5L / whole,
+                                      1,
+                                      1 + 1 / whole,
+                                      1.5L,
+                                      2,
+                                      3,
+                                      10,
+                                      whole - 0.5L,
+                                      whole + 1,
+                                      hardest,
+                                      largest(f) / 3,
+                                      largest(f),
+                                      INFINITY,
+                                      NAN};
     return which % 2 ? -edges[which / 2] : edges[which / 2];
 }
 
@@ -121,7 +137,8 @@ static long double error_of(const reference *function, const operands *o, long d
     if (same_real(got, exact) || same_real(got, rounded(f, exact, rintl)) ||
         (function->any_zero && got == exact))
         return 0;
-    if (exact == 0 || !isfinite(exact) || isnan(got) || (got == 0 && !signbit(got) != !signbit(exact)))
+    if (exact == 0 || !isfinite(exact) || isnan(got) ||
+        (got == 0 && !signbit(got) != !signbit(exact)))
         return INFINITY;
     const long double size = fmaxl(fabsl(exact), o->x < -1 ? function->floor : 0);
     return fabsl((isinf(got) ? copysignl(end, got) : got) - exact) / spacing(f, size);
@@ -153,8 +170,8 @@ static void run_round(const format *f, yoke_program *program, size_t first, size
         put(f, in, 2 * ITEMS + i, given[i].z);
         memcpy((char *)in + 3 * ITEMS * stored_size(f) + i * sizeof(int), &given[i].n, sizeof(int));
     }
-    void *out = run_program(program, yoke_range1(ITEMS), in, sizeof in,
-                            count * ITEMS * stored_size(f));
+    void *out =
+        run_program(program, yoke_range1(ITEMS), in, sizeof in, count * ITEMS * stored_size(f));
     for (size_t i = 0; i < count * ITEMS; i++) {
         const reference *function = &references[first + i / ITEMS];
         const long double error = error_of(function, &given[i % ITEMS], get(f, out, i));
@@ -169,9 +186,9 @@ static bool is_within_bound(const format *f, const reference *function, const wo
     const double bound = function->ulps == 0.5 ? 0.501 : function->ulps;
     const bool within = found->error <= (f == &half_format ? fmin(bound, 1) : bound);
     if (!within || (verbose && found->error > 0))
-        printf("# %s%s %s: %.2Lf ulp at x = %La, y = %La, n = %d: %La\n", within ? "" : "WRONG: ",
-               f->name, function->expression, found->error, found->at.x, found->at.y, found->at.n,
-               found->got);
+        printf("# %s%s %s: %.2Lf ulp at x = %La, y = %La, n = %d: %La\n",
+               within ? "" : "WRONG: ", f->name, function->expression, found->error, found->at.x,
+               found->at.y, found->at.n, found->got);
     return within;
 }
 

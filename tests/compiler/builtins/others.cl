@@ -77,7 +77,8 @@ KERNEL(atomics) {
     atomic_max((global uint *)out + 10, in[i]);
     atomic_xor(out + 11, in[i]);
     atomic_dec(out + 12);
-    for (int seen = atomic_load(words + 5); !atomic_compare_exchange_weak(words + 5, &seen, seen + 3);)
+    for (int seen = atomic_load(words + 5);
+         !atomic_compare_exchange_weak(words + 5, &seen, seen + 3);)
         ;
     if (!atomic_flag_test_and_set((global atomic_flag *)(out + 14)))
         atomic_inc(out + 15);
@@ -108,7 +109,8 @@ KERNEL(atomics) {
 
 KERNEL(edges) {
     CHECK(length((float2)(HIDDEN(0x3p120f), 0x4p120f)) == 0x5p120f);
-    CHECK(distance((double3)(HIDDEN(3) * 0x1p-1000, 0, 0), (double3)(0, 0x4p-1000, 0)) == 0x5p-1000);
+    CHECK(distance((double3)(HIDDEN(3) * 0x1p-1000, 0, 0), (double3)(0, 0x4p-1000, 0)) ==
+          0x5p-1000);
     CHECK(all(normalize((float3)(HIDDEN(-INFINITY), 7, 0)) == (float3)(-1, 0, 0)));
     CHECK(all(isnan(normalize((float2)(HIDDEN(NAN), 1)))));
     CHECK(all(normalize((float4)HIDDEN(0)) == 0) && all(fast_normalize((float2)HIDDEN(0)) == 0));
@@ -124,8 +126,10 @@ KERNEL(edges) {
 /* OpenCL does not ask for these, but programs count on them. */
 KERNEL(exact_powers) {
     const int i = get_global_linear_id() + 1;
-    CHECK(pow(HIDDEN(i), 2.0f) == i * i && pow((double)HIDDEN(-i), 3.0) == -1.0 * i * i * i);
-    CHECK(pow(2.0f, HIDDEN(i % 100)) == ldexp(1.0f, i % 100) && log2(HIDDEN(1 << i % 31)) == i % 31);
+    CHECK(pow((float)i, HIDDEN(2)) == i * i &&
+          pow((double)-i, (double)HIDDEN(3)) == -1.0 * i * i * i);
+    CHECK(pow(2.0f, HIDDEN(i % 100)) == ldexp(1.0f, i % 100) &&
+          log2(HIDDEN(1 << i % 31)) == i % 31);
     CHECK(cbrt((double)HIDDEN(i) * i * i) == i && cos(HIDDEN(0)) == 1 && exp(HIDDEN(0)) == 1);
     double power = 1, factorial = 1;
     for (int k = 1; k <= i % 9; k++) {

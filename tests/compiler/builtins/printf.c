@@ -39,14 +39,15 @@ static void assert_prints(const char *body, const char *expected) {
 
 static void scalars_and_vectors_are_printed(void **state) {
     (void)state;
-    assert_prints("out[0] = printf(\"%hhx %hd %lu %c|%-5s|%.2s|%%\\n\", -in[0], 65543, -1L, 'y',"
-                  "                \"a%b\", \"cut\");\n"
-                  "printf(\"%2.1v4hlf %#v2hhx %v3ld\\n\", (float4)(1, 2, 3, in[0]),"
-                  "       (uchar2)(250, 251), (long3)(-1, 0, 1L << 40));\n"
-                  "printf(\"%v2hd %.1v2hf %g %a\\n\", (short2)(-2, 2), (half2)(0.5f, 2), 1e-5, 1.5f);",
-                  "f9 7 18446744073709551615 y|a%b  |cu|%\n"
-                  "1.0,2.0,3.0,7.0 0xfa,0xfb -1,0,1099511627776\n"
-                  "-2,2 0.5,2.0 1e-05 0x1.8p+0\n");
+    assert_prints(
+        "out[0] = printf(\"%hhx %hd %lu %c|%-5s|%.2s|%%\\n\", -in[0], 65543, -1L, 'y',"
+        "                \"a%b\", \"cut\");\n"
+        "printf(\"%2.1v4hlf %#v2hhx %v3ld\\n\", (float4)(1, 2, 3, in[0]),"
+        "       (uchar2)(250, 251), (long3)(-1, 0, 1L << 40));\n"
+        "printf(\"%v2hd %.1v2hf %g %a\\n\", (short2)(-2, 2), (half2)(0.5f, 2), 1e-5, 1.5f);",
+        "f9 7 18446744073709551615 y|a%b  |cu|%\n"
+        "1.0,2.0,3.0,7.0 0xfa,0xfb -1,0,1099511627776\n"
+        "-2,2 0.5,2.0 1e-05 0x1.8p+0\n");
 }
 
 static void any_number_of_values_is_printed(void **state) {

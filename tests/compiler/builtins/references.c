@@ -42,13 +42,25 @@ static long double inverse_root(long double x) {
 }
 
 static long double power_of_positive(long double x, long double y) {
-    const bool invalid = isnan(x) || isnan(y) || x < 0 || (x == 1 && isinf(y)) ||
-                         (y == 0 && (x == 0 || isinf(x)));
+    const bool invalid =
+        isnan(x) || isnan(y) || x < 0 || (x == 1 && isinf(y)) || (y == 0 && (x == 0 || isinf(x)));
     return invalid ? NAN : powl(fabsl(x), y);
 }
 
 static long double integer_power(const operands *o) {
     return powl(o->x, o->n);
+}
+
+static long double cube(long double x) {
+    return powl(x, 3);
+}
+
+static long double inverse_fourth_power(long double x) {
+    return powl(x, -4);
+}
+
+static long double power_of_a_half(long double x) {
+    return powl(x, 0.5L);
 }
 
 static long double integer_root(const operands *o) {
@@ -180,6 +192,9 @@ const reference references[] = {
     {"(modf(x, &real), real)", 0, .of_x = truncl},
     {"nextafter(x, y)", 0, .of_all = next_after},
     {"pow(x, y)", 16, .of_x_and_y = powl},
+    {"pow(x, (__typeof__(x))3)", 16, .of_x = cube},
+    {"pow(x, (__typeof__(x))0.5f)", 16, .of_x = power_of_a_half},
+    {"pown(x, -4)", 16, .of_x = inverse_fourth_power},
     {"pown(x, n)", 16, .of_all = integer_power},
     {"powr(x, y)", 16, .of_x_and_y = power_of_positive},
     {"remainder(x, y)", 0, .of_x_and_y = remainderl},

@@ -15,7 +15,8 @@ HELPER real in_half_turns(arc a) {
 
 /* The angle from this one up to `eighths`, if `mirrored`. */
 HELPER arc mirror(arc a, bool mirrored, real eighths) {
-    return (arc){choose(mirrored, eighths - a.eighths, a.eighths), choose(mirrored, -a.rest, a.rest)};
+    return (arc){choose(mirrored, eighths - a.eighths, a.eighths),
+                 choose(mirrored, -a.rest, a.rest)};
 }
 
 /* Above 1/2, asin(x) is pi / 2 - 2 asin(sqrt((1 - x) / 2)). */

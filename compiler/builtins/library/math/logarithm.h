@@ -64,7 +64,8 @@ HELPER pair fine_log(real x) {
     const pair series = log_series(s);
     const pair first = ordered_sum(d.exponent * SHORT_LN2, 2 * s);
     const pair second = ordered_sum(first.high, series.high);
-    const real low = mad(s_low, slope, sizeof(real) == sizeof(float) ? first.low : first.low + series.low);
+    const real low =
+        mad(s_low, slope, sizeof(real) == sizeof(float) ? first.low : first.low + series.low);
     return (pair){second.high, mad(d.exponent, SHORT_LN2_2, low + second.low)};
 }
 

@@ -94,9 +94,9 @@ real PORTABLE(lgamma)(real x) {
     const real tiny = -logarithm(fabs(a)) - log_one_plus(excess);
     const real small = log_one_plus(choose(whole > 2, gamma_of_small(a) - 1, from_one));
     const pair large = log_gamma_of_large(a);
-    const real direct = choose(a < STIRLING_START, choose(whole == 0, tiny, small),
-                               choose(a > BY_WIDTH(0x1p100f, 0x1p900), a * (-tiny - 1),
-                                      large.high + large.low));
+    const real direct =
+        choose(a < STIRLING_START, choose(whole == 0, tiny, small),
+               choose(a > BY_WIDTH(0x1p100f, 0x1p900), a * (-tiny - 1), large.high + large.low));
     const real general = choose(reflected, logarithm(fabs(reflection(x))) - direct, direct);
     return choose(is_pole(x) | (x == INFINITE), INFINITE, general);
 }

@@ -1,0 +1,18 @@
+builtins_run = static_library('builtins-run', 'run.c', c_args: strict, link_with: trial,
+                              dependencies: test_dep)
+builtins_sources = {
+  'conversions': [],
+  'kernels': embed.process('check.cl', 'groups.cl', 'others.cl', 'overloads.cl'),
+  'math': 'references.c',
+  'printf': [],
+}
+builtins_on_host = test_environment + {'YOKE_DEVICES': 'host'}
+foreach name, sources : builtins_sources
+  program = executable(name, name + '.c', sources, c_args: strict, link_with: builtins_run,
+                       dependencies: test_dep)
+  test('builtins-' + name, program, env: builtins_on_host, depends: yoke_cc, timeout: 300)
+  if name == 'math'
+    test('builtins-math-long', program, args: '200', env: builtins_on_host, depends: yoke_cc,
+         timeout: 1800, suite: 'extended')
+  endif
+endforeach
