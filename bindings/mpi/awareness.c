@@ -7,28 +7,54 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* How the MPI libraries say that they take one vendor's pointers. The functions are looked up at
- * run time, because sites swap builds of MPI under a program. */
+/* How an MPI library is asked whether it takes one vendor's pointers. The functions are looked up
+ * at run time, because sites swap builds of MPI under a program. */
 static const struct {
-    const char *functions[2];
-    const char *variables[2];
-} signs[] = {
-    [YOKE_BACKEND_CUDA] = {{"MPIX_Query_cuda_support"},
-                           {"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"}},
-    [YOKE_BACKEND_HIP] = {{"MPIX_Query_rocm_support", "MPIX_Query_hip_support"},
-                          {"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_ROCM"}},
-    [YOKE_BACKEND_LEVEL_ZERO] = {{"MPIX_Query_ze_support"}, {"I_MPI_OFFLOAD"}},
+    yoke_backend backend;
+    const char *function;
+} queries[] = {
+    {YOKE_BACKEND_CUDA, "MPIX_Query_cuda_support"},
+    {YOKE_BACKEND_HIP, "MPIX_Query_rocm_support"},
+    {YOKE_BACKEND_HIP, "MPIX_Query_hip_support"},
+    {YOKE_BACKEND_LEVEL_ZERO, "MPIX_Query_ze_support"},
 };
 
+/* A switch counts only for the library that reads it: a site's modules leave the others set. */
+static const struct {
+    yoke_backend backend;
+    const char *library; /* Words in MPI_Get_library_version. */
+    const char *variable;
+} switches[] = {
+    {YOKE_BACKEND_CUDA, "CRAY MPICH", "MPICH_GPU_SUPPORT_ENABLED"},
+    {YOKE_BACKEND_HIP, "CRAY MPICH", "MPICH_GPU_SUPPORT_ENABLED"},
+    {YOKE_BACKEND_CUDA, "MVAPICH", "MV2_USE_CUDA"},
+    {YOKE_BACKEND_HIP, "MVAPICH", "MV2_USE_ROCM"},
+    {YOKE_BACKEND_CUDA, "Intel(R) MPI", "I_MPI_OFFLOAD"},
+    {YOKE_BACKEND_LEVEL_ZERO, "Intel(R) MPI", "I_MPI_OFFLOAD"},
+};
+
+/* The value of this library's own switch, or NULL. */
+static const char *own_switch(yoke_backend backend) {
+    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length = 0;
+    MPI_Get_library_version(version, &length);
+    for (size_t i = 0; i < YK_COUNT(switches); i++) {
+        if (switches[i].backend == backend && strstr(version, switches[i].library))
+            return secure_getenv(switches[i].variable);
+    }
+    return NULL;
+}
+
 static bool mpi_says_it_is_aware(yoke_backend backend) {
-    for (size_t i = 0; i < 2 && (size_t)backend < YK_COUNT(signs); i++) {
-        const char *name = signs[backend].functions[i];
-        const char *variable = signs[backend].variables[i];
-        const char *value = variable ? secure_getenv(variable) : NULL;
-        void *symbol = name ? dlsym(RTLD_DEFAULT, name) : NULL;
+    const char *value = own_switch(backend);
+    if (value && *value)
+        return strtol(value, NULL, 10) > 0;
+    for (size_t i = 0; i < YK_COUNT(queries); i++) {
+        void *symbol =
+            queries[i].backend == backend ? dlsym(RTLD_DEFAULT, queries[i].function) : NULL;
         int (*query)(void) = NULL;
         memcpy((void *)&query, (const void *)&symbol, sizeof query);
-        if ((query && query() == 1) || (value && strtol(value, NULL, 10) > 0))
+        if (query && query() == 1)
             return true;
     }
     return false;

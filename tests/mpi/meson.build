@@ -38,3 +38,12 @@ foreach flavour : mpi_flavours
          depends: standins['cuda']['libraries'], suite: flavour['suite'], timeout: 300)
   endif
 endforeach
+
+if 'cuda' in standins
+  test('mpi_awareness', mpirun, env: standins['cuda']['environment'] + mpirun_environment,
+       args: ['-n', '1',
+              executable('test_awareness', 'test_awareness.c', export_dynamic: true,
+                         c_args: strict + ['-DTEST_FOLDER="@0@"'.format(meson.current_source_dir())],
+                         include_directories: includes, dependencies: [yoke_mpi_dep, cmocka])],
+       depends: standins['cuda']['libraries'], timeout: 60)
+endif
