@@ -121,36 +121,32 @@ static yoke_status plan_masks(const char *masks, const wishes *wanted, bind_job 
 static yoke_status plan_alone(const wishes *wanted, bool is_a_rank, bind_job *job) {
     const yk_machine *machine = job->machine;
     hwloc_cpuset_t mask = NULL;
-    yoke_status status = is_a_rank ? yk_node_cpus(machine, &mask) : YOKE_SUCCESS;
-    const yk_lone_rank lone = {
-        .rank = (size_t)job->launcher.rank,
-        .size = (size_t)job->launcher.size,
-        .cpus = mask ? mask : hwloc_topology_get_allowed_cpuset(machine->topology),
-        .nearest = wanted->nearest,
-        .per_rank = wanted->per_rank,
-    };
+    yk_share_request request = {.launcher = job->launcher,
+                                .per_rank = wanted->per_rank,
+                                .nearest = wanted->nearest,
+                                .exclusive = wanted->exclusive};
     size_t own = 0;
+    yoke_status status =
+        is_a_rank ? yk_node_complete_request(&job->candidates, &request) : YOKE_SUCCESS;
+    if (!status && is_a_rank)
+        status = yk_node_cpus(&mask);
+    request.cpus = mask ? mask : hwloc_topology_get_allowed_cpuset(machine->topology);
     if (!status)
-        status = yk_plan_alone(machine, &lone, &job->plan, &own);
-    if (!status && wanted->exclusive)
-        status = yk_node_check_exclusive(machine, &job->candidates, &lone, job->plan);
+        status = yk_share_plan(machine, &request, &job->plan, &own);
     hwloc_bitmap_free(mask);
     YK_TRY(status);
-    yk_rank_plan *rank = &job->plan->ranks[own];
-    if (is_a_rank && lone.size != 1)
-        yk_node_allow_for_hiding(machine, &job->candidates, rank);
-    const char *advice = wanted->nearest ? NULL : yk_plan_advice(machine, rank);
+    const char *advice = wanted->nearest ? NULL : yk_plan_advice(machine, &job->plan->ranks[own]);
     if (advice)
-        cli_note("warning: local rank %zu: %s", lone.rank, advice);
+        cli_note("warning: local rank %d: %s", job->launcher.rank, advice);
     return YOKE_SUCCESS;
 }
 
 static yoke_status make_plan(const cli_call *call, const wishes *wanted, bind_job *job) {
     yk_launcher *launcher = &job->launcher;
     char message[512];
-    YK_TRY(yk_launcher_read(yk_lookup_environment, NULL, launcher));
+    YK_TRY(yk_launcher_read(&yk_process_environment, launcher));
     if (launcher->source &&
-        yk_launcher_disagrees(yk_lookup_environment, NULL, launcher, message, sizeof message))
+        yk_launcher_disagrees(&yk_process_environment, launcher, message, sizeof message))
         cli_note("warning: %s", message);
     if (wanted->ranks && (uint64_t)launcher->rank >= wanted->ranks)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "%s is %d, which is not below the %zu ranks of %s",
@@ -211,7 +207,8 @@ const cli_command cli_bind_command = {
         "Prints each rank's CPUs, GPUs and network card on one node, with the reason. Ranks are "
         "spread evenly over the GPUs first, and as near to them as can be second. Pinned ranks "
         "keep their CPUs; the others get whole cores of their own.\n"
-        "With a command, binds this rank's CPUs, memory and GPUs, and runs the command in its "
+        "With a command, binds this rank's CPUs, memory and GPUs, sets OMP_NUM_THREADS if it is "
+        "not set, and runs the command in its "
         "place. The command need not use Yoke. The rank comes from the launcher's variables.",
     .options =
         (const cli_option[]){

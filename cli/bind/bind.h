@@ -22,7 +22,8 @@ static inline const yk_rank_plan *bind_rank(const bind_job *job, size_t rank) {
 cli_exit bind_print_table(const bind_job *job);
 cli_exit bind_print_json(const bind_job *job);
 
-/* Sets the variables that give this rank its devices. With `hide`, it sees no others. */
+/* Sets the variables that give this rank its devices and threads. With `hide`, it sees no others.
+ */
 cli_exit bind_set_variables(const bind_job *job, bool hide);
 
 /* Returns only if the program cannot be started. */

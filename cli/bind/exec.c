@@ -84,6 +84,15 @@ static cli_exit restate_selector(const bind_job *job, const yk_rank_plan *rank) 
     return export_list("YOKE_DEVICES", &terms, ";");
 }
 
+/* One thread for each core. OpenMP's own default is one for each hardware thread. */
+static cli_exit set_thread_count(const bind_job *job, const yk_rank_plan *rank) {
+    char count[24];
+    if (yk_variable_text(&yk_process_environment, "OMP_NUM_THREADS"))
+        return CLI_SUCCESS;
+    snprintf(count, sizeof count, "%zu", YK_MAX(yk_count_cores(job->machine, rank->cpus), 1));
+    return setenv("OMP_NUM_THREADS", count, 1) ? cli_report(yk_out_of_memory()) : CLI_SUCCESS;
+}
+
 cli_exit bind_set_variables(const bind_job *job, bool hide) {
     const yk_rank_plan *rank = bind_rank(job, (size_t)job->launcher.rank);
     word_list own = {0};
@@ -106,7 +115,7 @@ cli_exit bind_set_variables(const bind_job *job, bool hide) {
         if (export_list(variable, &names, ","))
             return CLI_FAILED;
     }
-    if (yk_env(YK_ENV_DEVICES) && restate_selector(job, rank))
+    if (set_thread_count(job, rank) || (yk_env(YK_ENV_DEVICES) && restate_selector(job, rank)))
         return CLI_FAILED;
     return export_list("YOKE_RANK_DEVICES", &own, ",");
 }

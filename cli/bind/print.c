@@ -44,11 +44,12 @@ static json_t *rank_to_json(const bind_job *job, size_t index) {
     json_t *entry = NULL;
     if (!yk_node_lists(job->machine, rank->cpus, &cpus, &numa_nodes) &&
         !yk_plan_reason(job->machine, rank, &reason))
-        entry = json_pack("{si ss so ss ss ss? sb sb so}", "rank", (int)index, "cpus", cpus,
+        entry = json_pack("{si ss so ss ss ss? sb sb so sb}", "rank", (int)index, "cpus", cpus,
                           "devices", devices_to_json(job, rank), "reason", reason, "numa_nodes",
                           numa_nodes, "network", rank->network, "pinned", rank->pinned, "local",
                           rank->distance == YK_LOCAL, "ranks_per_device",
-                          rank->sharers ? json_integer((json_int_t)rank->sharers) : json_null());
+                          rank->sharers ? json_integer((json_int_t)rank->sharers) : json_null(),
+                          "hidden", rank->hidden);
     free(cpus);
     free(numa_nodes);
     free(reason);
@@ -82,6 +83,7 @@ static const char *text_of(const json_t *object, const char *key) {
 /* Prints the devices if asked, and returns their width either way. */
 static int show_devices(const json_t *rank, bool print) {
     const json_t *devices = json_object_get(rank, "devices");
+    const char *none = json_is_true(json_object_get(rank, "hidden")) ? "hidden" : "host";
     int width = 0;
     for (size_t i = 0; i < YK_MAX(json_array_size(devices), 1); i++) {
         const json_t *device = json_array_get(devices, i);
@@ -92,7 +94,7 @@ static int show_devices(const json_t *rank, bool print) {
         char text[128];
         if (json_is_integer(partition))
             snprintf(part, sizeof part, "/%d", (int)json_integer_value(partition));
-        width += snprintf(text, sizeof text, "%s%s%s%s%s%s", i ? " " : "", device ? "" : "host",
+        width += snprintf(text, sizeof text, "%s%s%s%s%s%s", i ? " " : "", device ? "" : none,
                           id ? id : "", id && address ? "@" : "", address ? address : "", part);
         if (print)
             fputs(text, stdout);

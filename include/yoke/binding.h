@@ -15,7 +15,7 @@ YOKE_BEGIN_DECLARATIONS
 #define YOKE_MAX_LOCAL_RANKS 4096
 #define YOKE_MAX_BOUND_DEVICES 256
 
-/* How a pinned rank that knows only its own CPUs picks its devices. */
+/* How a pinned rank that does not know the others' CPUs picks its devices. */
 typedef enum yoke_bind_policy {
     YOKE_BIND_POLICY_DEFAULT = 0, /* What YOKE_BIND_POLICY says, else balanced. */
     /* Takes the ranks to lie in blocks in CPU order. Always balanced; warns if not local. */
@@ -25,8 +25,10 @@ typedef enum yoke_bind_policy {
 } yoke_bind_policy;
 
 typedef enum yoke_bind_flag {
-    YOKE_BIND_CPUS = 1,     /* Restricts every thread of the process to the binding's CPUs. */
-    YOKE_BIND_MEMORY = 2,   /* This thread, and those it starts, prefer the binding's NUMA nodes. */
+    YOKE_BIND_CPUS = 1, /* Restricts every thread of the process to the binding's CPUs. */
+    /* This thread, and those it starts, prefer the binding's NUMA nodes, unless the launcher or
+     * the application has set a memory policy. */
+    YOKE_BIND_MEMORY = 2,
     YOKE_BIND_EXCLUSIVE = 4 /* Sharing a device is an error, as with YOKE_RUNTIME_EXCLUSIVE. */
 } yoke_bind_flag;
 
@@ -48,7 +50,7 @@ typedef struct yoke_binding {
     yoke_device *const *devices;
     size_t device_count;
     const char *cpus;       /* A list such as "48-55,112-119"; never empty. */
-    const char *numa_nodes; /* Those of the CPUs. */
+    const char *numa_nodes; /* Those of the CPUs' ordinary memory. */
     const char *network;    /* The nearest card, such as "mlx5_0"; NULL if there is none. */
     const char *reason;
     int32_t ranks_per_device; /* On the most shared of its GPUs, itself included; 0 if not known. */

@@ -10,30 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT = 1, KEY_SIZE = 160 };
-
-static const char *or_empty(const char *text) {
-    return text ? text : "";
-}
-
-/* Names a device alike in every process. Ordinals and partition numbers depend on what is hidden,
- * so they serve only where there is nothing better. */
-static void make_key(const yk_candidates *candidates, size_t site, char key[KEY_SIZE]) {
-    const yoke_device *device = yk_candidates_device(candidates, site);
-    const yoke_device_properties *own = yoke_device_get_properties(device);
-    if (!own->pci_address && !own->uuid) {
-        snprintf(key, KEY_SIZE, "%s", yoke_device_id(device));
-        return;
-    }
-    long long repeat = own->uuid ? 0 : own->partition;
-    for (size_t earlier = 0; own->uuid && earlier < site; earlier++) {
-        const yoke_device_properties *other =
-            yoke_device_get_properties(yk_candidates_device(candidates, earlier));
-        repeat += strcmp(or_empty(other->uuid), own->uuid) == 0 &&
-                  strcmp(or_empty(other->pci_address), or_empty(own->pci_address)) == 0;
-    }
-    snprintf(key, KEY_SIZE, "%s/%s/%lld", or_empty(own->pci_address), or_empty(own->uuid), repeat);
-}
+enum { FORMAT = 1 };
 
 yoke_status yk_binding_describe(yk_binding_state *state, const yk_candidates *candidates,
                                 char **description) {
@@ -44,12 +21,13 @@ yoke_status yk_binding_describe(yk_binding_state *state, const yk_candidates *ca
     for (size_t site = 0; site < candidates->site_count && !failed; site++) {
         const yoke_device_properties *device =
             yoke_device_get_properties(yk_candidates_device(candidates, site));
-        char key[KEY_SIZE];
-        make_key(candidates, site, key);
-        failed = json_array_append_new(
-            devices, json_pack("{ss ss si ss}", "key", key, "pci_address",
-                               or_empty(device->pci_address), "partition", (int)device->partition,
-                               "local_cpus", or_empty(device->local_cpus)));
+        char key[YK_KEY_SIZE];
+        yk_candidates_key(candidates, site, key);
+        failed =
+            json_array_append_new(devices, json_pack("{ss ss si ss}", "key", key, "pci_address",
+                                                     yk_or_empty(device->pci_address), "partition",
+                                                     (int)device->partition, "local_cpus",
+                                                     yk_or_empty(device->local_cpus)));
     }
     json_t *document =
         failed ? NULL
@@ -64,7 +42,7 @@ yoke_status yk_binding_describe(yk_binding_state *state, const yk_candidates *ca
 
 typedef struct gathering {
     yk_machine *machine;
-    char keys[YOKE_MAX_BOUND_DEVICES][KEY_SIZE]; /* Of the machine's sites. */
+    char keys[YOKE_MAX_BOUND_DEVICES][YK_KEY_SIZE]; /* Of the machine's sites. */
     struct {
         hwloc_bitmap_t cpus, visible;
     } sets[];
@@ -73,7 +51,7 @@ typedef struct gathering {
 /* The number of sites if there is none with this key. */
 static size_t find_site(const gathering *all, const char *key) {
     size_t site = 0;
-    while (site < all->machine->site_count && strncmp(all->keys[site], key, KEY_SIZE - 1) != 0)
+    while (site < all->machine->site_count && strncmp(all->keys[site], key, YK_KEY_SIZE - 1) != 0)
         site++;
     return site;
 }
@@ -93,7 +71,7 @@ static yoke_status read_device(gathering *all, json_t *device, hwloc_bitmap_t vi
     const size_t site = find_site(all, key);
     if (site == all->machine->site_count) {
         YK_TRY(yk_machine_add_site(all->machine, address, partition, local_cpus));
-        snprintf(all->keys[site], KEY_SIZE, "%s", key);
+        snprintf(all->keys[site], YK_KEY_SIZE, "%s", key);
     }
     return hwloc_bitmap_set(visible, (unsigned)site) ? yk_out_of_memory() : YOKE_SUCCESS;
 }
@@ -126,8 +104,8 @@ static yoke_status renumber(const gathering *all, size_t own, yk_candidates *can
     int sites[YOKE_MAX_BOUND_DEVICES];
     bool same = (size_t)hwloc_bitmap_weight(all->sets[own].visible) == candidates->site_count;
     for (size_t site = 0; site < candidates->site_count; site++) {
-        char key[KEY_SIZE];
-        make_key(candidates, site, key);
+        char key[YK_KEY_SIZE];
+        yk_candidates_key(candidates, site, key);
         sites[site] = (int)find_site(all, key);
         same = same && hwloc_bitmap_isset(all->sets[own].visible, (unsigned)sites[site]);
     }

@@ -2,10 +2,11 @@
 #ifndef YK_MACHINE_H
 #define YK_MACHINE_H
 
-#include <hwloc.h>
+#include "scheduler/binding/topology.h"
+
 #include <yoke/binding.h>
 
-enum { YK_MAX_TOPOLOGY_BYTES = 64 << 20, YK_ADDRESS_SIZE = 24 };
+enum { YK_ADDRESS_SIZE = 24 };
 
 /* From a CPU to a device. */
 typedef enum yk_distance {
@@ -29,6 +30,7 @@ typedef struct yk_machine {
     hwloc_topology_t topology; /* With the CPUs that this process may not use. */
     hwloc_obj_t *cores;        /* In hwloc's order. */
     size_t core_count;
+    hwloc_nodeset_t host_nodes; /* The NUMA nodes of ordinary memory: not a GPU's, nor a tier. */
     yk_site sites[YOKE_MAX_BOUND_DEVICES];
     size_t site_count;
 } yk_machine;
@@ -50,6 +52,20 @@ yoke_status yk_machine_add_site(yk_machine *machine, const char *pci_address, in
 yoke_status yk_machine_add_gpus(yk_machine *machine);
 
 size_t yk_machine_count_gpus(const yk_machine *machine);
+
+/* Makes `bus` the same node with a site for each card on the PCI bus that is a GPU by the maker of
+ * one of the machine's sites, hidden or not. Clear its sites afterwards, also after a failure. */
+yoke_status yk_machine_on_bus(const yk_machine *machine, yk_machine *bus);
+
+/* Partitions at one address count as one. */
+size_t yk_machine_count_cards(const yk_machine *machine);
+
+/* Whether every site is a card of the topology, and no partition of one. */
+bool yk_machine_has_whole_cards(const yk_machine *machine);
+
+/* The host's NUMA nodes that are local to any of these CPUs. */
+yoke_status yk_machine_nodes_of(const yk_machine *machine, hwloc_const_cpuset_t cpus,
+                                hwloc_nodeset_t nodes);
 
 /* Whether a process with this mask is pinned: it lacks a CPU that it is allowed. */
 bool yk_machine_pins(const yk_machine *machine, hwloc_const_cpuset_t cpus);

@@ -1,5 +1,6 @@
 #include "scheduler/binding/node.h"
 
+#include "core/base/affinity.h"
 #include "core/base/ascii.h"
 #include "core/base/environment.h"
 #include "core/base/error.h"
@@ -7,8 +8,12 @@
 #include "core/device/target.h"
 
 #include <errno.h>
+#include <linux/mempolicy.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 bool yk_same_device(const yoke_device *first, const yoke_device *second) {
     if (first == second)
@@ -54,6 +59,26 @@ yoke_device *yk_candidates_device(const yk_candidates *candidates, size_t site) 
             return candidates->devices[i];
     }
     return NULL;
+}
+
+/* Ordinals and partition numbers depend on what is hidden, so they serve only where there is
+ * nothing better. */
+void yk_candidates_key(const yk_candidates *candidates, size_t site, char key[YK_KEY_SIZE]) {
+    const yoke_device *device = yk_candidates_device(candidates, site);
+    const yoke_device_properties *own = yoke_device_get_properties(device);
+    if (!own->pci_address && !own->uuid) {
+        snprintf(key, YK_KEY_SIZE, "%s", yoke_device_id(device));
+        return;
+    }
+    long long repeat = own->uuid ? 0 : own->partition;
+    for (size_t earlier = 0; own->uuid && earlier < site; earlier++) {
+        const yoke_device_properties *other =
+            yoke_device_get_properties(yk_candidates_device(candidates, earlier));
+        repeat += strcmp(yk_or_empty(other->uuid), own->uuid) == 0 &&
+                  strcmp(yk_or_empty(other->pci_address), yk_or_empty(own->pci_address)) == 0;
+    }
+    snprintf(key, YK_KEY_SIZE, "%s/%s/%lld", yk_or_empty(own->pci_address), yk_or_empty(own->uuid),
+             repeat);
 }
 
 static bool spells(const char *word, size_t length, const char *name) {
@@ -117,64 +142,69 @@ yoke_status yk_policy_is_nearest(yoke_bind_policy policy, bool *nearest) {
     return YOKE_SUCCESS;
 }
 
-static bool sees_only_its_own(const yk_machine *machine, const yk_candidates *candidates) {
-    if (candidates->site_count != 1)
-        return false;
-    const yoke_target *device = yoke_device_target(yk_candidates_device(candidates, 0));
-    const char *variable = yk_target_string(device, "visibility_variable");
-    return (variable && secure_getenv(variable)) || yk_machine_count_gpus(machine) > 1;
+yoke_status yk_node_complete_request(const yk_candidates *candidates, yk_share_request *request) {
+    const yoke_device *first = yk_candidates_device(candidates, 0);
+    request->environment = &yk_process_environment;
+    if (first)
+        request->visibility = yk_target_string(yoke_device_target(first), "visibility_variable");
+    return yk_env_flag(YK_ENV_PRIVATE_GPUS, &request->private_gpus);
 }
 
-void yk_node_allow_for_hiding(const yk_machine *machine, const yk_candidates *candidates,
-                              yk_rank_plan *rank) {
-    if (sees_only_its_own(machine, candidates)) {
-        rank->premise = "the only one that it sees";
-        rank->sharers = 0;
-    }
-}
-
-yoke_status yk_node_check_exclusive(const yk_machine *machine, const yk_candidates *candidates,
-                                    const yk_lone_rank *rank, const yk_plan *plan) {
-    if (!machine->site_count || sees_only_its_own(machine, candidates))
-        return YOKE_SUCCESS;
-    if (!rank->size && rank->rank >= plan->rank_count)
-        return yoke_fail(YOKE_ERROR_LIMIT,
-                         "local rank %zu would share a GPU, and exclusive use was asked for: it "
-                         "sees %zu GPU%s",
-                         rank->rank, machine->site_count, machine->site_count == 1 ? "" : "s");
-    return yk_plan_check_exclusive(machine, plan);
-}
-
-yoke_status yk_node_cpus(const yk_machine *machine, hwloc_cpuset_t *cpus) {
+yoke_status yk_node_cpus(hwloc_cpuset_t *cpus) {
+    yk_affinity mask;
+    yk_affinity_of_threads(&mask);
     *cpus = hwloc_bitmap_alloc();
-    if (!*cpus)
+    int failed = !*cpus;
+    for (unsigned cpu = 0; cpu < YK_MAX_CPUS && !failed; cpu++)
+        failed = CPU_ISSET_S(cpu, sizeof mask, mask.sets) && hwloc_bitmap_set(*cpus, cpu);
+    if (failed)
         return yk_out_of_memory();
-    if (hwloc_get_cpubind(machine->topology, *cpus, HWLOC_CPUBIND_PROCESS))
-        return yoke_fail(YOKE_ERROR_UNAVAILABLE, "this process's CPU mask cannot be read: %s",
-                         strerror(errno));
+    if (hwloc_bitmap_iszero(*cpus))
+        return yoke_fail(YOKE_ERROR_UNAVAILABLE, "this process's CPU mask cannot be read");
     return YOKE_SUCCESS;
+}
+
+/* hwloc cannot tell `numactl --localalloc` from no policy. */
+static bool has_memory_policy(void) {
+    int mode = MPOL_DEFAULT;
+    return syscall(SYS_get_mempolicy, &mode, NULL, 0UL, NULL, 0UL) == 0 && mode != MPOL_DEFAULT;
 }
 
 /* Without HWLOC_MEMBIND_STRICT the nodes are preferred, so a full one does not kill the job. A
  * machine with one node has nothing to choose, and its kernel may lack the call. */
-static yoke_status bind_memory(hwloc_topology_t topology, hwloc_const_cpuset_t cpus) {
-    if (hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE) > 1 &&
-        hwloc_set_membind(topology, cpus, HWLOC_MEMBIND_BIND, 0))
-        return yoke_fail(YOKE_ERROR_UNAVAILABLE, "memory cannot be bound: %s", strerror(errno));
-    return YOKE_SUCCESS;
+static yoke_status bind_memory(const yk_machine *machine, hwloc_const_cpuset_t cpus) {
+    static _Thread_local bool policy_is_ours;
+    if (hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_NUMANODE) < 2 ||
+        (!policy_is_ours && has_memory_policy()))
+        return YOKE_SUCCESS;
+    if (!hwloc_topology_is_thissystem(machine->topology))
+        return yoke_fail(YOKE_ERROR_UNAVAILABLE, "memory cannot be bound, as an HWLOC_ variable "
+                                                 "says that the topology is another machine's");
+    hwloc_nodeset_t nodes = hwloc_bitmap_alloc();
+    yoke_status status = nodes ? yk_machine_nodes_of(machine, cpus, nodes) : yk_out_of_memory();
+    if (!status &&
+        hwloc_set_membind(machine->topology, nodes, HWLOC_MEMBIND_BIND, HWLOC_MEMBIND_BYNODESET))
+        status = yoke_fail(YOKE_ERROR_UNAVAILABLE, "memory cannot be bound: %s", strerror(errno));
+    policy_is_ours |= !status;
+    hwloc_bitmap_free(nodes);
+    return status;
 }
 
 yoke_status yk_node_apply(const yk_machine *machine, hwloc_const_cpuset_t cpus, uint32_t flags) {
-    hwloc_cpuset_t before = NULL;
-    yoke_status status = yk_node_cpus(machine, &before);
-    const bool moves = !status && flags & YOKE_BIND_CPUS && !hwloc_bitmap_isequal(before, cpus);
-    if (moves && hwloc_set_cpubind(machine->topology, cpus, HWLOC_CPUBIND_PROCESS))
-        status = yoke_fail(YOKE_ERROR_UNAVAILABLE, "CPUs cannot be bound: %s", strerror(errno));
-    if (!status && flags & YOKE_BIND_MEMORY)
-        status = bind_memory(machine->topology, cpus);
+    yk_affinity before;
+    yk_affinity wanted = {0};
+    yk_affinity_of_threads(&before);
+    YK_EACH_BIT(cpu, cpus) {
+        CPU_SET_S(cpu, sizeof wanted, wanted.sets);
+    }
+    /* Threads that are inside the CPUs already keep the places that they were given. */
+    const bool moves =
+        flags & YOKE_BIND_CPUS && !CPU_EQUAL_S(sizeof before, before.sets, wanted.sets);
+    if (moves)
+        YK_TRY(yk_affinity_set(&wanted));
+    const yoke_status status = flags & YOKE_BIND_MEMORY ? bind_memory(machine, cpus) : YOKE_SUCCESS;
     if (status && moves)
-        hwloc_set_cpubind(machine->topology, before, HWLOC_CPUBIND_PROCESS);
-    hwloc_bitmap_free(before);
+        yk_affinity_set(&before);
     return status;
 }
 
@@ -182,7 +212,7 @@ yoke_status yk_node_lists(const yk_machine *machine, hwloc_const_cpuset_t cpus, 
                           char **numa_list) {
     *cpu_list = *numa_list = NULL;
     hwloc_nodeset_t nodes = hwloc_bitmap_alloc();
-    const bool failed = !nodes || hwloc_cpuset_to_nodeset(machine->topology, cpus, nodes) ||
+    const bool failed = !nodes || yk_machine_nodes_of(machine, cpus, nodes) ||
                         hwloc_bitmap_list_asprintf(cpu_list, cpus) < 0 ||
                         hwloc_bitmap_list_asprintf(numa_list, nodes) < 0;
     hwloc_bitmap_free(nodes);

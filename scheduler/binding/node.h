@@ -2,7 +2,7 @@
 #ifndef YK_NODE_H
 #define YK_NODE_H
 
-#include "scheduler/binding/plan.h"
+#include "scheduler/binding/share.h"
 
 #include <yoke/device.h>
 
@@ -26,6 +26,15 @@ bool yk_candidates_keep_given(yk_candidates *candidates);
 /* The first device at a site. */
 yoke_device *yk_candidates_device(const yk_candidates *candidates, size_t site);
 
+enum { YK_KEY_SIZE = 160 };
+
+/* Names the device at a site alike in every process of the node. */
+void yk_candidates_key(const yk_candidates *candidates, size_t site, char key[YK_KEY_SIZE]);
+
+static inline const char *yk_or_empty(const char *text) {
+    return text ? text : "";
+}
+
 /* Makes them the machine's sites. */
 yoke_status yk_candidates_place(const yk_candidates *candidates, yk_machine *machine);
 
@@ -35,19 +44,14 @@ bool yk_same_device(const yoke_device *first, const yoke_device *second);
 /* Resolves YOKE_BIND_POLICY_DEFAULT. */
 yoke_status yk_policy_is_nearest(yoke_bind_policy policy, bool *nearest);
 
-/* Fails if this rank, planning alone, is certain to share a device. */
-yoke_status yk_node_check_exclusive(const yk_machine *machine, const yk_candidates *candidates,
-                                    const yk_lone_rank *rank, const yk_plan *plan);
-
-/* Where the launcher seems to show each rank only its own device, the plan of a rank that is alone
- * cannot say who shares it. */
-void yk_node_allow_for_hiding(const yk_machine *machine, const yk_candidates *candidates,
-                              yk_rank_plan *rank);
+/* Completes a request of this process's: the sites' visibility variable, and what the user says. */
+yoke_status yk_node_complete_request(const yk_candidates *candidates, yk_share_request *request);
 
 /* The CPUs of this process's threads together. The caller frees the set. */
-yoke_status yk_node_cpus(const yk_machine *machine, hwloc_cpuset_t *cpus);
+yoke_status yk_node_cpus(hwloc_cpuset_t *cpus);
 
-/* Applies YOKE_BIND_CPUS and YOKE_BIND_MEMORY, or neither if one fails. */
+/* Applies YOKE_BIND_CPUS and YOKE_BIND_MEMORY, or neither if one fails. A memory policy that the
+ * launcher or the application has set stays. */
 yoke_status yk_node_apply(const yk_machine *machine, hwloc_const_cpuset_t cpus, uint32_t flags);
 
 /* The CPUs and their NUMA nodes as lists, in memory from malloc. */

@@ -4,6 +4,7 @@
 #include "scheduler/binding/matching.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A cost is locality, in units larger than a preference that only breaks ties. */
 enum { LOCALITY_UNIT = 1 << 30, LOCALITY_STEPS = 120 };
@@ -104,6 +105,25 @@ static int64_t cost_of(const yk_site *site, const yk_rank_state *state, const yk
     return nearest * LOCALITY_UNIT + !wanted;
 }
 
+static bool sees_nothing(const yk_rank_state *ranks, size_t rank) {
+    return ranks && ranks[rank].visible && hwloc_bitmap_iszero(ranks[rank].visible);
+}
+
+/* Ranks that see no site take no turn. */
+static void mark_wanted(const yk_machine *machine, const yk_rank_state *ranks, size_t count,
+                        size_t per_rank, bool *wanted) {
+    const size_t sites = machine->site_count;
+    size_t takers = 0;
+    for (size_t rank = 0; rank < count; rank++)
+        takers += !sees_nothing(ranks, rank);
+    if (takers)
+        yk_plan_in_order(machine, takers, per_rank, wanted);
+    for (size_t rank = count; rank-- > 0;) {
+        if (!sees_nothing(ranks, rank))
+            memmove(wanted + rank * sites, wanted + --takers * sites, sites);
+    }
+}
+
 static yoke_status price(const yk_machine *machine, const yk_rank_state *ranks, size_t per_rank,
                          const yk_plan *plan, int64_t *cost) {
     const size_t sites = machine->site_count;
@@ -114,7 +134,7 @@ static yoke_status price(const yk_machine *machine, const yk_rank_state *ranks, 
     const bool allocated = rank_places && keys && wanted;
     if (allocated) {
         line_up(machine, plan, keys, rank_places, site_places);
-        yk_plan_in_order(machine, plan->rank_count, per_rank, wanted);
+        mark_wanted(machine, ranks, plan->rank_count, per_rank, wanted);
     }
     for (size_t cell = 0; allocated && cell < plan->rank_count * sites; cell++) {
         const size_t rank = cell / sites;

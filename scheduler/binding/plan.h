@@ -15,6 +15,8 @@ typedef struct yk_rank_plan {
     hwloc_cpuset_t cpus;
     bool pinned;
     bool shares_cores;    /* Unpinned, and there were too few. */
+    bool hidden;          /* It sees other GPUs than the rank that made the plan. */
+    bool sharing_assumed; /* Other ranks may see its GPUs, or others. */
     yk_distance distance; /* To the farthest of its sites. */
     size_t sharers;       /* Ranks on the most shared of its sites; 0 if that is not known. */
     const char *network;  /* Belongs to the topology; may be NULL. */
@@ -31,13 +33,15 @@ typedef struct yk_plan {
 yoke_status yk_plan_create(const yk_machine *machine, const yk_rank_state *ranks, size_t count,
                            size_t per_rank, yk_plan **plan);
 
-/* A rank that knows no mask but its own. */
+/* A rank that knows only what its launcher tells it. */
 typedef struct yk_lone_rank {
     size_t rank;
     size_t size; /* 0 if it is not known. */
     hwloc_const_cpuset_t cpus;
     bool nearest;
     size_t per_rank;
+    hwloc_const_bitmap_t alike;  /* The only ranks that see its sites; NULL is all. */
+    const hwloc_cpuset_t *masks; /* `size` of them, if the launcher tells; else NULL. */
 } yk_lone_rank;
 
 /* Plans for such a rank. Its part is (*plan)->ranks[*own]; the others are guesses. */
@@ -62,6 +66,12 @@ int64_t yk_locality_cost(const yk_site *site, hwloc_const_cpuset_t cpus);
 int yk_site_compare(const yk_site *first, const yk_site *second);
 void yk_sites_sort(const yk_site **sites, size_t count);
 
+/* The cores that have any of these CPUs. */
+size_t yk_count_cores(const yk_machine *machine, hwloc_const_cpuset_t cpus);
+
+/* The cards that ranks may be given. */
+yoke_status yk_count_network_cards(const yk_machine *machine, size_t *count);
+
 /* The planner's steps, which only it calls. */
 
 /* Marks in `wanted`, a row for each rank, the sites that unpinned ranks would take in order. */
@@ -69,6 +79,13 @@ void yk_plan_in_order(const yk_machine *machine, size_t rank_count, size_t per_r
 
 /* Gives the unpinned ranks whole cores out of `available`, near their sites. */
 yoke_status yk_plan_cores(const yk_machine *machine, hwloc_const_cpuset_t available, yk_plan *plan);
+
+/* Gives an unpinned rank cores that the ranks with hidden GPUs, which plan alike, do not take. */
+yoke_status yk_plan_cores_unseen(const yk_machine *machine, yk_plan *plan, yk_rank_plan *own);
+
+/* The cores over which the job's pinned ranks lie, at least one. `cores` has room for all. */
+yoke_status yk_job_cores(const yk_machine *machine, hwloc_const_cpuset_t own,
+                         hwloc_const_cpuset_t *cores, size_t *count);
 
 yoke_status yk_plan_networks(const yk_machine *machine, yk_plan *plan);
 

@@ -68,11 +68,11 @@ static yoke_status share(yoke_runtime *runtime, yoke_device **devices, size_t *c
 const yk_rank_hooks yk_launcher_hooks = {.local_rank = local_rank, .share = share};
 
 int yk_job_rank(const yoke_runtime *runtime) {
-    const int rank = yk_launcher_job_rank(yk_lookup_environment, NULL);
+    const int rank = yk_launcher_job_rank(&yk_process_environment);
     if (rank >= 0)
         return rank;
     if (runtime->options.local_size)
         return runtime->options.local_rank;
     yk_launcher launcher;
-    return yk_launcher_read(yk_lookup_environment, NULL, &launcher) ? 0 : launcher.rank;
+    return yk_launcher_read(&yk_process_environment, &launcher) ? 0 : launcher.rank;
 }

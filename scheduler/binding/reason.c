@@ -39,6 +39,9 @@ static void describe_devices(FILE *text, const yk_machine *machine, const yk_ran
         fputs(rank->pinned ? ", as balance comes first" : ", as no nearer core is free", text);
     if (rank->sharers > 1)
         fprintf(text, "; %zu ranks share it", rank->sharers);
+    if (rank->sharing_assumed)
+        fputs("; whether other ranks see the same GPUs is unknown, so it assumes that they do",
+              text);
 }
 
 yoke_status yk_plan_reason(const yk_machine *machine, const yk_rank_plan *rank, char **reason) {
@@ -47,7 +50,9 @@ yoke_status yk_plan_reason(const yk_machine *machine, const yk_rank_plan *rank, 
     FILE *text = open_memstream(reason, &size);
     if (!text)
         return yk_out_of_memory();
-    if (!hwloc_bitmap_iszero(rank->sites))
+    if (rank->hidden)
+        fputs("the launcher gave it other GPUs, which this rank does not see", text);
+    else if (!hwloc_bitmap_iszero(rank->sites))
         describe_devices(text, machine, rank);
     else
         fprintf(text, "it sees no GPU, so it runs on the host, on %s",

@@ -1,6 +1,7 @@
 #include "scheduler/binding/state.h"
 
 #include "core/base/array.h"
+#include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/device/device.h"
 
@@ -46,7 +47,7 @@ yoke_status yk_binding_look(yk_binding_state *state) {
     if (state->cpus_changed)
         return YOKE_SUCCESS;
     hwloc_bitmap_free(state->cpus);
-    return yk_node_cpus(state->machine, &state->cpus);
+    return yk_node_cpus(&state->cpus);
 }
 
 yoke_status yk_binding_keep(yk_binding_state *state, void *memory) {
@@ -67,7 +68,7 @@ yoke_status yk_binding_identify(yk_binding_state *state, yk_launcher *launcher) 
     }
     *launcher = (yk_launcher){"yoke_options.local_rank", options->local_rank, options->local_size};
     if (!options->local_size)
-        YK_TRY(yk_launcher_read(yk_lookup_environment, NULL, launcher));
+        YK_TRY(yk_launcher_read(&yk_process_environment, launcher));
     else if (launcher->rank < 0 || launcher->rank >= launcher->size ||
              launcher->size > YOKE_MAX_LOCAL_RANKS)
         return yoke_fail(YOKE_ERROR_ARGUMENT,
@@ -76,7 +77,7 @@ yoke_status yk_binding_identify(yk_binding_state *state, yk_launcher *launcher) 
                          launcher->rank, launcher->size, YOKE_MAX_LOCAL_RANKS);
     char message[512];
     if (launcher->source && !state->warned_of_launcher &&
-        yk_launcher_disagrees(yk_lookup_environment, NULL, launcher, message, sizeof message)) {
+        yk_launcher_disagrees(&yk_process_environment, launcher, message, sizeof message)) {
         state->warned_of_launcher = true;
         yk_runtime_warn(state->runtime, "local_rank_disagrees", message);
     }
@@ -91,27 +92,28 @@ bool yk_binding_is_exclusive(const yk_binding_state *state, const yoke_bind_opti
 yoke_status yk_binding_plan_alone(yk_binding_state *state, const yoke_bind_options *options,
                                   const yk_launcher *launcher, yk_candidates *candidates,
                                   yk_plan **plan, size_t *own) {
-    const bool given = yk_candidates_keep_given(candidates);
+    /* If `yoke bind` started the launcher, what it gave is for all the ranks together. */
+    const bool given = yk_candidates_keep_given(candidates) &&
+                       !yk_launcher_inherits(&yk_process_environment, launcher,
+                                             yk_variables[YK_ENV_RANK_DEVICES].name);
     YK_TRY(yk_binding_look(state));
     const yk_machine *machine = state->machine;
-    yk_lone_rank lone = {.rank = given ? 0 : (size_t)launcher->rank,
-                         .size = given ? 1 : (size_t)launcher->size,
-                         .cpus = state->cpus,
-                         .per_rank = options->devices_per_rank};
-    YK_TRY(yk_policy_is_nearest(options->policy, &lone.nearest));
+    yk_share_request request = {.launcher =
+                                    given ? (yk_launcher){launcher->source, 0, 1} : *launcher,
+                                .cpus = state->cpus,
+                                .per_rank = options->devices_per_rank,
+                                .exclusive = yk_binding_is_exclusive(state, options)};
+    YK_TRY(yk_policy_is_nearest(options->policy, &request.nearest));
+    YK_TRY(yk_node_complete_request(candidates, &request));
     YK_TRY(yk_candidates_place(candidates, state->machine));
-    YK_TRY(yk_plan_alone(machine, &lone, plan, own));
-    if (yk_binding_is_exclusive(state, options))
-        YK_TRY(yk_node_check_exclusive(machine, candidates, &lone, *plan));
+    YK_TRY(yk_share_plan(machine, &request, plan, own));
     yk_rank_plan *rank = &(*plan)->ranks[*own];
     if (given) {
         rank->premise = "as YOKE_RANK_DEVICES says";
         rank->sharers = 0;
         return YOKE_SUCCESS;
     }
-    if (lone.size != 1)
-        yk_node_allow_for_hiding(machine, candidates, rank);
-    const char *advice = lone.nearest ? NULL : yk_plan_advice(machine, rank);
+    const char *advice = request.nearest ? NULL : yk_plan_advice(machine, rank);
     if (advice && !state->warned_of_distance) {
         state->warned_of_distance = true;
         const size_t site = (size_t)hwloc_bitmap_first(rank->sites);

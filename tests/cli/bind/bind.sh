@@ -98,6 +98,14 @@ yoke_devices_still_names_the_rank_s_gpu_in_the_command() {
     done
 }
 
+# timeout stands for a launcher's daemon: it stays as the parent of what it starts.
+a_launcher_inside_the_command_divides_what_the_command_got() {
+    need_standin
+    env SLURM_LOCALID=1 YOKE_LOCAL_SIZE=2 "$yoke" bind -- timeout 20 \
+        env MPI_LOCALRANKID=1 MPI_LOCALNRANKS=2 "$yoke" info rank:cuda --json >"$scratch/json"
+    prints '["0000:81:00.0"]' jq -c '[.devices[].pci_address]' "$scratch/json"
+}
+
 a_rank_takes_its_one_visible_gpu_without_complaint() {
     need_standin
     export CUDA_VISIBLE_DEVICES=2
@@ -110,6 +118,7 @@ for name in json_has_the_stated_form the_launcher_s_variable_is_named mistakes_a
     the_command_sees_its_gpus_whatever_the_driver_s_order \
     a_program_that_uses_yoke_does_not_share_out_again \
     yoke_devices_still_names_the_rank_s_gpu_in_the_command \
+    a_launcher_inside_the_command_divides_what_the_command_got \
     a_rank_takes_its_one_visible_gpu_without_complaint; do
     check $name $name
 done

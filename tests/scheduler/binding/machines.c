@@ -11,6 +11,7 @@ yk_machine *test_machine(const char *description) {
     hwloc_topology_t topology = NULL;
     yk_machine *machine = NULL;
     assert_int_equal(hwloc_topology_init(&topology), 0);
+    assert_int_equal(hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED), 0);
     assert_int_equal(hwloc_topology_set_synthetic(topology, description), 0);
     assert_int_equal(hwloc_topology_load(topology), 0);
     assert_ok(yk_machine_adopt(topology, &machine));
@@ -138,4 +139,33 @@ void test_check_plan(const yk_machine *machine, const yk_plan *plan, size_t per_
         assert_contains(reason, "GPU");
         free(reason);
     }
+}
+
+size_t test_between(uint64_t *seed, size_t least, size_t most) {
+    const size_t choices = most - least + 1;
+    return least + test_random(seed) % YK_MAX(choices, 1);
+}
+
+static bool is_better(test_score a, test_score b) {
+    return a.squares != b.squares ? a.squares < b.squares : a.distance < b.distance;
+}
+
+test_score test_search(int64_t cost[TEST_SMALL][TEST_SMALL], size_t choosers, size_t choices) {
+    size_t picks[TEST_SMALL + 1] = {0};
+    test_score best = {INT64_MAX, INT64_MAX};
+    while (picks[choosers] == 0) {
+        int64_t loads[TEST_SMALL] = {0};
+        test_score total = {0, 0};
+        bool allowed = true;
+        for (size_t i = 0; i < choosers; i++) {
+            allowed = allowed && cost[i][picks[i]] >= 0;
+            total.squares += 2 * loads[picks[i]]++ + 1;
+            total.distance += cost[i][picks[i]];
+        }
+        if (allowed && is_better(total, best))
+            best = total;
+        for (size_t i = 0; ++picks[i] == choices && i < choosers; i++)
+            picks[i] = 0;
+    }
+    return best;
 }

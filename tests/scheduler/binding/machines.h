@@ -26,4 +26,16 @@ const char *test_cpus(const yk_rank_plan *rank);
 /* Balance, and that unpinned ranks have whole cores, shared only if there are too few. */
 void test_check_plan(const yk_machine *machine, const yk_plan *plan, size_t per_rank);
 
+size_t test_between(uint64_t *seed, size_t least, size_t most);
+
+/* How uneven the loads are, then the total distance. */
+typedef struct test_score {
+    int64_t squares, distance;
+} test_score;
+
+enum { TEST_SMALL = 6 };
+
+/* Tries every way to give each chooser one of the choices. A negative cost forbids one. */
+test_score test_search(int64_t cost[TEST_SMALL][TEST_SMALL], size_t choosers, size_t choices);
+
 #endif

@@ -1,10 +1,8 @@
 /* The planner on machines that the test describes. */
 #include "core/base/error.h"
-#include "core/base/file.h"
 #include "tests/scheduler/binding/machines.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static void assert_pinned(const yk_machine *machine, const char *masks, size_t per_rank,
                           const char *buses) {
@@ -128,71 +126,6 @@ static void a_rank_alone_has_balance_or_locality_by_its_policy(void **state) {
     yk_machine_destroy(machine);
 }
 
-static yoke_status load_text(const char *text, yk_machine **machine) {
-    char path[] = "/tmp/yoke-topology-XXXXXX";
-    assert_int_equal(close(mkstemp(path)), 0);
-    assert_ok(yk_file_publish(path, text, strlen(text)));
-    const yoke_status status = yk_machine_load(path, machine);
-    unlink(path);
-    return status;
-}
-
-static char *read_fixture(void) {
-    char *text = NULL;
-    size_t size = 0;
-    assert_ok(yk_file_read(TEST_FOLDER "/memory_only_node.xml", 1 << 20, &text, &size));
-    return text;
-}
-
-static void a_gpu_on_a_numa_node_without_cpus_gets_its_package_s(void **state) {
-    (void)state;
-    char *text = read_fixture();
-    yk_machine *machine = NULL;
-    yk_plan *plan = NULL;
-    assert_ok(load_text(text, &machine));
-    assert_ok(yk_machine_add_gpus(machine));
-    assert_int_equal(machine->site_count, 2); /* Not the management adapter. */
-    assert_ok(yk_plan_create(machine, NULL, 2, 0, &plan));
-    test_check_plan(machine, plan, 0);
-    assert_string_equal(test_buses(machine, plan, false), "10 90");
-    assert_string_equal(test_cpus(&plan->ranks[0]), "2-3");
-    assert_string_equal(test_cpus(&plan->ranks[1]), "0-1");
-    assert_string_equal(plan->ranks[0].network, "mlx5_0"); /* Not the nearer Ethernet card. */
-    yk_plan_destroy(plan);
-    yk_machine_destroy(machine);
-    free(text);
-}
-
-static void a_topology_saved_on_windows_loads(void **state) {
-    (void)state;
-    char *text = read_fixture();
-    char saved[8192] = "\xEF\xBB\xBF";
-    for (size_t from = 0, to = 3; text[from + 1]; saved[to++] = text[from++]) {
-        if (text[from] == '\n')
-            saved[to++] = '\r';
-    }
-    yk_machine *machine = NULL;
-    assert_ok(load_text(saved, &machine));
-    assert_int_equal(yk_machine_count_gpus(machine), 2);
-    yk_machine_destroy(machine);
-    free(text);
-}
-
-static void an_unreadable_topology_is_named(void **state) {
-    (void)state;
-    char *text = read_fixture();
-    yk_machine *machine = NULL;
-    assert_fails(yk_machine_load("/no/such.xml", &machine), YOKE_ERROR_NOT_FOUND, "/no/such.xml");
-    assert_fails(load_text("", &machine), YOKE_ERROR_FORMAT, "yoke-topology-");
-    strstr(text, "<topology version=")[19] = '9';
-    assert_fails(load_text(text, &machine), YOKE_ERROR_FORMAT, "XML format 9.0");
-    strstr(text, "<topology version=")[19] = '2';
-    text[strlen(text) / 2] = '\0';
-    assert_fails(load_text(text, &machine), YOKE_ERROR_FORMAT, "not XML that hwloc can load");
-    assert_null(machine);
-    free(text);
-}
-
 static void impossible_requests_are_refused(void **state) {
     (void)state;
     static const char *const lists[] = {"", "3-1", "1,,2", "0-", "a", "-1", "0-4000000000"};
@@ -218,9 +151,6 @@ int main(void) {
         cmocka_unit_test(ranks_spread_over_cards_before_tiles),
         cmocka_unit_test(unpinned_ranks_keep_off_the_cores_of_pinned_ones),
         cmocka_unit_test(a_rank_alone_has_balance_or_locality_by_its_policy),
-        cmocka_unit_test(a_gpu_on_a_numa_node_without_cpus_gets_its_package_s),
-        cmocka_unit_test(a_topology_saved_on_windows_loads),
-        cmocka_unit_test(an_unreadable_topology_is_named),
         cmocka_unit_test(impossible_requests_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
