@@ -4,15 +4,19 @@
 
 #include <mpi.h>
 
+extern const cli_command cli_audit_command;
 extern const cli_command cli_mpi_bench_command;
 
 static const cli_command *const commands[] = {
+    &cli_audit_command,
     &cli_mpi_bench_command,
     NULL,
 };
 
 static cli_exit run_in_mpi(const cli_command *command, const cli_call *call) {
     int provided = 0;
+    if (cli_flag(call, "from")) /* Saved results need no job, and a login node may have no MPI. */
+        return command->run(call);
     if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS)
         return cli_error("MPI does not start");
     int result = (int)command->run(call);

@@ -3,8 +3,15 @@ if '-fsanitize=fuzzer-no-link' not in get_option('c_args')
   subdir_done()
 endif
 fuzzers = []
-foreach name : ['address', 'entry', 'language', 'launcher', 'selector'] + (spirv_found ? ['spirv'] : [])
+foreach name : ['address', 'entry', 'language', 'launcher', 'selector', 'topology'] + (spirv_found ? ['spirv'] : [])
   fuzzers += executable(name, name + '.c', c_args: strict, link_args: '-fsanitize=fuzzer',
                         dependencies: internal_dep)
 endforeach
+# The audit's own files but the two that need MPI and drivers.
+audit_files = []
+foreach name : ['cures', 'faults', 'job', 'oddities', 'table']
+  audit_files += '../../cli/mpi/audit/@0@.c'.format(name)
+endforeach
+fuzzers += executable('audit', 'audit.c', audit_files, c_args: strict, link_with: cli_frame,
+                      link_args: '-fsanitize=fuzzer', dependencies: internal_dep)
 alias_target('fuzzers', fuzzers)

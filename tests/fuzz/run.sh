@@ -14,12 +14,13 @@ seed() {
             spirv-as "$file" -o "$2/$(basename "$file").spv"
         done
         ;;
+    topology) cp "$top"/tests/scheduler/binding/*.xml "$2" ;;
     entry) head -c 256 /dev/zero >"$2/zeros" ;;
     *) cp "$top/tests/fuzz/seeds/$1"/* "$2" ;;
     esac
 }
 
-for name in address entry language launcher selector spirv; do
+for name in address audit entry language launcher selector topology spirv; do
     [ -n "$seconds" ] || rm -rf "$name.corpus"
     mkdir -p "$name.corpus"
     seed "$name" "$name.corpus"
@@ -27,6 +28,8 @@ for name in address entry language launcher selector spirv; do
         set -- -max_total_time="$seconds"
     elif [ "$name" = language ]; then
         set -- -seed=1 -runs=2000
+    elif [ "$name" = topology ]; then
+        set -- -seed=1 -runs=3000 -detect_leaks=0 # Each run forks.
     else
         set -- -seed=1 -runs=100000
     fi

@@ -14,7 +14,7 @@ free_ports() {
 }
 
 write_configuration() {
-    local folder=$1 port
+    local folder=$1 port device number=0
     port=$(free_ports)
     cat >"$folder/slurm.conf" <<END
 ClusterName=test
@@ -26,6 +26,7 @@ SlurmUser=$(id -un)
 SlurmdUser=$(id -un)
 StateSaveLocation=$folder/state
 SlurmdSpoolDir=$folder/spool-%n
+TmpFS=$folder/tmp-%n
 SlurmctldPidFile=$folder/slurmctld.pid
 SlurmdPidFile=$folder/slurmd-%n.pid
 SlurmdParameters=config_overrides
@@ -40,7 +41,10 @@ NodeName=a NodeHostname=localhost NodeAddr=127.0.0.1 Port=$((port + 1))
 NodeName=b NodeHostname=localhost NodeAddr=127.0.0.1 Port=$((port + 2))
 PartitionName=all Nodes=ALL Default=YES
 END
-    touch "$folder"/gpu{0..3}
+    # Slurm wants a device file for each GPU, and only passes on its number.
+    for device in null zero full random; do
+        ln -s /dev/$device "$folder/gpu$((number++))"
+    done
     echo "Name=gpu File=$folder/gpu[0-3] Flags=nvidia_gpu_env" >"$folder/gres.conf"
 }
 
@@ -52,7 +56,7 @@ start_daemon() {
 # cluster_start FOLDER: fails if the nodes are not up within 20 s.
 cluster_start() {
     local folder=$1 node try
-    export SLURM_CONF=$folder/slurm.conf
+    export SLURM_CONF=$folder/slurm.conf SLURM_PMIX_DIRECT_CONN=false
     write_configuration "$folder"
     mungekey --create --keyfile "$folder/munge.key"
     start_daemon "$folder" munged --foreground --force --socket "$folder/munge.socket" \
@@ -62,6 +66,7 @@ cluster_start() {
     done
     start_daemon "$folder" slurmctld -D
     for node in a b; do
+        mkdir "$folder/tmp-$node"
         start_daemon "$folder" slurmd -D -N $node
     done
     for ((try = 0; try < 40; try++)); do

@@ -49,7 +49,7 @@ CUresult cuInit(unsigned flags) {
 
 CUresult cuDriverGetVersion(int *version) {
     ENTER(NOTHING);
-    *version = 12040;
+    *version = (int)setting("STANDIN_CUDA_VERSION", 12040);
     return 0;
 }
 
