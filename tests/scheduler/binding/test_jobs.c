@@ -76,7 +76,7 @@ static unsigned long bits(size_t first, size_t end) {
 static char *make_node(uint64_t *seed, job *made, size_t *first_core, size_t *end_core) {
     const size_t packages = test_between(seed, 1, 2);
     const size_t nodes = test_between(seed, 1, 2);
-    const size_t caches = 2 * YK_MAX(packages * nodes, 1);
+    const size_t caches = 2 * packages * nodes;
     const size_t cores = test_between(seed, 6, 7);
     const size_t first = test_between(seed, 0, caches - 1);
     const size_t end = test_between(seed, first + 1, YK_MIN(caches, first + MOST));
@@ -100,7 +100,8 @@ static char *make_node(uint64_t *seed, job *made, size_t *first_core, size_t *en
     /* A scheduler that gives the job a cpuset may give it GPUs from anywhere. */
     const size_t shift = cpuset ? test_between(seed, 0, 1) * test_between(seed, 0, caches) : 0;
     for (size_t i = first; i < end; i++)
-        assert_ok(yk_machine_add_site(made->machine, addresses[(i + shift) % caches], -1, NULL));
+        assert_ok(yk_machine_add_site(made->machine, addresses[(i + shift) % YK_MAX(caches, 1)], -1,
+                                      NULL));
     return xml;
 }
 
