@@ -33,14 +33,17 @@ static yoke_status find_registry(yoke_runtime *runtime, yk_mpi_registry **regist
     return YOKE_SUCCESS;
 }
 
-void yk_mpi_progress_all(yoke_runtime *runtime) {
+void yk_mpi_progress_all(yoke_runtime *runtime, uint64_t since_ns) {
     yk_mpi_registry *registry = NULL;
     if (!runtime || find_registry(runtime, &registry))
         return;
     yoke_mpi *mpi = NULL;
     pthread_mutex_lock(&registry->lock);
-    LIST_FOREACH (mpi, &registry->contexts, link)
-        yoke_mpi_progress(mpi);
+    LIST_FOREACH (mpi, &registry->contexts, link) {
+        if (pthread_equal(mpi->thread, pthread_self()) && mpi->connected &&
+            !yk_mpi_poll(&mpi->traffic))
+            yk_mpi_serve(&mpi->traffic, since_ns);
+    }
     pthread_mutex_unlock(&registry->lock);
 }
 
@@ -52,14 +55,24 @@ yoke_status yk_mpi_check_context(const yoke_mpi *mpi) {
     return mpi->connected ? YOKE_SUCCESS : yoke_fail(YOKE_ERROR_STATE, "MPI is finalized");
 }
 
+static void free_communicators(yoke_mpi *mpi) {
+    MPI_Comm *all[] = {&mpi->traffic.data, &mpi->traffic.loopback, &mpi->control};
+    for (size_t i = 0; i < YK_COUNT(all); i++) {
+        if (*all[i] != MPI_COMM_NULL)
+            MPI_Comm_free(all[i]);
+    }
+}
+
 /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while MPI still works. */
 static int disconnect(MPI_Comm self, int key, void *value, void *extra) {
     (void)self, (void)key, (void)extra;
     yoke_mpi *mpi = value;
+    yk_mpi_background_stop(&mpi->background);
     yk_mpi_drain(mpi);
+    while (yk_mpi_poll(&mpi->traffic)) /* Early messages that no receive has asked for. */
+        continue;
     mpi->connected = false;
-    MPI_Comm_free(&mpi->data);
-    MPI_Comm_free(&mpi->control);
+    free_communicators(mpi);
     return MPI_SUCCESS;
 }
 
@@ -73,9 +86,12 @@ void yoke_mpi_release(yoke_mpi *mpi) {
         LIST_REMOVE(mpi, link);
         pthread_mutex_unlock(&mpi->registry->lock);
     }
-    yoke_poller_remove(mpi->runtime, yk_mpi_poll, mpi);
+    yk_mpi_background_stop(&mpi->background);
+    yoke_poller_remove(mpi->runtime, yk_mpi_poll, &mpi->traffic);
+    yk_mpi_traffic_destroy(&mpi->traffic);
     yk_mpi_free_spares(mpi);
     yk_mpi_forget_targets(mpi);
+    free(mpi->scratch);
     free(mpi);
 }
 
@@ -96,6 +112,7 @@ static yoke_status prepare(yoke_queue *queue, const yoke_mpi_options *given, yok
     mpi->queue = queue;
     mpi->thread = pthread_self();
     mpi->depth = options.depth ? options.depth : YOKE_MPI_DEFAULT_DEPTH;
+    yk_mpi_traffic_init(&mpi->traffic, mpi->runtime);
     TAILQ_INIT(&mpi->active);
     TAILQ_INIT(&mpi->spare);
     mpi->registry = registry;
@@ -103,12 +120,16 @@ static yoke_status prepare(yoke_queue *queue, const yoke_mpi_options *given, yok
     LIST_INSERT_HEAD(&registry->contexts, mpi, link);
     pthread_mutex_unlock(&registry->lock);
     YK_TRY(yk_mpi_choose_transfer(mpi, options.transfer));
-    return yoke_poller_add(mpi->runtime, yk_mpi_poll, mpi);
+    YK_TRY(yk_mpi_check_communicator(MPI_COMM_SELF));
+    YK_TRY(yk_mpi_background_start(&mpi->background, &mpi->traffic));
+    return yoke_poller_add(mpi->runtime, yk_mpi_poll, &mpi->traffic);
 }
 
 static yoke_status duplicate(MPI_Comm communicator, MPI_Comm *copy) {
-    YK_TRY(yk_mpi_check(MPI_Comm_dup(communicator, copy), "MPI_Comm_dup"));
-    MPI_Comm_set_errhandler(*copy, MPI_ERRORS_RETURN);
+    MPI_Comm made = MPI_COMM_NULL;
+    YK_TRY(yk_mpi_check(MPI_Comm_dup(communicator, &made), "MPI_Comm_dup"));
+    MPI_Comm_set_errhandler(made, MPI_ERRORS_RETURN);
+    *copy = made;
     return YOKE_SUCCESS;
 }
 
@@ -122,6 +143,14 @@ static yoke_status watch_finalize(yoke_mpi *mpi) {
     return yk_mpi_check(code, "MPI_Comm_set_attr");
 }
 
+static yoke_status make_communicators(yoke_mpi *mpi, MPI_Comm communicator) {
+    mpi->traffic.data = mpi->traffic.loopback = mpi->control = MPI_COMM_NULL;
+    YK_TRY(duplicate(communicator, &mpi->traffic.data));
+    YK_TRY(duplicate(communicator, &mpi->control));
+    YK_TRY(duplicate(MPI_COMM_SELF, &mpi->traffic.loopback));
+    return watch_finalize(mpi);
+}
+
 static yoke_status connect_to(yoke_mpi *mpi, MPI_Comm communicator) {
     enum { LEAST_LARGEST_TAG = 32767 };
     int *largest_tag = NULL;
@@ -130,12 +159,11 @@ static yoke_status connect_to(yoke_mpi *mpi, MPI_Comm communicator) {
     mpi->largest_tag = found ? *largest_tag : LEAST_LARGEST_TAG;
     MPI_Comm_rank(communicator, &mpi->rank);
     MPI_Comm_size(communicator, &mpi->size);
-    YK_TRY(duplicate(communicator, &mpi->data));
-    yoke_status status = duplicate(communicator, &mpi->control);
-    if (!status && (status = watch_finalize(mpi)))
-        MPI_Comm_free(&mpi->control);
+    const yoke_status status = make_communicators(mpi, communicator);
     if (status)
-        MPI_Comm_free(&mpi->data);
+        free_communicators(mpi);
+    else
+        yk_mpi_background_wake(&mpi->background);
     mpi->connected = !status;
     return status;
 }

@@ -1,13 +1,17 @@
 /* Sends, receives and exchanges. */
 #include "submit.h"
 
+#include "core/base/array.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 enum { STAGING_ALIGNMENT = 256 };
 
 typedef struct exchange {
     const yoke_mpi_message *sends, *receives;
     size_t send_count, receive_count;
+    bool *in_place; /* For each receive, whether bytes of it are also sent. */
 } exchange;
 
 /* Receives come first, so that they are posted before the peers' messages arrive. */
@@ -35,31 +39,72 @@ static bool takes_part(const yoke_mpi *mpi, const yoke_mpi_message *message) {
     return message->peer != MPI_PROC_NULL && !check_address(mpi, message);
 }
 
-static bool overlap(const yoke_mpi_message *a, const yoke_mpi_message *b) {
-    return a->buffer == b->buffer && a->peer != MPI_PROC_NULL && b->peer != MPI_PROC_NULL &&
-           a->size && b->size && a->offset < b->offset + b->size && b->offset < a->offset + a->size;
+/* The bytes of a message that has any. */
+typedef struct span {
+    uintptr_t buffer;
+    size_t begin, end;
+    size_t index;
+} span;
+
+static int by_place(const void *first, const void *second) {
+    const span *a = first;
+    const span *b = second;
+    if (a->buffer != b->buffer)
+        return a->buffer < b->buffer ? -1 : 1;
+    return (a->begin > b->begin) - (a->begin < b->begin);
 }
 
-static yoke_status check_messages(const yoke_mpi *mpi, const exchange *all) {
-    for (size_t i = 0; i < message_count(all); i++) {
-        const yoke_mpi_message *message = message_at(all, i);
-        YK_TRY(check_address(mpi, message));
-        if (message->peer != MPI_PROC_NULL)
-            YK_TRY(yk_mpi_check_bytes(message->buffer, message->offset, message->size));
-        for (size_t j = 0; i < all->receive_count && j < i; j++) {
-            if (overlap(message, &all->receives[j]))
-                return yoke_fail(YOKE_ERROR_ARGUMENT, "receives %zu and %zu overlap", j, i);
+/* Refuses receives that overlap, and notes those that overlap a send. The spans are sorted. */
+static yoke_status find_overlaps(const exchange *all, const span *spans, size_t count) {
+    const span *receive = NULL; /* The last one so far in this buffer. */
+    size_t sent_until = 0;
+    for (const span *each = spans; each < spans + count; each++) {
+        if (each > spans && each->buffer != each[-1].buffer) {
+            receive = NULL;
+            sent_until = 0;
+        }
+        const bool inside_receive = receive && each->begin < receive->end;
+        if (each->index >= all->receive_count) {
+            sent_until = YK_MAX(sent_until, each->end);
+            if (inside_receive)
+                all->in_place[receive->index] = true;
+        } else if (inside_receive) {
+            return yoke_fail(YOKE_ERROR_ARGUMENT, "receives %zu and %zu overlap",
+                             YK_MIN(receive->index, each->index),
+                             YK_MAX(receive->index, each->index));
+        } else {
+            receive = each;
+            all->in_place[each->index] = each->begin < sent_until;
         }
     }
     return YOKE_SUCCESS;
 }
 
-/* A direct receive over bytes that are also sent would wait for a send that starts after it. */
+/* Also sets `in_place`, which stays valid until the next exchange. */
+static yoke_status check_messages(yoke_mpi *mpi, exchange *all) {
+    const size_t spans_size = message_count(all) * sizeof(span);
+    YK_TRY(YK_RESERVE(mpi->scratch, mpi->scratch_size, spans_size + all->receive_count + 1));
+    span *spans = (span *)mpi->scratch;
+    size_t count = 0;
+    all->in_place = memset(mpi->scratch + spans_size, 0, all->receive_count);
+    for (size_t i = 0; i < message_count(all); i++) {
+        const yoke_mpi_message *message = message_at(all, i);
+        YK_TRY(check_address(mpi, message));
+        if (message->peer == MPI_PROC_NULL)
+            continue;
+        YK_TRY(yk_mpi_check_bytes(message->buffer, message->offset, message->size));
+        if (message->size)
+            spans[count++] = (span){(uintptr_t)message->buffer, message->offset,
+                                    message->offset + message->size, i};
+    }
+    qsort(spans, count, sizeof *spans, by_place);
+    return find_overlaps(all, spans, count);
+}
+
+/* A direct receive over bytes that are also sent could not start until that send had finished. */
 static bool is_staged(const yoke_mpi *mpi, const exchange *all, size_t index) {
-    bool staged = mpi->transfer == YOKE_MPI_TRANSFER_STAGED;
-    for (size_t i = 0; !staged && index < all->receive_count && i < all->send_count; i++)
-        staged = overlap(&all->receives[index], &all->sends[i]);
-    return staged;
+    return mpi->transfer == YOKE_MPI_TRANSFER_STAGED ||
+           (index < all->receive_count && all->in_place[index]);
 }
 
 static size_t staging_of(const yoke_mpi *mpi, const exchange *all, size_t index) {
@@ -120,7 +165,7 @@ static yoke_status check_lists(const yoke_mpi *mpi, const exchange *all) {
 yoke_status yoke_mpi_exchange(yoke_mpi *mpi, const yoke_mpi_message *sends, size_t send_count,
                               const yoke_mpi_message *receives, size_t receive_count,
                               const yoke_command_options *options) {
-    const exchange all = {sends, receives, send_count, receive_count};
+    exchange all = {sends, receives, send_count, receive_count, NULL};
     yoke_command_options own;
     yk_mpi_failure refusal;
     refusal.status = YOKE_SUCCESS;
@@ -158,7 +203,7 @@ yoke_status yoke_mpi_receive(yoke_mpi *mpi, yoke_buffer *buffer, size_t offset, 
 /* Each request's bytes are the size in its message: no command is involved. */
 yoke_status yoke_mpi_exchange_sizes(yoke_mpi *mpi, const yoke_mpi_message *sends, size_t send_count,
                                     yoke_mpi_message *receives, size_t receive_count) {
-    const exchange all = {sends, receives, send_count, receive_count};
+    const exchange all = {sends, receives, send_count, receive_count, NULL};
     YK_TRY(check_lists(mpi, &all));
     yk_mpi_operation *operation = NULL;
     YK_TRY(yk_mpi_operation_begin(mpi, message_count(&all), 0, 0, &operation));

@@ -1,8 +1,6 @@
-/* Errors: MPI's as Yoke's, and one rank's as every rank's. */
+/* Errors: MPI's as Yoke's, and keeping one for later. */
 #include "context.h"
 
-#include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 
 yoke_status yk_mpi_remember(yk_mpi_failure *failure, yoke_status status) {
@@ -15,6 +13,11 @@ yoke_status yk_mpi_remember(yk_mpi_failure *failure, yoke_status status) {
 
 yoke_status yk_mpi_recall(const yk_mpi_failure *failure) {
     return failure->status ? yoke_fail(failure->status, "%s", failure->message) : YOKE_SUCCESS;
+}
+
+bool yk_mpi_doom(yk_mpi_operation *operation, yoke_status status) {
+    operation->doomed |= yk_mpi_remember(&operation->failure, status) != YOKE_SUCCESS;
+    return operation->doomed;
 }
 
 yoke_status yk_mpi_check(int code, const char *call) {
@@ -40,44 +43,4 @@ yoke_status yk_mpi_check_communicator(MPI_Comm communicator) {
     YK_TRY(yk_mpi_check(MPI_Comm_test_inter(communicator, &inter), "MPI_Comm_test_inter"));
     return inter ? yoke_fail(YOKE_ERROR_UNSUPPORTED, "the communicator is an intercommunicator")
                  : YOKE_SUCCESS;
-}
-
-/* Another rank may be waiting for one of this rank's operations, so they must go on meanwhile.
- * Once this returns every rank has arrived, and calls that block are safe. */
-static yoke_status find_lowest(yoke_runtime *runtime, MPI_Comm communicator, int *value) {
-    MPI_Request request = MPI_REQUEST_NULL;
-    int code = MPI_Iallreduce(MPI_IN_PLACE, value, 1, MPI_INT, MPI_MIN, communicator, &request);
-    for (int done = 0; code == MPI_SUCCESS && !done;) {
-        code = MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-        if (!done) {
-            yk_mpi_progress_all(runtime);
-            sched_yield();
-        }
-    }
-    return yk_mpi_check(code, "MPI_Iallreduce");
-}
-
-yoke_status yoke_mpi_agree(yoke_runtime *runtime, MPI_Comm communicator, yoke_status status) {
-    char own[8192] = ""; /* A compiler's log is long. */
-    char first[YK_MPI_MESSAGE_SIZE] = "";
-    if (status) {
-        snprintf(own, sizeof own, "%s", yoke_last_error());
-        snprintf(first, sizeof first, "%s", yoke_last_error());
-    }
-    YK_TRY(yk_mpi_check_communicator(communicator));
-    int rank = 0;
-    YK_TRY(yk_mpi_check(MPI_Comm_rank(communicator, &rank), "MPI_Comm_rank"));
-    int culprit = status ? rank : INT_MAX;
-    YK_TRY(find_lowest(runtime, communicator, &culprit));
-    if (culprit == INT_MAX)
-        return YOKE_SUCCESS;
-    YK_TRY(yk_mpi_check(MPI_Bcast(first, (int)sizeof first, MPI_CHAR, culprit, communicator),
-                        "MPI_Bcast"));
-    return status ? yoke_fail(status, "%s", own)
-                  : yoke_fail(YOKE_ERROR_PEER, "rank %d failed: %s", culprit, first);
-}
-
-yoke_status yoke_mpi_agree_f(yoke_runtime *runtime, int communicator, yoke_status status) {
-    YK_TRY(yk_mpi_check_communicator(MPI_COMM_SELF));
-    return yoke_mpi_agree(runtime, MPI_Comm_f2c(communicator), status);
 }

@@ -1,181 +1,140 @@
-/* The poller: it starts requests in order as their bytes become ready, and finishes them.
- *
- * A sender whose input failed sends a message of the wrong length: none of its bytes, or one byte
- * if it had none. So telling a peer costs nothing while all goes well. */
-#include "context.h"
+/* The poll: how often to look at what, when to take messages early, and when to warn. */
+#include "traffic.h"
 
-#include <limits.h>
-#include <stdlib.h>
+#include <stdio.h>
 
-/* MPI counts in an int, so a long message is one element of a type of its own. */
-typedef struct extent {
-    MPI_Datatype type;
-    int count;
-} extent;
+enum {
+    /* Every submission polls. With more requests than this, a pass over them is followed by a pause
+     * of a multiple of its time, so that n submissions do not cost n * n. */
+    FEW_REQUESTS = 16,
+    PAUSE_FACTOR = 4,
+    /* Taking a message early costs a copy, so it comes only after this long without movement: */
+    EXPECTED_STILL_NS = 50 * 1000,       /* one whose receive is submitted, while a send waits; */
+    SENDING_STILL_NS = 2 * 1000000,      /* any, while a send waits; */
+    ANY_STILL_NS = 100 * 1000000,        /* any; */
+    STILL_NS_PER_EARLY_BYTE = 16,        /* and this much more for those held, to bound them. */
+    LONGEST_POLL_GAP_NS = 500 * 1000000, /* After a longer one, the owner was not waiting. */
+    PEER_WARNING_SECONDS = 5,
+    OWN_WARNING_SECONDS = 10
+};
 
-static int describe(size_t size, extent *bytes) {
-    enum { BLOCK = 1 << 30 };
-    *bytes = (extent){MPI_BYTE, (int)size};
-    if (size <= INT_MAX)
-        return MPI_SUCCESS;
-    MPI_Datatype types[2] = {MPI_DATATYPE_NULL, MPI_BYTE};
-    const int lengths[2] = {(int)(size / BLOCK), (int)(size % BLOCK)};
-    const MPI_Aint offsets[2] = {0, (MPI_Aint)(size - size % BLOCK)};
-    bytes->count = 1;
-    int code = MPI_Type_contiguous(BLOCK, MPI_BYTE, &types[0]);
-    if (code != MPI_SUCCESS)
-        return code;
-    code = MPI_Type_create_struct(2, lengths, offsets, types, &bytes->type);
-    MPI_Type_free(&types[0]);
-    return code == MPI_SUCCESS ? MPI_Type_commit(&bytes->type) : code;
+/* When the next pass over `count` requests may begin, after one that began at `began_ns`. */
+static uint64_t next_pass_ns(size_t count, uint64_t began_ns) {
+    if (count <= FEW_REQUESTS)
+        return 0;
+    const uint64_t now = yk_mpi_now_ns();
+    return now + PAUSE_FACTOR * (now - began_ns);
 }
 
-static yoke_status post(const yoke_mpi *mpi, yk_mpi_request *request, char *address, size_t size) {
+static void take_expected(yk_mpi_traffic *traffic) {
+    const yk_mpi_request *request = NULL;
+    TAILQ_FOREACH (request, &traffic->blocked, link) {
+        if (request->role == YK_MPI_RECEIVE && !yk_mpi_channels_first(&traffic->early, request))
+            yk_mpi_traffic_take_early(traffic, request->message.peer, request->message.tag);
+    }
+}
+
+static void take_any(yk_mpi_traffic *traffic, uint64_t still_ns) {
+    const uint64_t least_ns = traffic->flight.sends ? SENDING_STILL_NS : ANY_STILL_NS;
+    while (still_ns > least_ns + STILL_NS_PER_EARLY_BYTE * (uint64_t)traffic->early_bytes &&
+           yk_mpi_traffic_take_early(traffic, MPI_ANY_SOURCE, MPI_ANY_TAG))
+        continue;
+}
+
+/* Returns whether a request started or finished. The time before `since_ns` does not count as
+ * standing still. */
+static bool advance(yk_mpi_traffic *traffic, uint64_t now, uint64_t since_ns) {
+    const uint64_t from_ns = YK_MAX(traffic->still_from_ns, since_ns);
+    const uint64_t still_ns = traffic->moved || now < from_ns ? 0 : now - from_ns;
+    const bool sweep = now >= traffic->next_sweep_ns;
+    yk_mpi_traffic_start(traffic, sweep);
+    if (sweep) {
+        if (!traffic->moved && traffic->flight.sends && still_ns > EXPECTED_STILL_NS)
+            take_expected(traffic);
+        traffic->next_sweep_ns = next_pass_ns(traffic->waiting.count, now);
+    }
+    if (now >= traffic->next_test_ns) {
+        const uint64_t began_ns = traffic->flight.count > FEW_REQUESTS ? yk_mpi_now_ns() : now;
+        yk_mpi_traffic_test(traffic);
+        if (!traffic->moved)
+            take_any(traffic, still_ns);
+        traffic->next_test_ns = next_pass_ns(traffic->flight.count, began_ns);
+    }
+    const bool moved = traffic->moved;
+    if (moved) {
+        traffic->still_from_ns = traffic->wait_from_ns = now;
+        traffic->moved = traffic->warned_of_peers = traffic->warned_of_own = false;
+    }
+    return moved;
+}
+
+static void warn_of(const yk_mpi_traffic *traffic, const yk_mpi_request *request, bool started) {
     const yoke_mpi_message *message = &request->message;
     const bool sends = request->role == YK_MPI_SEND;
-    extent bytes;
-    int code = describe(size, &bytes);
-    if (code == MPI_SUCCESS && sends)
-        code = MPI_Isend(address, bytes.count, bytes.type, message->peer, message->tag, mpi->data,
-                         &request->handle);
-    else if (code == MPI_SUCCESS)
-        code = MPI_Irecv(address, bytes.count, bytes.type, message->peer, message->tag, mpi->data,
-                         &request->handle);
-    if (bytes.type != MPI_BYTE)
-        MPI_Type_free(&bytes.type);
-    return yk_mpi_check(code, sends ? "MPI_Isend" : "MPI_Irecv");
-}
-
-static yoke_status start(yoke_mpi *mpi, const yk_mpi_operation *operation,
-                         yk_mpi_request *request) {
+    char what[128] = "an all-reduce";
+    char text[384];
+    int rank = 0;
+    MPI_Comm_rank(traffic->data, &rank);
+    if (request->role != YK_MPI_REDUCE)
+        snprintf(what, sizeof what, "a %s of %zu bytes %s rank %d with tag %d",
+                 sends ? "send" : "receive", message->size, sends ? "to" : "from", message->peer,
+                 message->tag);
+    const char *cause = sends ? "that rank has not received it" : "that rank has not sent it";
     if (request->role == YK_MPI_REDUCE)
-        return yk_mpi_reduction_start(mpi, operation, request);
-    const size_t size = request->message.size;
-    char *address = request->bytes;
-    if (request->hold)
-        address = (char *)yoke_hold_pointer(request->hold) + request->message.offset;
-    if (request->role == YK_MPI_SEND && (operation->doomed || !size))
-        return post(mpi, request, &request->notice, operation->doomed && !size);
-    if (size && !address) /* The message must be taken all the same, or its sender waits. */
-        address = request->scratch = malloc(size);
-    return size && address ? post(mpi, request, address, size)
-                           : post(mpi, request, &request->notice, 1);
+        cause = "not every rank has joined it";
+    snprintf(text, sizeof text, "rank %d has waited %d seconds for %s: %s", rank,
+             started ? PEER_WARNING_SECONDS : OWN_WARNING_SECONDS, what,
+             started ? cause : "a command, hold or event before it on this rank has not ended");
+    yoke_warn(traffic->runtime, "waiting", text);
 }
 
-/* A failed input makes it ready too. */
-static bool is_ready(yk_mpi_operation *operation, yk_mpi_request *request) {
-    bool ready = true;
-    yoke_status status = YOKE_SUCCESS;
-    if (request->hold)
-        status = yoke_hold_test(request->hold, &ready);
-    else if (request->fetched)
-        status = yoke_event_test(request->fetched, &ready);
-    yk_mpi_doom(operation, status);
-    if (status && request->hold) {
-        yoke_hold_fail(request->hold, status);
-        request->hold = NULL;
+/* Names a few of the requests that MPI has, one for each peer, and later the oldest blocked one. */
+static void warn_of_wait(yk_mpi_traffic *traffic, uint64_t now) {
+    enum { MOST_NAMED = 4 };
+    const uint64_t seconds = (now - traffic->wait_from_ns) / 1000000000U;
+    if (seconds >= OWN_WARNING_SECONDS && !traffic->warned_of_own &&
+        !TAILQ_EMPTY(&traffic->blocked)) {
+        traffic->warned_of_own = true;
+        warn_of(traffic, TAILQ_FIRST(&traffic->blocked), false);
     }
-    return ready || status;
-}
-
-static void finish(yk_mpi_operation *operation, yk_mpi_request *request, yoke_status status) {
-    yk_mpi_remember(&operation->failure, status);
-    if (request->hold && status && request->role == YK_MPI_RECEIVE)
-        yoke_hold_fail(request->hold, status);
-    else
-        yoke_hold_release(request->hold);
-    request->hold = NULL;
-    if (request->arrived)
-        yoke_event_complete(request->arrived, status);
-    request->done = true;
-    if (++operation->finished == operation->count && operation->transferred)
-        yoke_event_complete(operation->transferred, yk_mpi_recall(&operation->failure));
-}
-
-static yoke_status check_length(const yk_mpi_request *request, int code, const MPI_Status *status) {
-    const yoke_mpi_message *message = &request->message;
-    int kind = MPI_SUCCESS;
-    MPI_Error_class(code, &kind);
-    if (kind == MPI_ERR_TRUNCATE)
-        return yoke_fail(YOKE_ERROR_ARGUMENT,
-                         "rank %d sent more than the %zu bytes that were expected with tag %d",
-                         message->peer, message->size, message->tag);
-    YK_TRY(yk_mpi_check(code, "MPI_Irecv"));
-    MPI_Count length = 0;
-    MPI_Get_elements_x(status, MPI_BYTE, &length);
-    if ((size_t)length == message->size)
-        return YOKE_SUCCESS;
-    if (!length || !message->size)
-        return yoke_fail(YOKE_ERROR_PEER,
-                         "rank %d failed, and did not send the %zu bytes with tag %d",
-                         message->peer, message->size, message->tag);
-    return yoke_fail(YOKE_ERROR_ARGUMENT,
-                     "rank %d sent %zu bytes with tag %d, but %zu were expected", message->peer,
-                     (size_t)length, message->tag, message->size);
-}
-
-/* MPICH gives a request's error, such as a message that is too long, to the handler of
- * MPI_COMM_WORLD, which aborts. It can be set aside if no other thread may be calling MPI. */
-static int test_without_aborting(MPI_Request *handle, int *done, MPI_Status *status) {
-#ifdef MPICH_VERSION
-    int level = MPI_THREAD_MULTIPLE;
-    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-    MPI_Query_thread(&level);
-    if (level < MPI_THREAD_MULTIPLE &&
-        MPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler) == MPI_SUCCESS) {
-        MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-        const int code = MPI_Test(handle, done, status);
-        MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
-        MPI_Errhandler_free(&handler);
-        return code;
-    }
-#endif
-    return MPI_Test(handle, done, status);
-}
-
-static void test(yk_mpi_operation *operation, yk_mpi_request *request) {
-    MPI_Status status;
-    int done = 0;
-    const int code = test_without_aborting(&request->handle, &done, &status);
-    if (!done && code == MPI_SUCCESS)
+    if (seconds < PEER_WARNING_SECONDS || traffic->warned_of_peers)
         return;
-    if (request->role == YK_MPI_RECEIVE)
-        finish(operation, request, check_length(request, code, &status));
-    else if (request->role == YK_MPI_REDUCE && code == MPI_SUCCESS)
-        finish(operation, request, yk_mpi_reduction_outcome(operation, request));
-    else
-        finish(operation, request, yk_mpi_check(code, "MPI_Test"));
-}
-
-/* Returns whether all its requests have started. */
-static bool advance(yoke_mpi *mpi, yk_mpi_operation *operation) {
-    while (operation->started < operation->count &&
-           is_ready(operation, &operation->requests[operation->started])) {
-        yk_mpi_request *request = &operation->requests[operation->started++];
-        const yoke_status status = start(mpi, operation, request);
-        if (status)
-            finish(operation, request, status);
+    traffic->warned_of_peers = true;
+    int named[MOST_NAMED];
+    size_t count = 0;
+    for (size_t i = 0; i < traffic->flight.count && count < MOST_NAMED; i++) {
+        const yk_mpi_request *request = traffic->flight.requests[i];
+        size_t known = 0;
+        while (known < count && named[known] != request->message.peer)
+            known++;
+        if (known == count) {
+            named[count++] = request->message.peer;
+            warn_of(traffic, request, true);
+        }
     }
-    for (size_t i = 0; i < operation->started && operation->finished < operation->started; i++) {
-        if (!operation->requests[i].done)
-            test(operation, &operation->requests[i]);
-    }
-    return operation->started == operation->count;
 }
 
 bool yk_mpi_poll(void *data) {
-    yoke_mpi *mpi = data;
-    if (mpi->polling)
+    yk_mpi_traffic *traffic = data;
+    if (!traffic->unfinished)
+        return false;
+    atomic_store_explicit(&traffic->owner_polled, true, memory_order_relaxed);
+    if (pthread_mutex_trylock(&traffic->lock))
         return true;
-    mpi->polling = true; /* Testing or completing an event may call the pollers. */
-    bool pending = false;
-    yk_mpi_operation *operation = NULL;
-    TAILQ_FOREACH (operation, &mpi->active, link) {
-        const bool started = advance(mpi, operation);
-        pending |= operation->finished < operation->count;
-        if (!started)
-            break;
-    }
-    mpi->polling = false;
-    return pending;
+    const uint64_t now = yk_mpi_now_ns();
+    if (now - traffic->last_poll_ns > LONGEST_POLL_GAP_NS)
+        traffic->wait_from_ns = now;
+    traffic->last_poll_ns = now;
+    if (!advance(traffic, now, 0))
+        warn_of_wait(traffic, now);
+    pthread_mutex_unlock(&traffic->lock);
+    return traffic->unfinished != 0;
+}
+
+bool yk_mpi_serve(yk_mpi_traffic *traffic, uint64_t since_ns) {
+    if (pthread_mutex_trylock(&traffic->lock))
+        return false;
+    const bool moved = advance(traffic, yk_mpi_now_ns(), since_ns);
+    pthread_mutex_unlock(&traffic->lock);
+    return moved;
 }

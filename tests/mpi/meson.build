@@ -21,13 +21,21 @@ if other_mpi.found() and other_mpirun.found()
 endif
 
 foreach flavour : mpi_flavours
+  programs = {}
+  foreach name : ['operations', 'collectives', 'patterns']
+    programs += {name: executable(
+      'test_@0@_@1@'.format(flavour['name'], name), 'test_' + name + '.c',
+      c_args: strict + ['-DTEST_FOLDER="@0@"'.format(meson.current_source_dir())],
+      include_directories: includes, dependencies: [flavour['dependency'], cmocka, threads, math])}
+  endforeach
   foreach name : ['operations', 'collectives']
-    program = executable('test_@0@_@1@'.format(flavour['name'], name), 'test_' + name + '.c',
-                         c_args: strict + ['-DTEST_FOLDER="@0@"'.format(meson.current_source_dir())],
-                         include_directories: includes,
-                         dependencies: [flavour['dependency'], cmocka, threads, math])
-    test(flavour['name'] + '_' + name, flavour['mpirun'], args: ['-n', '4', program],
+    test(flavour['name'] + '_' + name, flavour['mpirun'], args: ['-n', '4', programs[name]],
          env: test_environment + mpirun_environment, suite: flavour['suite'], timeout: 180)
+  endforeach
+  foreach mode : ['funneled', 'multiple', 'warnings']
+    test(flavour['name'] + '_patterns_' + mode, flavour['mpirun'],
+         args: ['-n', '2', programs['patterns'], mode], env: test_environment + mpirun_environment,
+         suite: mode == 'warnings' ? ['extended'] : flavour['suite'], timeout: 120)
   endforeach
   if is_variable('heat_mpi_sources') and 'cuda' in standins
     solver = executable('heat_' + flavour['name'], heat_mpi_sources, c_args: strict,

@@ -10,15 +10,19 @@
 
 static int rank, ranks;
 
-static inline void start_ranks(void) {
+static inline void start_ranks_at(int thread_level) {
     int provided = 0;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(NULL, NULL, thread_level, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (rank != 0) /* The launcher would mix their lines into the first rank's report. */
         dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+static inline void start_ranks(void) {
+    start_ranks_at(MPI_THREAD_FUNNELED);
 }
 
 /* Four simulated GPUs, whose PCI order is the reverse of their ordinals. */
