@@ -43,7 +43,6 @@ void yk_shelf_store(const yoke_program *program, const yk_product *product) {
     free(writer.bytes);
     if (status)
         yk_programs_warn_of_store(programs, status);
-    yk_store_trim(&programs->store);
 }
 
 /* `miss` and the present message are those of the search. */

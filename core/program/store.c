@@ -4,6 +4,7 @@
 #include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/base/process.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,9 +14,14 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 /* A use is noted this seldom, so that thousands of ranks do not all write to one inode. */
 enum { NOTE_USE_SECONDS = 3600, ABANDONED_SECONDS = 3600, NAME_SIZE = 64 };
+
+/* A cache with more than FEW_FILES in a folder is trimmed about TRIMS_PER_LIMIT times while it is
+ * filled once. So a write costs as much in a large cache as in a small one, on average. */
+enum { FEW_FILES = 64, TRIMS_PER_LIMIT = 64 };
 
 const char *const yk_section_names[YK_SECTION_COUNT] = {"kernels", "timings"};
 
@@ -189,22 +195,6 @@ static yoke_status publish(const yk_store *store, const folder *place, const cha
     return status;
 }
 
-yoke_status yk_store_write(const yk_store *store, yk_section section, yk_key key, const void *bytes,
-                           size_t size) {
-    if (size > store->limit)
-        return yoke_fail(YOKE_ERROR_LIMIT,
-                         "an entry of %zu bytes is above YOKE_CACHE_LIMIT, which is %llu", size,
-                         (unsigned long long)store->limit);
-    char name[NAME_SIZE];
-    name_file(section, key, name);
-    folder place;
-    yoke_status status = folder_open(store, section, true, &place);
-    if (!status)
-        status = publish(store, &place, name, bytes, size);
-    folder_close(&place);
-    return status;
-}
-
 /* Only files with such names are ever removed: the folder may be one that holds other things. */
 static bool is_ours(const char *name, yk_section section, bool *partial) {
     const char *suffix = yk_section_names[section];
@@ -288,5 +278,44 @@ yoke_status yk_store_trim(const yk_store *store) {
             status = fail_on("remove", file->path);
     }
     yk_survey_clear(&survey);
+    return status;
+}
+
+static bool has_many_files(const yk_store *store, yk_section section) {
+    char *path = join(store->directory, yk_section_names[section]);
+    DIR *list = path ? opendir(path) : NULL;
+    size_t count = 0;
+    while (list && count <= FEW_FILES && readdir(list))
+        count++;
+    if (list)
+        closedir(list);
+    free(path);
+    return count > FEW_FILES;
+}
+
+/* By chance, in proportion to the bytes added: that needs no count that processes would share. */
+static bool is_trim_due(const yk_store *store, size_t added) {
+    const uint64_t now = yk_now_ns();
+    const uint64_t chance = XXH3_64bits_withSeed(&now, sizeof now, (uint64_t)getpid());
+    return chance % (store->limit / TRIMS_PER_LIMIT + 1) < added ||
+           !(has_many_files(store, YK_SECTION_KERNELS) ||
+             has_many_files(store, YK_SECTION_TIMINGS));
+}
+
+yoke_status yk_store_write(const yk_store *store, yk_section section, yk_key key, const void *bytes,
+                           size_t size) {
+    if (size > store->limit)
+        return yoke_fail(YOKE_ERROR_LIMIT,
+                         "an entry of %zu bytes is above YOKE_CACHE_LIMIT, which is %llu", size,
+                         (unsigned long long)store->limit);
+    char name[NAME_SIZE];
+    name_file(section, key, name);
+    folder place;
+    yoke_status status = folder_open(store, section, true, &place);
+    if (!status)
+        status = publish(store, &place, name, bytes, size);
+    folder_close(&place);
+    if (!status && is_trim_due(store, size))
+        yk_store_trim(store);
     return status;
 }

@@ -33,6 +33,7 @@ yoke_status yk_store_check(const yk_store *store, yk_section section);
 yoke_status yk_store_read(const yk_store *store, yk_section section, const yk_record_kind *kind,
                           yk_key key, char **bytes, yk_record *record);
 
+/* Also trims the cache: always while it has few files, and else now and then. */
 yoke_status yk_store_write(const yk_store *store, yk_section section, yk_key key, const void *bytes,
                            size_t size);
 

@@ -267,6 +267,29 @@ static void the_least_recently_used_entry_is_evicted_and_nothing_foreign(void **
     assert_int_equal(access(path_of("cache/kernels/notes.kernels"), F_OK), 0);
 }
 
+/* Writes `count` entries of 1,000 bytes, and returns how many files the cache then has. */
+static size_t files_after_writing(const yk_store *store, uint64_t count) {
+    static const char bytes[1000];
+    static uint64_t number;
+    for (uint64_t i = 0; i < count; i++)
+        assert_ok(yk_store_write(store, YK_SECTION_KERNELS, (yk_key){1, number++}, bytes, 1000));
+    return stored_files(NULL);
+}
+
+static void a_large_cache_is_trimmed_only_now_and_then_but_keeps_its_limit(void **state) {
+    (void)state;
+    yk_store store;
+    assert_ok(yk_store_open(NULL, &store));
+    store.limit = (uint64_t)1 << 62;
+    assert_int_equal(files_after_writing(&store, 100), 100);
+    make_older(write_file("cache/kernels/00000000000000000000000000000000.kernels.1.partial", ""),
+               2);
+    assert_int_equal(files_after_writing(&store, 100), 201); /* Nothing has come across it. */
+    store.limit = 256000;
+    assert_in_range(files_after_writing(&store, 400), 256, 256 + 100);
+    yk_store_close(&store);
+}
+
 static void a_limit_of_0_stores_nothing_and_a_malformed_one_is_named(void **state) {
     (void)state;
     setenv("YOKE_CACHE_LIMIT", "0", 1);
@@ -407,6 +430,7 @@ int main(void) {
         fixture_test(a_killed_writer_harms_no_later_run_and_is_cleaned_up),
         fixture_test(an_unwritable_folder_costs_only_time),
         fixture_test(the_least_recently_used_entry_is_evicted_and_nothing_foreign),
+        fixture_test(a_large_cache_is_trimmed_only_now_and_then_but_keeps_its_limit),
         fixture_test(a_limit_of_0_stores_nothing_and_a_malformed_one_is_named),
         fixture_test(a_folder_that_others_can_write_is_used_only_if_trusted),
         fixture_test(an_entry_that_others_can_write_is_replaced_under_any_umask),
