@@ -18,6 +18,13 @@
     CALL(cuMemcpyDtoHAsync)                                                                        \
     CALL(cuStreamCreate)                                                                           \
     CALL(cuStreamSynchronize)                                                                      \
+    CALL(cuMemFree)                                                                                \
+    CALL(cuGraphCreate)                                                                            \
+    CALL(cuGraphAddKernelNode)                                                                     \
+    CALL(cuGraphInstantiateWithFlags)                                                              \
+    CALL(cuGraphLaunch)                                                                            \
+    CALL(cuGraphExecDestroy)                                                                       \
+    CALL(cuGraphDestroy)                                                                           \
     CALL(cuLaunchKernel)
 
 #define BARE_FIELD(name) __typeof__(&(name)) name; /* NOLINT(bugprone-macro-parentheses) */

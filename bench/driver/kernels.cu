@@ -10,3 +10,21 @@ extern "C" __global__ void add(double *a, const double *b, const double *c) {
     const size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
     a[i] += b[i] + c[i];
 }
+
+// The baselines of patches.cl: for one patch, and merged by hand for the patch blockIdx.y of a
+// list.
+__device__ static void advance_cell(float *to, const float *from, int iterations) {
+    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    float x = from[i];
+    for (int k = 0; k < iterations; k++)
+        x = sqrtf(fmaf(x, x, 1.0f));
+    to[i] = x;
+}
+
+extern "C" __global__ void advance(float *to, const float *from, int iterations) {
+    advance_cell(to, from, iterations);
+}
+
+extern "C" __global__ void advance_all(float *const *to, const float *const *from, int iterations) {
+    advance_cell(to[blockIdx.y], from[blockIdx.y], iterations);
+}

@@ -14,6 +14,10 @@ benchmark('driver',
           executable('driver', 'compare.c', embed.process('kernels.cl'), c_args: strict,
                      dependencies: [bench_dep, bare_dep]),
           args: bare_code, timeout: 300)
+benchmark('driver-patches',
+          executable('patches', 'patches.c', embed.process('patches.cl'), c_args: strict,
+                     dependencies: [bench_dep, bare_dep]),
+          args: bare_code, timeout: 300)
 benchmark('driver-start',
           executable('driver-start', 'start.c', c_args: strict, dependencies: bench_dep),
           args: [executable('first-yoke', 'first_yoke.c', embed.process('kernels.cl'),

@@ -17,4 +17,7 @@ if yoke_mpi_dep.found() and mpirun.found()
                 env: mpirun_environment, timeout: 300)
     endforeach
   endforeach
+  benchmark('message-scaling', mpirun, env: mpirun_environment, timeout: 300,
+            args: ['-n', '2', executable('message-scaling', 'scaling.c', c_args: strict,
+                                         dependencies: [bench_dep, yoke_mpi_dep])])
 endif

@@ -7,6 +7,13 @@ benchmark('scheduler-overhead',
           executable('overhead', 'overhead.c', c_args: [strict, starpu.found() ? '-DHAVE_STARPU' : []],
                      dependencies: [bench_dep, starpu]), timeout: 300)
 
+benchmark('scheduler-scaling', executable('scaling', 'scaling.c', c_args: strict,
+                                          dependencies: internal_dep),
+          args: files('scaling.json'), timeout: 600)
+
+benchmark('scheduler-overlap', executable('overlap', 'overlap.c', embed.process('overlap.cl'),
+                                          c_args: strict, dependencies: bench_dep), timeout: 120)
+
 benchmark('scheduler-hybrid', executable('hybrid', 'hybrid.c', embed.process('hybrid.cl'),
                                          c_args: strict, dependencies: bench_dep), timeout: 600)
 
