@@ -34,6 +34,18 @@ foreach name, standin : standins
   endforeach
 endforeach
 
+have_nvtx = have_cuda and cc.has_header('nvtx3/nvToolsExt.h', args: cuda_includes)
+profiler = shared_library('roctx64', 'standin/profiler.c', name_suffix: 'so.4',
+                          include_directories: includes, c_args: have_nvtx ? '-DSTANDIN_NVTX' : [])
+foreach name, standin : standins
+  test(name + '-standin-streams',
+       executable('test_streams_' + name, 'test_streams.c', c_args: strict,
+                  dependencies: [gpu_fixture_dep, standin['dependency']]),
+       args: [name, name == 'hip' or have_nvtx ? profiler : []], depends: standin['libraries'],
+       env: standin['environment'] + {'STANDIN_DEVICES': '1', 'STANDIN_RELEASE': '70051831'},
+       timeout: 120)
+endforeach
+
 if have_cuda
   test('cuda-hardware-nvidia',
        executable('test_nvidia', 'test_nvidia.c', dependencies: gpu_fixture_dep,

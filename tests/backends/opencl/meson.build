@@ -20,5 +20,9 @@ foreach name : ['listing', 'clinfo', 'driver']
          depends: module, timeout: 300, suite: 'extended')
   endif
 endforeach
+opencl_failures = executable('opencl-failures', 'failures.c', c_args: strict, dependencies: test_dep)
+test('opencl-failures', opencl_failures, env: test_environment + {'YOKE_WARNINGS': '0'}, timeout: 120)
+test('opencl-failures-kernels', opencl_failures, args: 'kernels', timeout: 900, suite: 'extended',
+     env: test_environment + {'YOKE_WARNINGS': '0'})
 test('conformance-pocl-7', with_pocl_7, args: [conformance_test, 'opencl:*'], env: test_environment,
      timeout: 900, suite: 'extended')

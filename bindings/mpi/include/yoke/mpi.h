@@ -1,8 +1,9 @@
 /* Yoke over MPI: libyoke-mpi, `pkg-config yoke-mpi`.
  *
- * MPI is called only on the thread that calls these functions, from inside Yoke's own calls, so
- * MPI_THREAD_FUNNELED is enough. Operations advance whenever that thread submits or waits. Before
- * it blocks anywhere else, such as in its own MPI call, it must call yoke_mpi_wait.
+ * MPI_THREAD_FUNNELED is enough: MPI is then called only on the thread that calls these functions,
+ * whenever it submits or waits. Before it blocks anywhere else, such as in its own MPI call, it
+ * must call yoke_mpi_wait. Under MPI_THREAD_MULTIPLE a thread of Yoke's moves the messages
+ * meanwhile.
  *
  * A rank that fails still takes part: it gets its own error, and its peers get YOKE_ERROR_PEER.
  */
@@ -38,12 +39,13 @@ typedef struct yoke_mpi_options {
     size_t size;
     yoke_mpi_transfer transfer;
     /* An exchange or reduction waits to be submitted while this many repeats of it, with the same
-     * buffers, offsets, peers and tags, are unfinished. That bounds a loop's staging memory. */
+     * buffers, offsets, peers and tags, are unfinished. That bounds a loop's staging memory. If the
+     * wait takes long, the operation is submitted anyway and the depth doubles for a while. */
     size_t depth;
 } yoke_mpi_options;
 
 #define YOKE_MPI_DEFAULT_DEPTH 1
-/* Any operation waits to be submitted while this many are unfinished. */
+/* The same limit on all operations together. It gives way likewise, so more may be unfinished. */
 #define YOKE_MPI_MAX_OPERATIONS 1024
 
 /* Collective. Duplicates the communicator, so that its messages never meet the application's. Pass
@@ -67,8 +69,9 @@ typedef struct yoke_mpi_message {
 } yoke_mpi_message;
 
 /* The operations below are commands of the queue. They return at once, are ordered with the
- * commands that use the same bytes, block no stream, and start in submission order. Of the options
- * they use the events and the priority.
+ * commands that use the same bytes, and block no stream. Those with the same peer and tag start in
+ * submission order. A program finishes if it would with every send buffered. Of the options they
+ * use the events and the priority.
  *
  * An operation whose bytes are poisoned, whose awaited event fails, or that is refused for its
  * buffers or options, tells its peers; the bytes that they were to receive are then poisoned. Only
