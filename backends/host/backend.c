@@ -16,22 +16,23 @@ static yoke_status host_open(void *device, yk_context **context, yk_traits *trai
     if (!made)
         return yk_out_of_memory();
     *made = (yk_host_context){.lock = PTHREAD_MUTEX_INITIALIZER};
-    const yoke_status status = yk_crew_init(&made->crew);
+    const yoke_status status = yk_executor_init(&made->executor);
     if (status) {
         free(made);
         return status;
     }
-    *traits = (yk_traits){.host_memory = true,
-                          .direct_copies = true,
-                          .page_size = yk_host_page_size(),
-                          .streams = YK_MIN(yk_pool_size(made->crew.pool), MOST_STREAMS)};
+    *traits =
+        (yk_traits){.host_memory = true,
+                    .direct_copies = true,
+                    .page_size = yk_host_page_size(),
+                    .streams = YK_MIN(yk_thread_pool_size(made->executor.pool), MOST_STREAMS)};
     *context = (yk_context *)made;
     return YOKE_SUCCESS;
 }
 
 static void host_close(yk_context *context) {
     yk_host_context *host = (yk_host_context *)context;
-    yk_crew_destroy(&host->crew);
+    yk_executor_destroy(&host->executor);
     yk_host_streams_destroy(host);
     free(host);
 }

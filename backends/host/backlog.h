@@ -3,7 +3,7 @@
 #ifndef YK_HOST_BACKLOG_H
 #define YK_HOST_BACKLOG_H
 
-#include "backends/host/pool.h"
+#include "backends/host/thread_pool.h"
 
 #include <stdalign.h>
 

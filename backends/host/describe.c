@@ -1,7 +1,7 @@
 #include "backends/host/describe.h"
 
 #include "backends/host/compiler/compiler.h"
-#include "backends/host/pool.h"
+#include "backends/host/thread_pool.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/block.h"
@@ -125,7 +125,7 @@ yoke_status yk_host_enumerate(const yk_setting *setting, yk_enumeration *found) 
     (void)setting;
     unsigned threads = 0;
     yoke_target *target = NULL;
-    YK_TRY(yk_pool_default_size(&threads));
+    YK_TRY(yk_thread_pool_default_size(&threads));
     YK_TRY(yk_enumeration_add(found, NULL, &target));
     yk_target_set_string(target, "type", "cpu");
     yk_target_set_string(target, "platform", "Host");

@@ -40,23 +40,23 @@ static size_t boundary(const division *cut, size_t piece) {
            (grains / cut->pieces * piece + grains % cut->pieces * piece / cut->pieces) * cut->grain;
 }
 
-yoke_status yk_crew_init(yk_crew *crew) {
+yoke_status yk_executor_init(yk_executor *executor) {
     unsigned size = 0;
-    YK_TRY(yk_pool_default_size(&size));
-    YK_TRY(yk_pool_create(size, &crew->pool));
-    crew->workspaces = calloc(size, sizeof *crew->workspaces);
-    if (crew->workspaces)
+    YK_TRY(yk_thread_pool_default_size(&size));
+    YK_TRY(yk_thread_pool_create(size, &executor->pool));
+    executor->workspaces = calloc(size, sizeof *executor->workspaces);
+    if (executor->workspaces)
         return YOKE_SUCCESS;
-    yk_pool_destroy(crew->pool);
+    yk_thread_pool_destroy(executor->pool);
     return yk_out_of_memory();
 }
 
-void yk_crew_destroy(yk_crew *crew) {
-    const unsigned size = yk_pool_size(crew->pool);
-    yk_pool_destroy(crew->pool);
+void yk_executor_destroy(yk_executor *executor) {
+    const unsigned size = yk_thread_pool_size(executor->pool);
+    yk_thread_pool_destroy(executor->pool);
     for (unsigned i = 0; i < size; i++)
-        yk_workspace_clear(&crew->workspaces[i]);
-    free(crew->workspaces);
+        yk_workspace_clear(&executor->workspaces[i]);
+    free(executor->workspaces);
 }
 
 static void run_units(job *work, size_t begin, size_t end, unsigned thread) {
@@ -110,24 +110,24 @@ static size_t try_alone(job *work, const yk_host_call *call, unsigned thread, si
     return call->units;
 }
 
-bool yk_crew_launch(yk_crew *crew, unsigned thread, const yk_host_call *call) {
-    const unsigned threads = yk_pool_size(crew->pool);
+bool yk_executor_launch(yk_executor *executor, unsigned thread, const yk_host_call *call) {
+    const unsigned threads = yk_thread_pool_size(executor->pool);
     if (call->units == 1 || threads == 1)
-        return yk_host_call_run(call, 0, call->units, &crew->workspaces[thread]);
+        return yk_host_call_run(call, 0, call->units, &executor->workspaces[thread]);
 
     _Atomic float *unit_ns = &call->function->unit_ns;
     const float known = atomic_load_explicit(unit_ns, memory_order_relaxed);
     double expected_ns = known > 0 ? known * (double)call->units : INFINITY;
-    job work = {.operation = call, .workspaces = crew->workspaces};
+    job work = {.operation = call, .workspaces = executor->workspaces};
     size_t done = 0;
-    const double limit_ns = alone_limit_ns(crew->serving, threads);
+    const double limit_ns = alone_limit_ns(executor->serving, threads);
     if (expected_ns < limit_ns) {
         done = try_alone(&work, call, thread, threads, limit_ns);
         expected_ns = (double)work.busy_ns * threads;
     }
     if (done < call->units) {
         work.division = divide_launch(call, done, expected_ns, threads);
-        yk_pool_share(crew->pool, thread, launch_piece, &work, work.division.pieces);
+        yk_thread_pool_share(executor->pool, thread, launch_piece, &work, work.division.pieces);
     }
     /* The estimate rises at once and falls slowly, since running a long launch alone costs more
      * than sharing a short one. */
@@ -136,11 +136,12 @@ bool yk_crew_launch(yk_crew *crew, unsigned thread, const yk_host_call *call) {
     return !work.failed;
 }
 
-static void share_bytes(yk_crew *crew, unsigned thread, yk_piece_function run,
+static void share_bytes(yk_executor *executor, unsigned thread, yk_piece_function run,
                         const void *operation, size_t size) {
-    const size_t pieces = YK_MIN(size / (YK_CREW_BYTES / 4), (size_t)yk_pool_size(crew->pool));
+    const size_t pieces =
+        YK_MIN(size / (YK_SHARED_BYTES / 4), (size_t)yk_thread_pool_size(executor->pool));
     job work = {.division = {0, size, PAGE_BYTES, (uint32_t)pieces}, .operation = operation};
-    yk_pool_share(crew->pool, thread, run, &work, work.division.pieces);
+    yk_thread_pool_share(executor->pool, thread, run, &work, work.division.pieces);
 }
 
 static void copy_piece(void *data, size_t piece, unsigned thread) {
@@ -150,12 +151,12 @@ static void copy_piece(void *data, size_t piece, unsigned thread) {
                       boundary(&work->division, piece + 1));
 }
 
-void yk_crew_copy(yk_crew *crew, unsigned thread, const yk_copy *copy) {
+void yk_executor_copy(yk_executor *executor, unsigned thread, const yk_copy *copy) {
     const size_t size = yk_copy_size(copy);
-    if (size < YK_CREW_BYTES)
+    if (size < YK_SHARED_BYTES)
         yk_host_copy_part(copy, 0, size);
     else
-        share_bytes(crew, thread, copy_piece, copy, size);
+        share_bytes(executor, thread, copy_piece, copy, size);
 }
 
 static void fill_piece(void *data, size_t piece, unsigned thread) {
@@ -165,9 +166,9 @@ static void fill_piece(void *data, size_t piece, unsigned thread) {
                       boundary(&work->division, piece + 1));
 }
 
-void yk_crew_fill(yk_crew *crew, unsigned thread, const yk_fill *fill) {
-    if (fill->size < YK_CREW_BYTES)
+void yk_executor_fill(yk_executor *executor, unsigned thread, const yk_fill *fill) {
+    if (fill->size < YK_SHARED_BYTES)
         yk_host_fill_part(fill, 0, fill->size);
     else
-        share_bytes(crew, thread, fill_piece, fill, fill->size);
+        share_bytes(executor, thread, fill_piece, fill, fill->size);
 }

@@ -35,7 +35,7 @@ typedef struct fill_payload {
 } fill_payload;
 
 struct yk_host_stream {
-    yk_pool_source source;
+    yk_thread_pool_source source;
     yk_host_context *context;
     yk_host_stream *next;
     yk_stream_role role;
@@ -49,12 +49,12 @@ struct yk_host_stream {
 
     alignas(YK_CACHE_LINE) _Atomic uint64_t marks_reached;
     _Atomic uint64_t wanted; /* The first mark that a sleeping thread waits for. */
-    _Atomic bool awaited;    /* Another stream stands still for one of its marks. */
+    _Atomic bool awaited;    /* Another stream is blocked on one of its marks. */
     _Atomic uint64_t first_failed_mark;
 };
 
-static yk_pool *pool_of(const yk_host_stream *stream) {
-    return stream->context->crew.pool;
+static yk_thread_pool *pool_of(const yk_host_stream *stream) {
+    return stream->context->executor.pool;
 }
 
 static bool reached(point at) {
@@ -71,10 +71,10 @@ static void reach_mark(yk_host_stream *stream, host_mark *timed) {
         pthread_cond_broadcast(&stream->advanced);
     }
     if (stream->awaited && atomic_exchange(&stream->awaited, false))
-        yk_pool_wake_all(pool_of(stream));
+        yk_thread_pool_wake_all(pool_of(stream));
 }
 
-static bool stands_still(const record *next) {
+static bool is_blocked(const record *next) {
     if (next->kind != AWAIT)
         return false;
     const point at = *(const point *)next->payload;
@@ -85,19 +85,20 @@ static bool stands_still(const record *next) {
 }
 
 static void perform(yk_host_stream *stream, record *next) {
-    yk_crew *crew = &stream->context->crew;
+    yk_executor *executor = &stream->context->executor;
     const unsigned thread = stream->source.thread;
     void *payload = next->payload;
     switch (next->kind) {
     case LAUNCH:
-        if (!yk_crew_launch(crew, thread, payload) && stream->first_failed_mark == UINT64_MAX)
+        if (!yk_executor_launch(executor, thread, payload) &&
+            stream->first_failed_mark == UINT64_MAX)
             stream->first_failed_mark = stream->marks_reached + 1;
         break;
     case COPY:
-        yk_crew_copy(crew, thread, payload);
+        yk_executor_copy(executor, thread, payload);
         break;
     case FILL:
-        yk_crew_fill(crew, thread, payload);
+        yk_executor_fill(executor, thread, payload);
         break;
     case MARK:
         reach_mark(stream, *(host_mark **)payload);
@@ -107,23 +108,23 @@ static void perform(yk_host_stream *stream, record *next) {
     }
 }
 
-static bool ready(yk_pool_source *source) {
+static bool ready(yk_thread_pool_source *source) {
     const record *next = yk_backlog_peek(&((yk_host_stream *)source)->backlog, true);
-    return next && !stands_still(next);
+    return next && !is_blocked(next);
 }
 
-static void serve(yk_pool_source *source) {
+static void serve(yk_thread_pool_source *source) {
     yk_host_stream *stream = (yk_host_stream *)source;
     record *next = yk_backlog_peek(&stream->backlog, false);
-    if (!next || stands_still(next))
+    if (!next || is_blocked(next))
         return;
-    stream->context->crew.serving++;
+    stream->context->executor.serving++;
     do {
         perform(stream, next);
         yk_backlog_pop(&stream->backlog);
         next = yk_backlog_peek(&stream->backlog, false);
-    } while (next && !stands_still(next));
-    stream->context->crew.serving--;
+    } while (next && !is_blocked(next));
+    stream->context->executor.serving--;
 }
 
 /* Streams for computing take the threads from the first, and those for copies from the last. */
@@ -131,7 +132,7 @@ static yoke_status add_stream(yk_host_context *context, yk_stream_role role) {
     yk_host_stream *stream = aligned_alloc(YK_CACHE_LINE, sizeof *stream);
     if (!stream)
         return yk_out_of_memory();
-    const unsigned threads = yk_pool_size(context->crew.pool);
+    const unsigned threads = yk_thread_pool_size(context->executor.pool);
     const unsigned turn = context->stream_count[role] % threads;
     *stream = (yk_host_stream){
         .source = {ready, serve, role == YK_STREAM_COMPUTE ? turn : threads - 1 - turn, NULL},
@@ -149,7 +150,7 @@ static yoke_status add_stream(yk_host_context *context, yk_stream_role role) {
     }
     context->stream_count[role]++;
     context->streams = stream;
-    yk_pool_add(context->crew.pool, &stream->source);
+    yk_thread_pool_add(context->executor.pool, &stream->source);
     return YOKE_SUCCESS;
 }
 
@@ -188,8 +189,9 @@ void yk_host_streams_destroy(yk_host_context *context) {
 
 static yoke_status reserve(yk_host_stream *stream, record_kind kind, size_t size, bool shared,
                            void **payload) {
-    yk_pool *pool = pool_of(stream);
-    YK_TRY(shared ? yk_pool_start_all(pool) : yk_pool_start(pool, stream->source.thread));
+    yk_thread_pool *pool = pool_of(stream);
+    YK_TRY(shared ? yk_thread_pool_start_all(pool)
+                  : yk_thread_pool_start(pool, stream->source.thread));
     record *made = yk_backlog_reserve(&stream->backlog, sizeof *made + size);
     if (!made)
         return yk_out_of_memory();
@@ -200,7 +202,7 @@ static yoke_status reserve(yk_host_stream *stream, record_kind kind, size_t size
 
 static yoke_status publish(yk_host_stream *stream, size_t size) {
     yk_backlog_publish(&stream->backlog, sizeof(record) + size);
-    yk_pool_wake(pool_of(stream), stream->source.thread);
+    yk_thread_pool_wake(pool_of(stream), stream->source.thread);
     return YOKE_SUCCESS;
 }
 
@@ -215,7 +217,7 @@ yoke_status yk_host_launch(yk_stream *stream, const yk_launch *launch) {
 yoke_status yk_host_copy(yk_stream *stream, const yk_copy *copy) {
     yk_host_stream *host = (yk_host_stream *)stream;
     void *payload = NULL;
-    YK_TRY(reserve(host, COPY, sizeof *copy, yk_copy_size(copy) >= YK_CREW_BYTES, &payload));
+    YK_TRY(reserve(host, COPY, sizeof *copy, yk_copy_size(copy) >= YK_SHARED_BYTES, &payload));
     memcpy(payload, copy, sizeof *copy);
     return publish(host, sizeof *copy);
 }
@@ -223,7 +225,7 @@ yoke_status yk_host_copy(yk_stream *stream, const yk_copy *copy) {
 yoke_status yk_host_fill(yk_stream *stream, const yk_fill *fill) {
     yk_host_stream *host = (yk_host_stream *)stream;
     void *payload = NULL;
-    YK_TRY(reserve(host, FILL, sizeof(fill_payload), fill->size >= YK_CREW_BYTES, &payload));
+    YK_TRY(reserve(host, FILL, sizeof(fill_payload), fill->size >= YK_SHARED_BYTES, &payload));
     fill_payload *kept = payload;
     kept->fill = *fill;
     kept->fill.pattern = memcpy(kept->pattern, fill->pattern, fill->pattern_size);
@@ -238,7 +240,8 @@ static yoke_status enqueue_mark(yk_host_stream *stream, host_mark *timed, point 
     return publish(stream, sizeof(host_mark *));
 }
 
-/* A mark that was released early may still get its old time; its new one comes after that. */
+/* A reused mark may still be queued from its last use. That stamps it first, and so does no harm.
+ */
 yoke_status yk_host_mark(yk_stream *stream, bool timed, yk_mark **mark) {
     yk_host_stream *host = (yk_host_stream *)stream;
     pthread_mutex_lock(&host->lock);
@@ -294,7 +297,7 @@ yoke_status yk_host_poll(yk_mark *mark, bool *complete) {
 static yoke_status wait_for(point at) {
     yk_host_stream *stream = at.stream;
     uint64_t deadline = 0;
-    while (!reached(at) && yk_pool_spin(pool_of(stream), true, &deadline))
+    while (!reached(at) && yk_thread_pool_spin(pool_of(stream), true, &deadline))
         continue;
     if (reached(at))
         return outcome(at);

@@ -1,4 +1,5 @@
-/* The host's streams: each is a backlog of operations that one of the pool's threads works off. */
+/* The host's streams: each is a queue of operations that one of the pool's threads runs in order.
+ */
 #ifndef YK_HOST_STREAM_H
 #define YK_HOST_STREAM_H
 
@@ -9,7 +10,7 @@
 typedef struct yk_host_stream yk_host_stream;
 
 typedef struct yk_host_context {
-    yk_crew crew;
+    yk_executor executor;
     pthread_mutex_t lock;     /* Guards the rest, and which streams are open. */
     yk_host_stream *streams;  /* A closed one stays for reuse, since others may still await it. */
     unsigned stream_count[2]; /* By role. */

@@ -186,7 +186,7 @@ int main(int count, char **words) {
                                  {"every tile reading all tiles", "host", read_all_tiles, 2000},
                                  {"buffers of mixed sizes", "sim:0", mix_sizes, 4000},
                                  {"pointers", "sim:0", use_pointers, 10000},
-                                 {"new cache entries", "host", fill_cache, 500}};
+                                 {"new cache entries", "host", fill_cache, 1500}};
     if (count < 2 || !mkdtemp(cache_folder))
         return 1;
     for (const cost *what = costs; what < costs + sizeof costs / sizeof *costs; what++) {

@@ -123,7 +123,7 @@ yoke_status yk_gpu_await(yk_stream *stream, yk_mark *mark) {
     return yk_gpu_finish(own->context, before, code, "making a stream wait for an event");
 }
 
-/* Whatever the code, nobody can tell afterwards which of the stream's work was done. */
+/* Any failure here loses the device, since nobody can tell which of the stream's work was done. */
 static yoke_status finish_asking(const yk_gpu_mark *mark, yk_gpu_binding before, int code) {
     return yk_gpu_finish_series(mark->stream, before, code, "work on the device")
                ? YOKE_ERROR_DEVICE_LOST

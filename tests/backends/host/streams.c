@@ -1,5 +1,5 @@
 /* The host backend through its interface, with C functions as kernels. */
-#include "backends/host/pool.h"
+#include "backends/host/thread_pool.h"
 #include "core/backend.h"
 #include "core/base/process.h"
 #include "tests/support/test.h"
@@ -132,7 +132,7 @@ static void a_wrong_number_of_threads_is_named(void **state) {
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
         unsigned size = 0;
         setenv("YOKE_HOST_THREADS", values[i], 1);
-        assert_fails(yk_pool_default_size(&size), YOKE_ERROR_ARGUMENT, "YOKE_HOST_THREADS");
+        assert_fails(yk_thread_pool_default_size(&size), YOKE_ERROR_ARGUMENT, "YOKE_HOST_THREADS");
     }
 }
 

@@ -1,4 +1,4 @@
-#include "backends/host/pool.h"
+#include "backends/host/thread_pool.h"
 
 #include "backends/host/cpus.h"
 #include "core/base/environment.h"
@@ -21,16 +21,16 @@ enum { SPIN_NS = 50000 };
 enum { LOOK_NS = 600 };
 
 typedef struct worker {
-    /* The job's pieces that are its own and not begun: the first above the end, 32 bits each. */
+    /* Its pieces of the job that nobody has begun: [first, end), as first << 32 | end. */
     alignas(YK_CACHE_LINE) _Atomic uint64_t share;
     alignas(YK_CACHE_LINE) _Atomic bool asleep;
     _Atomic bool started;
-    yk_pool_source *_Atomic sources;
-    yk_pool *pool;
+    yk_thread_pool_source *_Atomic sources;
+    yk_thread_pool *pool;
     pthread_t thread;
 } worker;
 
-struct yk_pool {
+struct yk_thread_pool {
     unsigned size;
     worker *workers;
     pthread_mutex_t start_lock;
@@ -38,7 +38,7 @@ struct yk_pool {
     _Atomic bool spins; /* With one CPU, a thread that spins only delays what it waits for. */
     _Atomic bool stopping;
 
-    /* Whoever has claimed a piece may read the job, which cannot end without that piece. */
+    /* A thread that has claimed a piece may read the job, since the job cannot end before it. */
     alignas(YK_CACHE_LINE) _Atomic uint32_t job_number;
     yk_piece_function run;
     void *job;
@@ -49,7 +49,7 @@ struct yk_pool {
     alignas(YK_CACHE_LINE) _Atomic uint32_t wake_count; /* The futex on which all threads sleep. */
 };
 
-yoke_status yk_pool_default_size(unsigned *size) {
+yoke_status yk_thread_pool_default_size(unsigned *size) {
     uint64_t threads = YK_MIN(yk_cpus_count(), (unsigned)YK_HOST_MAX_THREADS);
     YK_TRY(yk_env_size(YK_ENV_HOST_THREADS, &threads));
     if (threads < 1 || threads > YK_HOST_MAX_THREADS)
@@ -59,29 +59,29 @@ yoke_status yk_pool_default_size(unsigned *size) {
     return YOKE_SUCCESS;
 }
 
-yoke_status yk_pool_create(unsigned size, yk_pool **pool) {
-    yk_pool *made = aligned_alloc(YK_CACHE_LINE, sizeof *made);
+yoke_status yk_thread_pool_create(unsigned size, yk_thread_pool **pool) {
+    yk_thread_pool *made = aligned_alloc(YK_CACHE_LINE, sizeof *made);
     worker *workers = aligned_alloc(YK_CACHE_LINE, size * sizeof *workers);
     if (!made || !workers) {
         free(made);
         free(workers);
         return yk_out_of_memory();
     }
-    *made = (yk_pool){.size = size,
-                      .workers = workers,
-                      .start_lock = PTHREAD_MUTEX_INITIALIZER,
-                      .job_lock = PTHREAD_MUTEX_INITIALIZER};
+    *made = (yk_thread_pool){.size = size,
+                             .workers = workers,
+                             .start_lock = PTHREAD_MUTEX_INITIALIZER,
+                             .job_lock = PTHREAD_MUTEX_INITIALIZER};
     for (unsigned i = 0; i < size; i++)
         workers[i] = (worker){.pool = made};
     *pool = made;
     return YOKE_SUCCESS;
 }
 
-void yk_pool_destroy(yk_pool *pool) {
+void yk_thread_pool_destroy(yk_thread_pool *pool) {
     if (!pool)
         return;
     pool->stopping = true;
-    yk_pool_wake_all(pool);
+    yk_thread_pool_wake_all(pool);
     for (unsigned i = 0; i < pool->size; i++)
         if (pool->workers[i].started)
             pthread_join(pool->workers[i].thread, NULL);
@@ -89,12 +89,12 @@ void yk_pool_destroy(yk_pool *pool) {
     free(pool);
 }
 
-unsigned yk_pool_size(const yk_pool *pool) {
+unsigned yk_thread_pool_size(const yk_thread_pool *pool) {
     return pool->size;
 }
 
-void yk_pool_add(yk_pool *pool, yk_pool_source *source) {
-    yk_pool_source *_Atomic *first = &pool->workers[source->thread].sources;
+void yk_thread_pool_add(yk_thread_pool *pool, yk_thread_pool_source *source) {
+    yk_thread_pool_source *_Atomic *first = &pool->workers[source->thread].sources;
     source->next = *first;
     while (!atomic_compare_exchange_weak(first, &source->next, source))
         continue;
@@ -108,7 +108,7 @@ static void relax(void) {
 #endif
 }
 
-bool yk_pool_spin(yk_pool *pool, bool guest, uint64_t *deadline) {
+bool yk_thread_pool_spin(yk_thread_pool *pool, bool guest, uint64_t *deadline) {
     if (!pool->spins || (guest && pool->unfinished))
         return false;
     const uint64_t now = yk_now_ns();
@@ -126,7 +126,7 @@ static uint32_t futex_bit(unsigned thread) {
     return 1U << (thread % 32);
 }
 
-static void wake_bits(yk_pool *pool, uint32_t bits) {
+static void wake_bits(yk_thread_pool *pool, uint32_t bits) {
     pool->wake_count++;
     syscall(SYS_futex, &pool->wake_count, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, NULL, NULL, bits);
 }
@@ -135,12 +135,12 @@ static bool claim_sleeper(worker *sleeper) {
     return sleeper->asleep && atomic_exchange(&sleeper->asleep, false);
 }
 
-void yk_pool_wake(yk_pool *pool, unsigned thread) {
+void yk_thread_pool_wake(yk_thread_pool *pool, unsigned thread) {
     if (claim_sleeper(&pool->workers[thread]))
         wake_bits(pool, futex_bit(thread));
 }
 
-void yk_pool_wake_all(yk_pool *pool) {
+void yk_thread_pool_wake_all(yk_thread_pool *pool) {
     uint32_t bits = 0;
     for (unsigned i = 0; i < pool->size; i++)
         if (claim_sleeper(&pool->workers[i]))
@@ -150,11 +150,11 @@ void yk_pool_wake_all(yk_pool *pool) {
 }
 
 /* Spins, then sleeps, until `awaited` holds. Whoever makes it hold wakes the thread. */
-static void idle_until(yk_pool *pool, unsigned thread, bool (*awaited)(worker *, uint32_t),
+static void idle_until(yk_thread_pool *pool, unsigned thread, bool (*awaited)(worker *, uint32_t),
                        uint32_t job_number) {
     worker *self = &pool->workers[thread];
     uint64_t deadline = 0;
-    while (yk_pool_spin(pool, false, &deadline))
+    while (yk_thread_pool_spin(pool, false, &deadline))
         if (awaited(self, job_number))
             return;
     for (;;) {
@@ -179,7 +179,7 @@ static bool claim_piece(worker *from, uint32_t *piece) {
     return false;
 }
 
-static void run_share(yk_pool *pool, worker *from, unsigned thread) {
+static void run_share(yk_thread_pool *pool, worker *from, unsigned thread) {
     uint32_t finished = 0;
     for (uint32_t piece = 0; claim_piece(from, &piece); finished++)
         pool->run(pool->job, piece, thread);
@@ -187,11 +187,11 @@ static void run_share(yk_pool *pool, worker *from, unsigned thread) {
         return;
     const unsigned owner = pool->job_owner;
     if (atomic_fetch_sub(&pool->unfinished, finished) == finished)
-        yk_pool_wake(pool, owner);
+        yk_thread_pool_wake(pool, owner);
 }
 
 /* Returns the number of the job that it saw. */
-static uint32_t help(yk_pool *pool, unsigned thread) {
+static uint32_t help(yk_thread_pool *pool, unsigned thread) {
     const uint32_t number = pool->job_number;
     for (unsigned i = 0; i < pool->size && pool->unfinished && pool->job_number == number; i++)
         run_share(pool, &pool->workers[(thread + i) % pool->size], thread);
@@ -203,8 +203,8 @@ static bool job_finished(worker *self, uint32_t job_number) {
     return !self->pool->unfinished;
 }
 
-void yk_pool_share(yk_pool *pool, unsigned thread, yk_piece_function run, void *job,
-                   uint32_t pieces) {
+void yk_thread_pool_share(yk_thread_pool *pool, unsigned thread, yk_piece_function run, void *job,
+                          uint32_t pieces) {
     if (pthread_mutex_trylock(&pool->job_lock)) {
         help(pool, thread);
         pthread_mutex_lock(&pool->job_lock);
@@ -219,7 +219,7 @@ void yk_pool_share(yk_pool *pool, unsigned thread, yk_piece_function run, void *
         atomic_store_explicit(&pool->workers[i].share, first << 32 | end, memory_order_release);
     }
     pool->job_number++;
-    yk_pool_wake_all(pool);
+    yk_thread_pool_wake_all(pool);
     help(pool, thread);
     if (pool->unfinished)
         idle_until(pool, thread, job_finished, 0);
@@ -227,7 +227,7 @@ void yk_pool_share(yk_pool *pool, unsigned thread, yk_piece_function run, void *
 }
 
 static bool has_work(worker *self, uint32_t job_number) {
-    for (yk_pool_source *source = self->sources; source; source = source->next)
+    for (yk_thread_pool_source *source = self->sources; source; source = source->next)
         if (source->ready(source))
             return true;
     return self->pool->job_number != job_number || self->pool->stopping;
@@ -235,18 +235,18 @@ static bool has_work(worker *self, uint32_t job_number) {
 
 static void *work(void *data) {
     worker *self = data;
-    yk_pool *pool = self->pool;
+    yk_thread_pool *pool = self->pool;
     const unsigned thread = (unsigned)(self - pool->workers);
     while (!pool->stopping) {
         const uint32_t job_number = help(pool, thread);
-        for (yk_pool_source *source = self->sources; source; source = source->next)
+        for (yk_thread_pool_source *source = self->sources; source; source = source->next)
             source->serve(source);
         idle_until(pool, thread, has_work, job_number);
     }
     return NULL;
 }
 
-yoke_status yk_pool_start(yk_pool *pool, unsigned thread) {
+yoke_status yk_thread_pool_start(yk_thread_pool *pool, unsigned thread) {
     worker *wanted = &pool->workers[thread];
     if (wanted->started)
         return YOKE_SUCCESS;
@@ -262,11 +262,11 @@ yoke_status yk_pool_start(yk_pool *pool, unsigned thread) {
     return status;
 }
 
-yoke_status yk_pool_start_all(yk_pool *pool) {
+yoke_status yk_thread_pool_start_all(yk_thread_pool *pool) {
     if (pool->all_started)
         return YOKE_SUCCESS;
     for (unsigned i = 0; i < pool->size; i++)
-        YK_TRY(yk_pool_start(pool, i));
+        YK_TRY(yk_thread_pool_start(pool, i));
     pool->all_started = true;
     return YOKE_SUCCESS;
 }
