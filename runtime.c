@@ -9,8 +9,8 @@
 #include "core/profile.h"
 #include "core/program/kernel.h"
 #include "core/warnings.h"
+#include "scheduler/api/lifetime.h"
 #include "scheduler/binding/ranks.h"
-#include "scheduler/command/progress.h"
 
 #include <stdio.h>
 #include <stdlib.h>

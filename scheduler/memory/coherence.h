@@ -7,36 +7,39 @@
 
 #include "scheduler/memory/buffer.h"
 
-/* Fails the command if it reads poisoned bytes. */
-void yk_coherence_check(yk_command *command);
+/* The failure that has poisoned bytes which the access reads, or NULL. */
+static inline yk_failure *yk_access_poison(const yk_access *access) {
+    const yoke_buffer *buffer = access->buffer;
+    return access->reads && yk_intervals_meet(&buffer->poison, access->begin, access->end)
+               ? buffer->poison_cause
+               : NULL;
+}
 
-/* For a command that has its replicas and its lane: plans the transfers that it needs, ties it to
- * the commands that use the same bytes, and records what it writes. */
-void yk_coherence_commit(yk_command *command);
+/* A replica other than `skipped` that has the byte at `begin`, or NULL; `*end` is lowered to where
+ * that answer stops holding. It prefers a replica that `to`, if given, can copy from directly. */
+yk_replica *yk_coherence_source(const yoke_buffer *buffer, const yk_replica *skipped,
+                                const yk_space *to, size_t begin, size_t *end);
 
-/* Plans the transfers that make the range valid in the replica, on behalf of `consumer`. */
-void yk_coherence_fetch(yk_replica *replica, size_t begin, size_t end, const yk_command *consumer);
+/* Whether a copy between the two needs no stop on the host. */
+bool yk_coherence_direct(const yk_space *to, const yk_space *from);
 
-/* Plans one copy between replicas of a buffer; without `from`, a fill with zeros. */
-void yk_coherence_move(yk_replica *to, yk_replica *from, size_t begin, size_t end,
-                       const yk_command *consumer);
+/* A copy or a fill has been planned that makes the bytes valid in the replica. */
+void yk_coherence_add(yk_replica *replica, size_t begin, size_t end);
+
+/* A command has been placed that writes the bytes in the replica, so no other has them. */
+void yk_coherence_write(yk_replica *replica, size_t begin, size_t end);
 
 /* The bytes become as if never written. */
-void yk_coherence_discard(const yk_access *access);
+void yk_coherence_discard(yoke_buffer *buffer, size_t begin, size_t end);
 
 /* For a command that failed before it was placed: poisons what it was to write. */
-void yk_coherence_abandon(yk_command *command);
+void yk_coherence_poison(const yk_access *access, yk_failure *cause);
 
-/* For a placed command that has failed: poisons what it was to write, unless that has since been
- * overwritten or is valid elsewhere. */
-void yk_coherence_fail(yk_command *command);
+/* For a placed command that has failed: poisons what it was to write in the space, unless that has
+ * since been overwritten or is valid elsewhere. */
+void yk_coherence_fail(const yk_access *access, const yk_space *space, const yk_command *command);
 
-/* Poisons whatever was valid only in this space. */
-void yk_coherence_lose(yk_space *space, yk_failure *cause);
-
-/* Whether some replica other than `skipped` has the byte at `begin`; `*end` is lowered to where
- * that answer stops holding. It prefers a replica that `to`, if given, can copy from directly. */
-yk_replica *yk_coherence_source(const yoke_buffer *buffer, const yk_replica *skipped, yk_space *to,
-                                size_t begin, size_t *end);
+/* Poisons whatever was valid only in the memory of a device that is lost. */
+void yk_coherence_forget_device(yk_worker *worker);
 
 #endif

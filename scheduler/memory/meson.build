@@ -1,13 +1,10 @@
 sources += files(
+  'allocation.c',
   'buffer.c',
   'coherence.c',
-  'limits.c',
-  'pointer.c',
+  'eviction.c',
+  'intervals.c',
   'pool.c',
-  'ranges.c',
-  'refs.c',
   'replica.c',
-  'residency.c',
-  'staging.c',
-  'transfer.c',
+  'usage.c',
 )

@@ -1,6 +1,6 @@
 #include "scheduler/memory/pool.h"
 
-#include "scheduler/worker.h"
+#include "scheduler/scheduler.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -8,14 +8,18 @@
 
 enum {
     GRANULE = 256,
+    PAGE = 4096,
     HUGE_PAGE = 2 << 20,
-    ALWAYS_KEPT = 64 << 20 /* Pooled bytes that are never worth a call to the driver. */
+    /* Large host blocks start a few pages into a huge page, each at another, so that arrays which
+     * are walked together do not compete for the same sets of the caches. */
+    SHIFTS = 15,
+    ALWAYS_KEPT = 64 << 20, /* Pooled bytes that are never worth a call to the driver. */
+    BUSY_BLOCKS_PASSED = 16 /* By a search that may as well give up. */
 };
 
 void yk_pool_init(yk_pool *pool, yk_scheduler *scheduler, yk_worker *worker) {
     *pool = (yk_pool){.scheduler = scheduler, .worker = worker, .limit = UINT64_MAX};
-    for (unsigned bin = 0; bin < YK_POOL_BINS; bin++)
-        TAILQ_INIT(&pool->bins[bin]);
+    TAILQ_INIT(&pool->by_age);
 }
 
 void yk_pool_set_limit(yk_pool *pool, uint64_t limit) {
@@ -25,10 +29,6 @@ void yk_pool_set_limit(yk_pool *pool, uint64_t limit) {
 
 size_t yk_pool_rounded(size_t size) {
     return size ? (size + GRANULE - 1) & ~(size_t)(GRANULE - 1) : GRANULE;
-}
-
-static unsigned bin_of(size_t size) {
-    return 63U - (unsigned)__builtin_clzll(size);
 }
 
 static const char *name_of(const yk_pool *pool) {
@@ -51,81 +51,128 @@ yoke_status yk_pool_check_size(const yk_pool *pool, size_t size) {
     return YOKE_SUCCESS;
 }
 
-static void destroy_block(yk_block *block) {
+static void destroy_block(yk_pool_block *block) {
     const yk_worker *worker = block->pool->worker;
     if (worker && block->foreign)
         worker->backend->unwrap(worker->context, block->memory);
     else if (worker)
         worker->backend->free(worker->context, block->memory);
     else if (!block->foreign)
-        free(block->memory.address);
+        free(block->memory.address -
+             (block->size >= HUGE_PAGE ? (uintptr_t)block->memory.address % HUGE_PAGE : 0));
     yk_refs_free(&block->fence);
     free(block);
 }
 
-static void unlist(yk_pool *pool, unsigned bin, yk_block *block) {
-    TAILQ_REMOVE(&pool->bins[bin], block, link);
-    pool->pooled -= block->size;
-}
-
-/* Takes out the largest idle block that has lain longest. */
-static yk_block *take_idle(yk_pool *pool) {
-    for (unsigned bin = YK_POOL_BINS; bin-- > 0 && !pool->scheduler->broken;) {
-        yk_block *block = NULL;
-        TAILQ_FOREACH_REVERSE (block, &pool->bins[bin], yk_blocks, link) {
-            if (yk_refs_reached(&block->fence, YK_DONE)) {
-                unlist(pool, bin, block);
-                return block;
-            }
-        }
-    }
-    return NULL;
-}
-
-/* Returns whether it freed anything. */
-static bool shrink_to(yk_pool *pool, uint64_t pooled) {
-    const uint64_t before = pool->pooled;
-    for (yk_block *block = NULL; pool->pooled > pooled && (block = take_idle(pool));)
+static void destroy_blocks(struct yk_pool_blocks *blocks) {
+    for (yk_pool_block *block = TAILQ_FIRST(blocks), *next = NULL; block; block = next) {
+        next = TAILQ_NEXT(block, by_age);
         destroy_block(block);
-    return pool->pooled < before;
-}
-
-void yk_pool_trim(yk_pool *pool) {
-    for (yk_block *block = NULL; (block = take_idle(pool));) {
-        yk_unlock(pool->scheduler);
-        destroy_block(block);
-        yk_lock(pool->scheduler);
     }
-    pool->peak_used = pool->used;
+    TAILQ_INIT(blocks);
 }
 
 void yk_pool_empty(yk_pool *pool) {
-    for (unsigned bin = 0; bin < YK_POOL_BINS; bin++) {
-        for (yk_block *block = TAILQ_FIRST(&pool->bins[bin]), *next = NULL; block; block = next) {
-            next = TAILQ_NEXT(block, link);
-            destroy_block(block);
+    destroy_blocks(&pool->by_age);
+}
+
+static void unlist(yk_pool *pool, yk_pool_block *block) {
+    yk_tree_remove(&pool->by_size, &block->by_size);
+    TAILQ_REMOVE(&pool->by_age, block, by_age);
+    pool->pooled -= block->size;
+}
+
+/* Moves idle blocks to `doomed`, the oldest first, until no more than `pooled` bytes are left or it
+ * has passed `most_busy` others. */
+static void shrink_to(yk_pool *pool, uint64_t pooled, size_t most_busy,
+                      struct yk_pool_blocks *doomed) {
+    yk_pool_block *block = pool->scheduler->broken ? NULL : TAILQ_FIRST(&pool->by_age);
+    for (yk_pool_block *next = NULL; block && pool->pooled > pooled && most_busy; block = next) {
+        next = TAILQ_NEXT(block, by_age);
+        if (yk_refs_reached(&block->fence, YK_DONE)) {
+            unlist(pool, block);
+            TAILQ_INSERT_TAIL(doomed, block, by_age);
+        } else {
+            most_busy--;
         }
     }
 }
 
-static yk_block *reuse(yk_pool *pool, yk_memory_kind kind, size_t size, yk_stage stage) {
+/* The host's allocator is quick, and is called where the lock must not be dropped. */
+static void begin_driver_call(const yk_pool *pool) {
+    if (!pool->worker)
+        return;
+    pool->scheduler->allocating++;
+    yk_unlock(pool->scheduler);
+}
+
+static void end_driver_call(const yk_pool *pool) {
+    if (!pool->worker)
+        return;
+    yk_lock(pool->scheduler);
+    pool->scheduler->allocating--;
+    pool->scheduler->changed = true;
+}
+
+void yk_pool_trim(yk_pool *pool) {
+    struct yk_pool_blocks doomed = TAILQ_HEAD_INITIALIZER(doomed);
+    shrink_to(pool, 0, SIZE_MAX, &doomed);
+    pool->peak_used = pool->used;
+    begin_driver_call(pool);
+    destroy_blocks(&doomed);
+    end_driver_call(pool);
+}
+
+static yk_pool_block *block_of(const yk_tree_node *node) {
+    return YK_OWNER(node, yk_pool_block, by_size);
+}
+
+static bool is_as_large(const yk_tree_node *node, const void *key) {
+    const yk_pool_block *block = block_of(node);
+    const yk_pool_block *wanted = key;
+    return block->kind != wanted->kind ? block->kind > wanted->kind : block->size >= wanted->size;
+}
+
+/* The oldest of the smallest blocks that have at least this size. */
+static yk_tree_node *find_size(const yk_pool *pool, yk_memory_kind kind, size_t size) {
+    return yk_tree_find(&pool->by_size, is_as_large, &(yk_pool_block){.kind = kind, .size = size});
+}
+
+static void enlist(yk_pool *pool, yk_pool_block *block) {
+    yk_tree_insert(&pool->by_size, &block->by_size, find_size(pool, block->kind, block->size + 1));
+    TAILQ_INSERT_TAIL(&pool->by_age, block, by_age);
+    pool->pooled += block->size;
+}
+
+static void count_as_used(yk_pool *pool, size_t size) {
+    pool->used += size;
+    pool->peak_used = YK_MAX(pool->peak_used, pool->used);
+    pool->peak = YK_MAX(pool->peak, pool->used + pool->pooled);
+}
+
+yk_pool_block *yk_pool_reuse(yk_pool *pool, yk_memory_kind kind, size_t size,
+                             yk_command_stage stage) {
+    size = yk_pool_rounded(size);
+    if (pool->scheduler->broken || size > pool->pooled || pool->used + size > pool->limit)
+        return NULL;
     /* Under a tight limit, a block that is too large would take another buffer's room. */
     const size_t largest = size + (pool->used + 2 * size < pool->limit / 2 ? size / 4 : 0);
-    for (unsigned bin = bin_of(size); bin <= bin_of(largest); bin++) {
-        yk_block *block = NULL;
-        TAILQ_FOREACH (block, &pool->bins[bin], link) {
-            if (block->kind == kind && block->size >= size && block->size <= largest &&
-                yk_refs_reached(&block->fence, stage)) {
-                unlist(pool, bin, block);
-                return block;
-            }
+    yk_pool_block *block = block_of(find_size(pool, kind, size));
+    for (int passed = 0; passed < BUSY_BLOCKS_PASSED; passed++) {
+        if (!block || block->kind != kind || block->size > largest)
+            break;
+        if (yk_refs_reached(&block->fence, stage)) {
+            unlist(pool, block);
+            count_as_used(pool, block->size);
+            return block;
         }
+        block = block_of(yk_tree_next(&block->by_size));
     }
     return NULL;
 }
 
-static yoke_status allocate_memory(yk_pool *pool, yk_block *block) {
-    yk_worker *worker = pool->worker;
+static yoke_status allocate_memory(const yk_pool *pool, yk_pool_block *block) {
+    const yk_worker *worker = pool->worker;
     if (worker) {
         const uint64_t largest = worker->properties.max_mem_alloc_size_dev;
         const bool rounded_past = largest < block->size && largest + GRANULE > block->size;
@@ -134,81 +181,97 @@ static yoke_status allocate_memory(yk_pool *pool, yk_block *block) {
     }
     void *address = NULL;
     const bool huge = block->size >= HUGE_PAGE;
-    if (posix_memalign(&address, huge ? 4096 : GRANULE, block->size))
+    const size_t shift = huge ? pool->allocations % SHIFTS * PAGE : 0;
+    if (posix_memalign(&address, huge ? HUGE_PAGE : GRANULE, shift + block->size))
         return yk_out_of_memory();
     if (huge)
-        madvise(address, block->size & ~(size_t)4095, MADV_HUGEPAGE);
-    block->memory = (yk_memory){.address = address, .kind = YK_MEMORY_HOST};
+        madvise(address, (shift + block->size) / PAGE * PAGE, MADV_HUGEPAGE);
+    block->memory = (yk_memory){.address = (char *)address + shift, .kind = YK_MEMORY_HOST};
     return YOKE_SUCCESS;
 }
 
-static yoke_status allocate(yk_pool *pool, yk_memory_kind kind, size_t size, yk_block **created) {
+/* The bytes count as used meanwhile, so that no other thread takes their room. */
+static yoke_status free_then_allocate(yk_pool *pool, struct yk_pool_blocks *doomed,
+                                      yk_pool_block *block) {
+    pool->used += block->size;
+    begin_driver_call(pool);
+    destroy_blocks(doomed);
+    const yoke_status status = allocate_memory(pool, block);
+    end_driver_call(pool);
+    pool->used -= block->size;
+    return status;
+}
+
+static yoke_status allocate(yk_pool *pool, yk_pool_block *block) {
+    struct yk_pool_blocks doomed = TAILQ_HEAD_INITIALIZER(doomed);
     const uint64_t room = pool->limit - YK_MIN(pool->limit, pool->used);
-    if (size <= room)
-        shrink_to(pool, YK_MIN(room - size, YK_MAX(pool->peak_used, (uint64_t)ALWAYS_KEPT)));
-    if (size > room || pool->pooled > room - size)
+    if (block->size <= room)
+        shrink_to(pool, room - block->size, SIZE_MAX, &doomed);
+    if (block->size > room || pool->pooled > room - block->size) {
+        /* Freeing the idle blocks would not be enough, so they stay. */
+        for (yk_pool_block *idle = NULL; (idle = TAILQ_FIRST(&doomed));) {
+            TAILQ_REMOVE(&doomed, idle, by_age);
+            enlist(pool, idle);
+        }
         return yoke_fail(YOKE_ERROR_OUT_OF_MEMORY,
                          "%" PRIu64 " of its %" PRIu64 " bytes are in use",
                          pool->used + pool->pooled, pool->limit);
-    yk_block *block = malloc(sizeof *block);
+    }
+    shrink_to(pool, YK_MAX(pool->peak_used, (uint64_t)ALWAYS_KEPT), BUSY_BLOCKS_PASSED, &doomed);
+    yoke_status status = free_then_allocate(pool, &doomed, block);
+    /* Blocks may become idle while the driver is asked, so this goes on until none has. */
+    while (status == YOKE_ERROR_OUT_OF_MEMORY) {
+        shrink_to(pool, 0, SIZE_MAX, &doomed);
+        if (TAILQ_EMPTY(&doomed))
+            break;
+        status = free_then_allocate(pool, &doomed, block);
+    }
+    return status;
+}
+
+yoke_status yk_pool_take(yk_pool *pool, yk_memory_kind kind, size_t size, yk_command_stage stage,
+                         yk_pool_block **taken) {
+    YK_TRY(yk_failure_raise(pool->scheduler->broken));
+    YK_TRY(yk_pool_check_size(pool, size));
+    *taken = yk_pool_reuse(pool, kind, size, stage);
+    if (*taken)
+        return YOKE_SUCCESS;
+    yk_pool_block *block = malloc(sizeof *block);
     if (!block)
         return yk_out_of_memory();
-    *block = (yk_block){.pool = pool, .kind = kind, .size = size};
-    yoke_status status = allocate_memory(pool, block);
-    if (status == YOKE_ERROR_OUT_OF_MEMORY && shrink_to(pool, 0))
-        status = allocate_memory(pool, block);
+    *block = (yk_pool_block){.pool = pool, .kind = kind, .size = yk_pool_rounded(size)};
+    const yoke_status status = allocate(pool, block);
     if (status) {
         free(block);
+        yk_within(status, "cannot allocate %zu bytes on %s", size, name_of(pool));
         return status;
     }
     pool->allocations++;
-    *created = block;
-    return YOKE_SUCCESS;
-}
-
-yoke_status yk_pool_take(yk_pool *pool, yk_memory_kind kind, size_t size, yk_stage stage,
-                         yk_block **taken) {
-    YK_TRY(yk_failure_raise(pool->scheduler->broken));
-    YK_TRY(yk_pool_check_size(pool, size));
-    yk_block *block = reuse(pool, kind, yk_pool_rounded(size), stage);
-    if (!block) {
-        const yoke_status status = allocate(pool, kind, yk_pool_rounded(size), &block);
-        if (status) {
-            yk_within(status, "cannot allocate %zu bytes on %s", size, name_of(pool));
-            return status;
-        }
-    }
-    pool->used += block->size;
-    pool->peak_used = YK_MAX(pool->peak_used, pool->used);
-    pool->peak = YK_MAX(pool->peak, pool->used + pool->pooled);
+    count_as_used(pool, block->size);
     *taken = block;
     return YOKE_SUCCESS;
 }
 
-bool yk_pool_will_have_room(const yk_pool *pool, size_t size, bool surely) {
+bool yk_pool_will_have_room(const yk_pool *pool, size_t size) {
     if (pool->used + yk_pool_rounded(size) > pool->limit || pool->scheduler->broken)
         return false;
-    for (unsigned bin = 0; bin < YK_POOL_BINS; bin++) {
-        const yk_block *block = NULL;
-        TAILQ_FOREACH (block, &pool->bins[bin], link) {
-            /* A freed pointer's user that is not placed may be waiting for this very room. */
-            if (yk_refs_reached(&block->fence, YK_PLACED) &&
-                !yk_refs_reached(&block->fence, YK_DONE) &&
-                !(surely && yk_refs_blocked(&block->fence)))
-                return true;
-        }
+    const yk_pool_block *block = NULL;
+    TAILQ_FOREACH_REVERSE (block, &pool->by_age, yk_pool_blocks, by_age) {
+        /* A freed pointer's user that is not placed may be waiting for this very room. */
+        if (yk_refs_reached(&block->fence, YK_PLACED) && !yk_refs_reached(&block->fence, YK_DONE))
+            return true;
     }
     return false;
 }
 
 yoke_status yk_pool_wrap(yk_pool *pool, yk_memory_kind kind, void *native, size_t size,
-                         yk_block **wrapped) {
+                         yk_pool_block **wrapped) {
     const yk_worker *worker = pool->worker;
     yk_memory memory = {.address = native, .kind = YK_MEMORY_HOST};
     if (worker && !worker->backend->wrap)
         return yoke_fail(YOKE_ERROR_UNSUPPORTED, "%s cannot use memory that it did not allocate",
                          name_of(pool));
-    yk_block *block = malloc(sizeof *block);
+    yk_pool_block *block = malloc(sizeof *block);
     if (!block)
         return yk_out_of_memory();
     const yoke_status status =
@@ -218,20 +281,19 @@ yoke_status yk_pool_wrap(yk_pool *pool, yk_memory_kind kind, void *native, size_
         yk_within(status, "%s", name_of(pool));
         return status;
     }
-    *block =
-        (yk_block){.pool = pool, .memory = memory, .kind = kind, .size = size, .foreign = true};
+    *block = (yk_pool_block){
+        .pool = pool, .memory = memory, .kind = kind, .size = size, .foreign = true};
     *wrapped = block;
     return YOKE_SUCCESS;
 }
 
-void yk_pool_give(yk_block *block) {
+void yk_pool_give(yk_pool_block *block) {
     if (block->foreign) {
         destroy_block(block);
         return;
     }
     yk_pool *pool = block->pool;
     pool->used -= block->size;
-    pool->pooled += block->size;
-    pool->scheduler->reconsider |= !TAILQ_EMPTY(&pool->scheduler->starved);
-    TAILQ_INSERT_HEAD(&pool->bins[bin_of(block->size)], block, link);
+    enlist(pool, block);
+    pool->scheduler->retry_due |= pool->scheduler->starved > 0;
 }

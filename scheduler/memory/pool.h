@@ -2,19 +2,20 @@
 #ifndef YK_POOL_H
 #define YK_POOL_H
 
-#include "scheduler/memory/refs.h"
+#include "scheduler/execute/refs.h"
 
-typedef struct yk_block {
-    TAILQ_ENTRY(yk_block) link;
-    struct yk_pool *pool;
+typedef struct yk_pool_block {
     yk_memory memory;
-    yk_memory_kind kind; /* As it was asked for. */
     size_t size;
-    bool foreign;  /* The application's: neither counted, pooled nor freed. */
-    yk_refs fence; /* The commands that may still use it for an earlier owner. */
-} yk_block;
+    struct yk_pool *pool;
+    yk_memory_kind kind; /* As it was asked for. */
+    bool foreign;        /* The application's: neither counted, pooled nor freed. */
+    yk_refs fence;       /* The commands that may still use it for an earlier owner. */
+    yk_tree_node by_size;
+    TAILQ_ENTRY(yk_pool_block) by_age;
+} yk_pool_block;
 
-enum { YK_POOL_BINS = 64 };
+TAILQ_HEAD(yk_pool_blocks, yk_pool_block);
 
 typedef struct yk_pool {
     yk_scheduler *scheduler;
@@ -23,10 +24,13 @@ typedef struct yk_pool {
     uint64_t used, pooled; /* Bytes. */
     uint64_t peak_used, peak;
     uint64_t allocations;
-    TAILQ_HEAD(yk_blocks, yk_block) bins[YK_POOL_BINS]; /* By size's logarithm; newest first. */
+    yk_tree by_size;              /* The pooled blocks by kind, size and age. */
+    struct yk_pool_blocks by_age; /* The same, the oldest first. */
 } yk_pool;
 
 void yk_pool_init(yk_pool *pool, yk_scheduler *scheduler, yk_worker *worker);
+
+/* Frees every pooled block. Without the lock. */
 void yk_pool_empty(yk_pool *pool);
 
 /* 0 means all that the device has. */
@@ -38,21 +42,22 @@ size_t yk_pool_rounded(size_t size);
 /* Refuses a size that this memory could not hold even if it were empty. */
 yoke_status yk_pool_check_size(const yk_pool *pool, size_t size);
 
-/* Reuses a block whose fence has reached `stage`, or allocates. Only commands that are sure to
- * finish may be left in a fence, so YK_ISSUED is the earliest stage: one that waits for the
- * application could be waiting for the block's new owner. */
-yoke_status yk_pool_take(yk_pool *pool, yk_memory_kind kind, size_t size, yk_stage stage,
-                         yk_block **taken);
+/* A pooled block whose fence has reached `stage`, or NULL. */
+yk_pool_block *yk_pool_reuse(yk_pool *pool, yk_memory_kind kind, size_t size,
+                             yk_command_stage stage);
+
+/* Reuses a block, or allocates one. For a driver's memory, that drops the lock. */
+yoke_status yk_pool_take(yk_pool *pool, yk_memory_kind kind, size_t size, yk_command_stage stage,
+                         yk_pool_block **taken);
 
 yoke_status yk_pool_wrap(yk_pool *pool, yk_memory_kind kind, void *native, size_t size,
-                         yk_block **wrapped);
+                         yk_pool_block **wrapped);
 
 /* The caller has filled the fence. A foreign block must be idle. */
-void yk_pool_give(yk_block *block);
+void yk_pool_give(yk_pool_block *block);
 
-/* Whether blocks that commands still use may make room for this size once those finish.
- * `surely` leaves out commands that still wait for something, which could be the application. */
-bool yk_pool_will_have_room(const yk_pool *pool, size_t size, bool surely);
+/* Whether blocks whose users are sure to finish may then make room for this size. */
+bool yk_pool_will_have_room(const yk_pool *pool, size_t size);
 
 /* Frees the idle blocks. Drops the lock. */
 void yk_pool_trim(yk_pool *pool);

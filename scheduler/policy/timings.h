@@ -22,6 +22,7 @@ typedef struct yk_group_choice {
     size_t group[3];
     const char *reason; /* Static text. */
     bool measure;       /* Time this launch, and report it. */
+    bool lasting;       /* The next launches of this shape will get the same. */
     uint32_t trial;     /* The tuner's own. */
 } yk_group_choice;
 

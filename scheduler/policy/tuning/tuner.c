@@ -155,7 +155,9 @@ void yk_tuner_choose(yk_tuner *tuner, const yk_shape *shape, bool peek, yk_group
             return;
         }
     }
-    if (choose_afresh(tuner, shape, peek, choice))
+    const bool lasting = choose_afresh(tuner, shape, peek, choice);
+    choice->lasting = lasting;
+    if (lasting)
         tuner->recent[tuner->next_recent++ % YK_RECENT_SHAPES] =
             (yk_recent_choice){*shape, *choice};
 }

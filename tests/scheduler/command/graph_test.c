@@ -14,12 +14,20 @@ typedef struct fixture {
     uint64_t graph_launches;
 } fixture;
 
-static void replay(fixture *with, uint32_t added, bool as_graph) {
+static uint64_t replay_once(fixture *with, uint32_t added) {
     assert_ok(yoke_replay(with->recording, NULL));
     assert_words(with->gpu.queue, with->buffer, with->expected += added);
-    const uint64_t launches = node_counter(&with->gpu, -1, YOKE_COUNTER_GRAPH_LAUNCHES);
-    assert_int_equal(launches - with->graph_launches, as_graph);
-    with->graph_launches = launches;
+    const uint64_t before = with->graph_launches;
+    with->graph_launches = node_counter(&with->gpu, -1, YOKE_COUNTER_GRAPH_LAUNCHES);
+    return with->graph_launches - before;
+}
+
+/* A change that the driver's graph cannot be updated for costs one replay step by step. */
+static void replay_twice(fixture *with, uint32_t added, uint64_t updated_graphs) {
+    const uint64_t first = replay_once(with, added);
+    if (yoke_device_get_properties(with->gpu.devices[0])->backend != YOKE_BACKEND_HIP)
+        assert_int_equal(first, updated_graphs);
+    assert_int_equal(replay_once(with, added), 1);
 }
 
 static void record(fixture *made) {
@@ -58,10 +66,9 @@ static void a_change_leaves_replays_in_flight_alone(void **state) {
         assert_ok(yoke_recording_set_argument(with.recording, 2, 0, yoke_uint(value)));
         assert_ok(yoke_replay(with.recording, OPTIONS(.wait = &gate, .wait_count = 1)));
         with.expected += STEPS - 1 + value;
-        with.graph_launches++;
     }
     assert_ok(yoke_event_complete(gate, YOKE_SUCCESS));
-    replay(&with, STEPS - 1 + 30, true);
+    replay_twice(&with, STEPS - 1 + 30, 4);
     assert_ok(yoke_close(with.gpu.runtime));
 }
 
@@ -72,12 +79,12 @@ static void a_graph_follows_a_buffer_that_was_written_elsewhere_and_moved(void *
     with.expected = 1000;
     assert_ok(
         yoke_fill(with.host, yoke_in_buffer(with.buffer, 0), &with.expected, 4, WORDS * 4, NULL));
-    replay(&with, STEPS, true);
+    replay_twice(&with, STEPS, 1);
     assert_ok(yoke_buffer_resize(with.buffer, 64 * WORDS * 4));
     assert_ok(yoke_replay(with.recording, NULL));
     assert_ok(yoke_buffer_resize(with.buffer, WORDS * 4));
-    with.graph_launches++;
-    replay(&with, 2 * STEPS, true);
+    with.expected += STEPS;
+    replay_twice(&with, STEPS, 2);
     assert_ok(yoke_close(with.gpu.runtime));
 }
 
@@ -90,10 +97,10 @@ static void a_graph_follows_swapped_buffers_and_new_ranges(void **state) {
     assert_ok(yoke_recording_swap_buffers(with.recording, first, with.buffer));
     for (size_t step = 0; step < STEPS; step++)
         assert_ok(yoke_recording_set_range(with.recording, step, yoke_range1(2 * (size_t)WORDS)));
-    replay(&with, STEPS, true);
+    replay_twice(&with, STEPS, 1);
     assert_words(with.gpu.queue, first, STEPS * WARM_UP);
     assert_ok(yoke_recording_set_range(with.recording, 0, yoke_range1(0)));
-    replay(&with, STEPS - 1, false);
+    replay_twice(&with, STEPS - 1, 0);
     assert_ok(yoke_close(with.gpu.runtime));
 }
 

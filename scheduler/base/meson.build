@@ -1,0 +1,5 @@
+sources += files(
+  'failure.c',
+  'scheduler.c',
+  'tree.c',
+)

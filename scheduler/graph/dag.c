@@ -1,0 +1,105 @@
+#include "scheduler/graph/dag.h"
+
+#include "core/base/array.h"
+#include "scheduler/operation/validate.h"
+
+yoke_status yk_dag_add(yk_dag *graph, const yk_step *step) {
+    YK_TRY(YK_RESERVE(graph->steps, graph->capacity, graph->count + 1));
+    graph->steps[graph->count++] =
+        (yk_step){step->operation, step->meant_for, step->priority, .after = NULL};
+    yk_operation_retain(step->operation);
+    return YOKE_SUCCESS;
+}
+
+yoke_status yk_dag_add_request(yk_dag *graph, const yk_worker_list *list,
+                               const yk_request *request) {
+    yk_step step = {0};
+    YK_TRY(yk_validate(list, request, &step.operation));
+    const yoke_status status = yk_dag_add(graph, &step);
+    yk_operation_release(step.operation);
+    return status;
+}
+
+void yk_dag_clear(yk_dag *graph) {
+    for (size_t i = 0; i < graph->count; i++)
+        yk_operation_release(graph->steps[i].operation);
+    free(graph->steps);
+    free(graph->edges);
+    *graph = (yk_dag){0};
+}
+
+/* The state of linking. The maps are those that order commands, so each step has a label in the
+ * shape of a command that never finishes. */
+typedef struct linker {
+    yk_command *labels;
+    yk_usage *maps; /* One for each buffer, by its `number`. */
+    size_t map_count, map_capacity;
+    yk_hazards hazards;
+    size_t edge_count, edge_capacity;
+    yk_ref last_ordered;
+} linker;
+
+/* The step that is being linked follows the members, so it can stand for them itself. */
+static yk_ref stand_in(yk_hazards *hazards, yk_refs *members, yk_need need) {
+    (void)need;
+    for (size_t i = 0; i < members->count; i++)
+        yk_hazards_add(hazards, members->items[i], YK_NEED_ORDER);
+    return yk_ref_to(hazards->command);
+}
+
+static yoke_status find_map(linker *state, yoke_buffer *buffer, uint64_t numbering,
+                            yk_usage **map) {
+    if (buffer->numbering != numbering) {
+        YK_TRY(YK_RESERVE(state->maps, state->map_capacity, state->map_count + 1));
+        buffer->numbering = numbering;
+        buffer->number = state->map_count;
+        state->maps[state->map_count++] = (yk_usage){0};
+    }
+    *map = &state->maps[buffer->number];
+    return YOKE_SUCCESS;
+}
+
+static yoke_status link_step(yk_dag *graph, size_t index, uint64_t numbering, linker *state) {
+    const yk_operation *operation = graph->steps[index].operation;
+    yk_hazards *hazards = &state->hazards;
+    hazards->command = &state->labels[index];
+    hazards->stamp = hazards->command->id = index + 1;
+    hazards->count = 0;
+    if (operation->ordered) {
+        yk_hazards_add(hazards, state->last_ordered, YK_NEED_ORDER);
+        state->last_ordered = yk_ref_to(hazards->command);
+    }
+    for (uint32_t i = 0; i < operation->access_count; i++) {
+        const yk_access *access = &operation->accesses[i];
+        yk_usage *map = NULL;
+        YK_TRY(find_map(state, access->buffer, numbering, &map));
+        /* As nothing is said to be read, there is one kind of need, and no edge comes twice. */
+        yk_usage_note(map, access->begin, access->end, false, access->writes, hazards);
+    }
+    YK_TRY(hazards->status);
+    YK_TRY(YK_RESERVE(graph->edges, state->edge_capacity, state->edge_count + hazards->count));
+    for (size_t i = 0; i < hazards->count; i++)
+        graph->edges[state->edge_count++] = (uint32_t)(hazards->items[i].command->id - 1);
+    graph->steps[index].after_count = hazards->count;
+    return YOKE_SUCCESS;
+}
+
+yoke_status yk_dag_link(yk_dag *graph) {
+    if (!graph->count)
+        return YOKE_SUCCESS;
+    const uint64_t numbering = ++graph->steps[0].operation->scheduler->last_id;
+    linker state = {calloc(graph->count, sizeof(yk_command)), .hazards = {.join = stand_in}};
+    yoke_status status = state.labels ? YOKE_SUCCESS : yk_out_of_memory();
+    for (size_t i = 0; i < graph->count && !status; i++)
+        status = link_step(graph, i, numbering, &state);
+    for (size_t i = 0, edges = 0; i < graph->count && !status; i++) {
+        graph->steps[i].after = graph->steps[i].after_count ? graph->edges + edges : NULL;
+        edges += graph->steps[i].after_count;
+    }
+    for (size_t i = 0; i < state.map_count; i++)
+        yk_usage_clear(&state.maps[i], NULL);
+    free(state.maps);
+    free(state.hazards.items);
+    free(state.labels);
+    return status;
+}

@@ -1,0 +1,4 @@
+sources += files(
+  'dag.c',
+  'nest.c',
+)

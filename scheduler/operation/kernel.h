@@ -1,0 +1,47 @@
+/* What the scheduler keeps of a kernel. */
+#ifndef YK_KERNEL_STATE_H
+#define YK_KERNEL_STATE_H
+
+#include "scheduler/scheduler.h"
+
+typedef struct yk_operation yk_operation;
+
+/* A kernel on one device. */
+typedef struct yk_kernel_entry {
+    const yk_variant *variant;
+    yk_timing *timing;
+    /* The last prediction that was asked for, until a launch is timed. 0 seconds is unknown. */
+    double predicted_items, predicted_seconds;
+    uint64_t timed;     /* Launches that placement has had timed. */
+    unsigned untimed;   /* Launches since the last timed one. */
+    double timed_items; /* The size of that one. */
+} yk_kernel_entry;
+
+typedef struct yk_kernel_state {
+    yk_scheduler *scheduler;
+    /* Its validated launches (remember.h). */
+    yk_operation *only; /* If there is just one. */
+    yk_operation **buckets;
+    size_t bucket_count, remembered;
+    uint64_t shaping; /* The values that footprints depend on; the top bit stands for the rest. */
+
+    /* Operations share one reference to the kernel, so that a launch needs no atomic. */
+    size_t operations;
+    bool retained, cleanup_pending;
+    yoke_kernel *kernel;
+    const char *name;
+    yk_kernel_entry *_Atomic entries[YOKE_MAX_DEVICES]; /* By worker. */
+    _Atomic uint64_t unable; /* Workers for which it is known not to build. */
+    yk_cleanup cleanup;
+} yk_kernel_state;
+
+/* These two are called without the lock. The second builds the kernel for the device if need be. */
+yoke_status yk_kernel_state_open(yk_scheduler *scheduler, yoke_kernel *kernel,
+                                 yk_kernel_state **opened);
+yoke_status yk_kernel_entry_open(yk_kernel_state *state, yk_worker *worker,
+                                 yk_kernel_entry **entry);
+
+void yk_kernel_state_use(yk_kernel_state *state);
+void yk_kernel_state_unuse(yk_kernel_state *state);
+
+#endif

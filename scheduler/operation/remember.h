@@ -1,0 +1,18 @@
+/* Validated launches are remembered with their kernel, so that a program which repeats them pays
+ * for the validation once. A launch is the same if it differs only in values on which no footprint
+ * depends. The entries keep nothing alive. */
+#ifndef YK_REMEMBER_H
+#define YK_REMEMBER_H
+
+#include "scheduler/operation/operation.h"
+
+/* The remembered operation for this launch, now with its values, or NULL. The caller gets no
+ * reference, and must take one before it drops the lock. */
+yk_operation *yk_operation_recall(yk_kernel_state *kernel, const yoke_range *range,
+                                  const yoke_argument *arguments, size_t count, uint64_t workers,
+                                  uint32_t flags);
+
+/* For a launch that has just been validated. Without memory, it is simply not remembered. */
+void yk_operation_remember(yk_operation *operation);
+
+#endif

@@ -1,0 +1,7 @@
+sources += files(
+  'check.c',
+  'nest.c',
+  'passes.c',
+  'relay.c',
+  'split.c',
+)

@@ -1,0 +1,126 @@
+/* The node that copies or fills. */
+#include "scheduler/operation/copy.h"
+#include "scheduler/route/kinds.h"
+#include "scheduler/route/transfer.h"
+
+typedef struct copy_node {
+    yk_node node;
+    yk_transfer transfer;
+} copy_node;
+
+static bool holds_source(const yk_operation *operation, const yk_space *space) {
+    const yk_use *source = yk_copy_use(operation, 1);
+    const yk_replica *replica = source ? yk_replica_find(source->buffer, space) : NULL;
+    for (uint32_t i = 0; replica && i < operation->access_count; i++) {
+        const yk_access *access = &operation->accesses[i];
+        if (access->buffer == source->buffer && access->reads &&
+            !yk_intervals_cover(&replica->valid, access->begin, access->end))
+            return false;
+    }
+    return replica;
+}
+
+/* Reads come straight from wherever the bytes all are; scattered ones gather on the host. */
+static yk_space *space_to_read(const yk_operation *operation, const yk_use *source) {
+    yk_space *host = &operation->scheduler->host;
+    const yk_replica *replicas = source->buffer->replicas;
+    if (holds_source(operation, host))
+        return host;
+    for (const yk_replica *replica = replicas; replica; replica = replica->next) {
+        const yk_worker *worker = replica->space->worker;
+        if (worker && !worker->lost && replica->block->size >= source->buffer_size &&
+            (!replicas->next || holds_source(operation, replica->space)))
+            return replica->space;
+    }
+    return host;
+}
+
+static yoke_status choose_space_to_write(yk_node *node, const yk_use *target) {
+    const yk_operation *operation = node->operation;
+    yk_scheduler *scheduler = operation->scheduler;
+    uint64_t workers = 0;
+    YK_TRY(yk_node_usable_workers(node, &workers));
+    node->space = yk_first_of(&node->queue->list, workers)->space;
+    if (!yk_several(workers))
+        return YOKE_SUCCESS;
+    /* Among several devices, bytes from the host wait there until a launch says where they go. */
+    if ((operation->kind == YK_OPERATION_COPY && !yk_copy_use(operation, 1)) ||
+        yk_operation_check_fit(operation, node->space))
+        node->space = &scheduler->host;
+    for (uint64_t rest = workers; rest; rest &= rest - 1) {
+        yk_space *candidate = yk_first_worker(scheduler, rest)->space;
+        const bool has_source = holds_source(operation, candidate);
+        if ((has_source || candidate == target->buffer->last_space) &&
+            !yk_operation_check_fit(operation, candidate)) {
+            node->space = candidate;
+            if (has_source)
+                break;
+        }
+    }
+    return YOKE_SUCCESS;
+}
+
+static yoke_status locate(yk_node *node, bool *later) {
+    (void)later;
+    const yk_operation *operation = node->operation;
+    yk_scheduler *scheduler = operation->scheduler;
+    for (uint32_t end = 2; end-- > 0;) {
+        const yk_worker *device = yk_copy_device(operation, end);
+        if (device) {
+            YK_TRY(yk_failure_raise(device->lost));
+            node->space = device->space;
+        }
+    }
+    const yk_use *target = yk_copy_use(operation, 0);
+    const yk_use *source = yk_copy_use(operation, 1);
+    if (!node->space && target)
+        YK_TRY(choose_space_to_write(node, target));
+    else if (!node->space)
+        node->space = source ? space_to_read(operation, source) : &scheduler->host;
+    const uint64_t hosts = node->eligible & scheduler->host_workers & ~scheduler->lost_workers;
+    node->command.worker = node->space->worker;
+    if (!node->command.worker && hosts && node->queue->list.count == 1)
+        node->command.worker = yk_first_worker(scheduler, hosts);
+    return YOKE_SUCCESS;
+}
+
+static yk_end end_of(const yk_node *node, uint32_t index) {
+    const yk_operation *operation = node->operation;
+    const yk_use *use = yk_copy_use(operation, index);
+    const yk_value *value = &operation->launch.values[index];
+    yk_end end = {.memory = {.address = (char *)value->bytes, .kind = YK_MEMORY_HOST}};
+    if (use)
+        end = yk_replica_end(yk_replica_find(use->buffer, node->space), use->origin);
+    else if (value->kind == YK_VALUE_MEMORY)
+        end = (yk_end){value->memory, .owner = yk_copy_owner(operation, index)};
+    end.row_pitch = operation->request.region.row_pitch[index];
+    end.slice_pitch = operation->request.region.slice_pitch[index];
+    return end;
+}
+
+static yoke_status bind(yk_node *node) {
+    const yk_operation *operation = node->operation;
+    const size_t *extent = operation->request.region.extent;
+    const yk_value *pattern = &operation->launch.values[1];
+    yk_transfer *transfer = &((copy_node *)node)->transfer;
+    const yk_use *target = yk_copy_use(operation, 0);
+    if (target)
+        target->buffer->streak = 0;
+    if (operation->kind == YK_OPERATION_FILL)
+        yk_transfer_plan_fill(&node->command, transfer, end_of(node, 0), extent[0], pattern->bytes,
+                              pattern->size);
+    else
+        yk_transfer_plan_copy(&node->command, transfer, end_of(node, 0), end_of(node, 1), extent);
+    node->reads_at_issue = transfer->bounced && transfer->upload;
+    return YOKE_SUCCESS;
+}
+
+static void choose_timeline(yk_node *node, const yk_predecessor *before, size_t count) {
+    yk_transfer_choose_timeline(&node->command, yk_node_foreign_timeline(node), before, count);
+}
+
+static void end(yk_node *node) {
+    yk_transfer_end(&node->command);
+}
+
+const yk_node_kind yk_copy_kind = {sizeof(copy_node), locate, bind, choose_timeline, .end = end};

@@ -1,0 +1,144 @@
+#include "scheduler/route/launch.h"
+
+#include "core/profile.h"
+#include "scheduler/execute/streams.h"
+#include "scheduler/execute/trace.h"
+#include "scheduler/route/kinds.h"
+#include "scheduler/route/placement.h"
+#include "scheduler/route/shares.h"
+
+#include <string.h>
+
+/* Crossing between streams takes a few microseconds, so shorter kernels gain nothing by it. */
+static const double brief_seconds = 10e-6;
+/* Beside a kernel this long, a mark after it costs nothing, and lets its followers part ways. */
+static const double marked_seconds = 200e-6;
+
+static yoke_status locate(yk_node *node, bool *later) {
+    yk_launch_node *launch = yk_launch_node_of(&node->command);
+    uint64_t workers = 0;
+    YK_TRY(yk_node_usable_workers(node, &workers));
+    if (node->meant_for && (workers & node->meant_for->bit)) {
+        workers = node->meant_for->bit;
+        launch->reason = "its share of a split launch";
+    }
+    if (!yk_several(workers)) {
+        yk_node_assign(node, yk_first_worker(node->command.scheduler, workers));
+        return YOKE_SUCCESS;
+    }
+    if (node->operation->splittable)
+        YK_TRY(yk_consider_split(node, workers, later));
+    if (!*later && !node->expansion)
+        yk_choose_worker(launch, workers, later);
+    return YOKE_SUCCESS;
+}
+
+static yoke_status issue(yk_command *command, yk_stream *stream) {
+    return command->worker->backend->launch(stream, command->data);
+}
+
+/* 0 if nothing is measured yet. */
+static double predicted_seconds(yk_kernel_entry *entry, double items) {
+    if (entry->predicted_items != items &&
+        !yk_timing_predict(entry->timing, items, &entry->predicted_seconds))
+        entry->predicted_seconds = 0;
+    entry->predicted_items = items;
+    return entry->predicted_seconds;
+}
+
+static const char *why_there(const yk_launch_node *launch) {
+    if (launch->reason)
+        return launch->reason;
+    return launch->node.eligible == launch->node.operation->workers
+               ? "the only device that it may use"
+               : "fixed, for reproducible results";
+}
+
+static yoke_status bind(yk_node *node) {
+    static const yk_work work = {"launch", issue, NULL};
+    yk_command *command = &node->command;
+    yk_launch_node *launch = yk_launch_node_of(command);
+    yk_scheduler *scheduler = command->scheduler;
+    const yk_operation *operation = node->operation;
+    const yk_worker *worker = command->worker;
+    yk_kernel_entry *entry = operation->kernel->entries[worker->index];
+    YK_TRY(yk_node_bind_values(node));
+    yk_choose_group(entry, operation->group, &operation->shape, false, &launch->choice);
+    node->launch->function = entry->variant->function;
+    memcpy(node->launch->group, launch->choice.group, sizeof launch->choice.group);
+    command->work = &work;
+    command->data = node->launch;
+    const double seconds = predicted_seconds(entry, (double)operation->items);
+    launch->brief = seconds < brief_seconds;
+    command->wants_mark |= seconds >= marked_seconds && worker->stream_count > 1;
+    if (launch->choice.measure) {
+        command->timed = command->alone = true;
+        scheduler->measuring++;
+        scheduler->measured++;
+    }
+    if (worker->load.queues)
+        yk_load_add(launch);
+    /* A launch that counts as load must be seen by placement, unless it is too brief to matter. */
+    launch->repeatable = launch->choice.lasting && !worker->traits.profiled &&
+                         (!worker->load.queues || (launch->brief && seconds > 0));
+    if (scheduler->trace) {
+        yk_trace_group(command, &launch->choice);
+        yk_trace_reason(command, why_there(launch));
+    }
+    return YOKE_SUCCESS;
+}
+
+static void choose_timeline(yk_node *node, const yk_predecessor *before, size_t count) {
+    yk_launch_node *launch = yk_launch_node_of(&node->command);
+    launch->epoch = node->command.scheduler->epoch;
+    node->command.timeline = yk_node_foreign_timeline(node);
+    if (!node->command.timeline)
+        yk_choose_stream(&node->command, before, count,
+                         launch->brief ? YK_WEIGHT_BRIEF : YK_WEIGHT_LONG);
+}
+
+static void issued(yk_node *node) {
+    const yk_command *command = &node->command;
+    const yk_launch_node *launch = yk_launch_node_of(command);
+    yk_operation *operation = node->operation;
+    if (launch->repeatable && node->launch == &operation->launch && node->position &&
+        !command->failure && !yk_several(operation->workers))
+        operation->last =
+            (yk_last_run){node->queue, command->timeline, command->ticket, launch->epoch};
+}
+
+/* A time counts only if no other kernel could overlap it. */
+static void report_time(yk_launch_node *launch) {
+    const yk_command *command = &launch->node.command;
+    const yk_operation *operation = launch->node.operation;
+    yk_kernel_entry *entry = operation->kernel->entries[command->worker->index];
+    command->scheduler->measuring -= launch->choice.measure;
+    if (!launch->choice.measure &&
+        !(command->duration_ns && (command->alone || command->worker->stream_count == 1)))
+        return;
+    yk_timing_report(entry->timing, &operation->shape, &launch->choice,
+                     command->failure ? 0 : command->duration_ns);
+    entry->predicted_items = 0;
+}
+
+static void end(yk_node *node) {
+    const yk_command *command = &node->command;
+    yk_launch_node *launch = yk_launch_node_of(command);
+    yk_worker *worker = command->worker;
+    if (launch->expected > 0)
+        yk_load_remove(launch);
+    if (command->timed)
+        report_time(launch);
+    if (command->failure)
+        return;
+    worker->counters[YOKE_COUNTER_LAUNCHES]++;
+    worker->counters[YOKE_COUNTER_ITEMS] += node->operation->items;
+    worker->counters[YOKE_COUNTER_SPLIT_PARTS] += node->meant_for != NULL;
+    if (command->timed && command->scheduler->runtime->profile)
+        yk_profile_work(command->scheduler->runtime->profile, worker->device->id, command->name,
+                        launch->choice.group,
+                        (yk_period){command->start_ns, command->start_ns + command->duration_ns});
+}
+
+const yk_node_kind yk_launch_kind = {sizeof(yk_launch_node), locate, bind,
+                                     choose_timeline,        issued, end};

@@ -1,0 +1,292 @@
+#include "scheduler/route/recording.h"
+
+#include "core/base/array.h"
+#include "scheduler/operation/validate.h"
+#include "scheduler/passes/passes.h"
+#include "scheduler/route/driver_graph.h"
+#include "scheduler/route/submit.h"
+
+#include <string.h>
+
+/* A driver's graph cannot time its launches, so replays go step by step while the tuner learns. */
+enum { MOST_TUNING_REPLAYS = 48 };
+
+yoke_status yk_recording_begin(yoke_queue *queue) {
+    yoke_recording *recording = calloc(1, sizeof *recording);
+    if (!recording)
+        return yk_out_of_memory();
+    recording->queue = queue;
+    pthread_mutex_init(&recording->lock, NULL);
+    LIST_INSERT_HEAD(&queue->list.scheduler->recordings, recording, link);
+    queue->handles++;
+    queue->recording = recording;
+    return YOKE_SUCCESS;
+}
+
+/* One block with the arguments and the bytes of their values. */
+static yoke_status copy_arguments(yk_request *request) {
+    size_t size = request->count * sizeof(yoke_argument);
+    for (size_t i = 0; i < request->count; i++)
+        size += request->arguments[i].kind == YOKE_ARGUMENT_BYTES ? request->arguments[i].size : 0;
+    yoke_argument *copy = malloc(size + 1);
+    if (!copy)
+        return yk_out_of_memory();
+    char *bytes = (char *)(copy + request->count);
+    for (size_t i = 0; i < request->count; i++) {
+        copy[i] = request->arguments[i];
+        if (copy[i].kind == YOKE_ARGUMENT_BYTES) {
+            copy[i].value.address = memcpy(bytes, copy[i].value.address, copy[i].size);
+            bytes += copy[i].size;
+        }
+    }
+    request->arguments = copy;
+    return YOKE_SUCCESS;
+}
+
+static yoke_status keep_step(yk_operation *operation, int32_t priority, yk_recorded *step) {
+    *step = (yk_recorded){operation->request, operation, priority, false};
+    YK_TRY(copy_arguments(&step->request));
+    for (size_t i = 0; i < step->request.count; i++) {
+        if (yk_is_access(&step->request.arguments[i]))
+            step->request.arguments[i].value.buffer->handles++;
+    }
+    if (operation->kernel)
+        yk_kernel_state_use(operation->kernel);
+    yk_operation_retain(operation);
+    return YOKE_SUCCESS;
+}
+
+static void drop_step(yoke_recording *recording, yk_recorded *step) {
+    recording->current_at = 0;
+    recording->planned = false;
+    yk_operation_release(step->operation);
+    for (size_t i = 0; i < step->request.count; i++) {
+        if (yk_is_access(&step->request.arguments[i]))
+            yk_buffer_drop_handle(step->request.arguments[i].value.buffer);
+    }
+    if (step->request.kind == YK_OPERATION_LAUNCH)
+        yk_kernel_state_unuse(yk_kernel_get_slot(step->request.kernel)->state);
+    free((void *)step->request.arguments);
+}
+
+yoke_status yk_recording_append(yoke_recording *recording, yk_operation *operation,
+                                int32_t priority) {
+    YK_TRY(YK_RESERVE(recording->steps, recording->capacity, recording->count + 1));
+    YK_TRY(keep_step(operation, priority, &recording->steps[recording->count]));
+    recording->count++;
+    return YOKE_SUCCESS;
+}
+
+void yk_recording_end(yoke_recording *recording) {
+    yk_dag_clear(&recording->plan);
+    for (size_t i = 0; i < recording->count; i++)
+        drop_step(recording, &recording->steps[i]);
+    if (recording->queue->recording == recording)
+        recording->queue->recording = NULL;
+    yk_queue_drop_handle(recording->queue);
+    LIST_REMOVE(recording, link);
+    pthread_mutex_destroy(&recording->lock);
+    free(recording->steps);
+    free(recording);
+}
+
+/* A step that promised to overwrite all of a buffer did so for the size that the buffer had then.
+ * Of a larger one it may leave some bytes alone, which must keep their values. */
+void yk_recorded_withdraw_promises(const yk_recorded *step, bool all) {
+    const yk_operation *operation = step->operation;
+    if (operation->request.kind == YK_OPERATION_COPY ||
+        operation->request.kind == YK_OPERATION_FILL)
+        return;
+    for (size_t i = 0, use = 0; i < step->request.count; i++) {
+        yoke_argument *argument = (yoke_argument *)&step->request.arguments[i];
+        if (!yk_is_access(argument))
+            continue;
+        const size_t size = use < operation->use_count ? operation->uses[use++].size : 0;
+        if (argument->kind == YOKE_ARGUMENT_OVERWRITES && argument->size == YOKE_WHOLE &&
+            (all || argument->value.buffer->size > size))
+            argument->kind = YOKE_ARGUMENT_UPDATES;
+    }
+}
+
+yoke_status yk_recording_replace(yoke_recording *recording, size_t index,
+                                 const yk_request *request) {
+    yk_operation *operation = NULL;
+    yk_recorded changed;
+    YK_TRY(yk_within(yk_validate(&recording->queue->list, request, &operation), "step %zu", index));
+    const yoke_status status = keep_step(operation, recording->steps[index].priority, &changed);
+    yk_operation_release(operation);
+    YK_TRY(status);
+    drop_step(recording, &recording->steps[index]);
+    recording->steps[index] = changed;
+    return YOKE_SUCCESS;
+}
+
+void yk_recording_swap(yoke_recording *recording, yoke_buffer *first, yoke_buffer *second) {
+    for (yk_recorded *step = recording->steps; step < recording->steps + recording->count; step++) {
+        bool changed = false;
+        for (size_t i = 0; i < step->request.count; i++) {
+            yoke_buffer **buffer = (yoke_buffer **)&step->request.arguments[i].value.buffer;
+            if (!yk_is_access(&step->request.arguments[i]) ||
+                (*buffer != first && *buffer != second))
+                continue;
+            (*buffer)->handles--;
+            *buffer = *buffer == first ? second : first;
+            (*buffer)->handles++;
+            changed = true;
+        }
+        step->swapped |= changed;
+        recording->current_at = changed ? 0 : recording->current_at;
+    }
+}
+
+/* So that a replay which is refused has submitted nothing. */
+static yoke_status validate_steps(yoke_recording *recording) {
+    const yk_worker_list *list = &recording->queue->list;
+    const uint64_t layout = list->scheduler->layout;
+    for (size_t i = 0; i < recording->count && recording->current_at != layout; i++) {
+        yk_recorded *step = &recording->steps[i];
+        if (!step->swapped && yk_operation_is_current(step->operation, list->scheduler))
+            continue;
+        yk_recorded_withdraw_promises(step, false);
+        yk_operation *operation = NULL;
+        YK_TRY(yk_within(yk_validate(list, &step->request, &operation), "step %zu", i));
+        yk_operation_release(step->operation);
+        step->operation = operation;
+        step->swapped = recording->planned = false;
+    }
+    recording->current_at = layout;
+    for (size_t i = 0;
+         i < recording->count && list->scheduler->blocking_holds && !recording->queue->recording;
+         i++)
+        YK_TRY(yk_within(yk_check_own_holds(recording->steps[i].operation), "step %zu", i));
+    return YOKE_SUCCESS;
+}
+
+/* Each nest of the new plan takes over the driver's graph of the one in its place in the old. */
+static yoke_status attach_driver_graphs(const yk_dag *made, const yk_dag *old) {
+    for (size_t i = 0, at = 0; i < made->count; i++) {
+        yk_nest *nest = made->steps[i].operation->nest;
+        if (!nest || !nest->worker)
+            continue;
+        while (at < old->count && !old->steps[at].operation->nest)
+            at++;
+        YK_TRY(yk_driver_graph_attach(nest,
+                                      at < old->count ? old->steps[at++].operation->nest : NULL));
+    }
+    return YOKE_SUCCESS;
+}
+
+static yoke_status make_plan(yoke_recording *recording) {
+    const yoke_queue *queue = recording->queue;
+    const yk_scheduler *scheduler = queue->list.scheduler;
+    const yk_pass_setting setting = {&queue->list, recording->tuned && !scheduler->observed &&
+                                                       !scheduler->checking && !queue->foreign};
+    yk_dag made = {0};
+    yoke_status status = YOKE_SUCCESS;
+    for (size_t i = 0; i < recording->count && !status; i++)
+        status = yk_dag_add(&made, &(yk_step){recording->steps[i].operation,
+                                              .priority = recording->steps[i].priority});
+    if (!status)
+        status = yk_passes_run(&setting, &made);
+    if (!status)
+        status = attach_driver_graphs(&made, &recording->plan);
+    yk_dag_clear(status ? &made : &recording->plan);
+    if (!status)
+        recording->plan = made;
+    recording->planned = !status;
+    return status;
+}
+
+/* Tuning is over once a whole replay asked for no measurement and none is outstanding. */
+static void note_tuning(yoke_recording *recording) {
+    const yk_scheduler *scheduler = recording->queue->list.scheduler;
+    recording->tuned = recording->tuning_replays >= MOST_TUNING_REPLAYS ||
+                       (recording->tuning_replays && !scheduler->measuring &&
+                        scheduler->measured == recording->measured_before);
+    recording->planned &= !recording->tuned;
+    recording->tuning_replays++;
+    recording->measured_before = scheduler->measured;
+}
+
+/* Whether to wait for the command to be placed could hold up steps that do not depend on it. An
+ * earlier run of the same nest holds up only what it would hold up step by step. */
+static bool holds_up(yk_ref ref, const yk_nest *nest) {
+    const yk_command *command = yk_live(ref);
+    if (!command || command->stage != YK_SUBMITTED)
+        return false;
+    const yk_operation *other = command->type->end ? yk_node_of(command)->operation : NULL;
+    return !other || !other->nest || other->nest->driver_graph != nest->driver_graph;
+}
+
+static bool is_held_up(const yk_access *access, const yk_nest *nest) {
+    YK_EACH_SEGMENT (segment, &access->buffer->order, access->begin, access->end) {
+        bool found = holds_up(segment->writer, nest);
+        for (size_t i = 0; access->writes && i < segment->readers.count; i++)
+            found |= holds_up(segment->readers.items[i], nest);
+        if (found)
+            return true;
+    }
+    return false;
+}
+
+static bool can_submit_whole(const yoke_queue *queue, const yk_operation *operation) {
+    const yk_nest *nest = operation->nest;
+    if (nest->driver_graph->refused ||
+        (operation->ordered && (queue->order_failure || holds_up(queue->last_ordered, nest))))
+        return false;
+    for (uint32_t i = 0; i < operation->access_count; i++) {
+        if (operation->accesses[i].buffer->unplaced && is_held_up(&operation->accesses[i], nest))
+            return false;
+    }
+    return true;
+}
+
+static yoke_status submit_step(yoke_queue *queue, const yk_step *step,
+                               const yoke_command_options *given) {
+    const yoke_command_options options = {.priority =
+                                              given->priority ? given->priority : step->priority,
+                                          .wait = given->wait,
+                                          .wait_count = given->wait_count};
+    return yk_submit(queue, step->operation, &(yk_submission){.options = &options});
+}
+
+static yoke_status submit_plan(yoke_queue *queue, const yk_dag *plan,
+                               const yoke_command_options *options) {
+    for (const yk_step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        const yk_nest *nest = step->operation->nest;
+        if (!nest || !nest->driver_graph || can_submit_whole(queue, step->operation)) {
+            YK_TRY(submit_step(queue, step, options));
+            continue;
+        }
+        for (size_t i = 0; i < nest->graph.count; i++)
+            YK_TRY(submit_step(queue, &nest->graph.steps[i], options));
+    }
+    return YOKE_SUCCESS;
+}
+
+/* With no step to wait for the events, the replay's own event would not follow them. */
+static yoke_status submit_nothing(yoke_queue *queue, const yoke_command_options *options) {
+    yk_step step = {0};
+    YK_TRY(yk_validate(&queue->list, &(yk_request){.kind = YK_OPERATION_EMPTY}, &step.operation));
+    const yoke_status status = submit_step(queue, &step, options);
+    yk_operation_release(step.operation);
+    return status;
+}
+
+yoke_status yk_recording_replay(yoke_recording *recording, const yoke_command_options *options) {
+    yoke_queue *queue = recording->queue;
+    YK_TRY(validate_steps(recording));
+    if (queue->recording) {
+        for (size_t i = 0; i < recording->count; i++)
+            YK_TRY(yk_recording_append(queue->recording, recording->steps[i].operation,
+                                       options->priority ? options->priority
+                                                         : recording->steps[i].priority));
+        return YOKE_SUCCESS;
+    }
+    if (!recording->tuned)
+        note_tuning(recording);
+    if (!recording->planned)
+        YK_TRY(make_plan(recording));
+    return recording->plan.count ? submit_plan(queue, &recording->plan, options)
+                                 : submit_nothing(queue, options);
+}
