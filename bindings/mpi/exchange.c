@@ -104,7 +104,7 @@ static yoke_status check_messages(yoke_mpi *mpi, exchange *all) {
 /* A direct receive over bytes that are also sent could not start until that send had finished. */
 static bool is_staged(const yoke_mpi *mpi, const exchange *all, size_t index) {
     return mpi->transfer == YOKE_MPI_TRANSFER_STAGED ||
-           (index < all->receive_count && all->in_place[index]);
+           (all->in_place && index < all->receive_count && all->in_place[index]);
 }
 
 static size_t staging_of(const yoke_mpi *mpi, const exchange *all, size_t index) {

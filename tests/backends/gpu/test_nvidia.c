@@ -1,5 +1,7 @@
 /* What only a real NVIDIA GPU can show. */
 #include "backends/cuda/api.h"
+#include "core/device/device.h"
+#include "core/program/kernel.h"
 #include "tests/backends/gpu/fixture.h"
 
 #include <dlfcn.h>
@@ -238,6 +240,70 @@ static void a_context_of_the_applications_own_stays_current(void **state) {
     assert_int_equal(destroy(own), 0);
 }
 
+/* Each step reads what other blocks of the step before wrote, and lets the next start at once. */
+static const yk_variant *early_step(const fixture *gpu) {
+    static const char source[] =
+        "extern \"C\" __global__ void step(int *to, const volatile int *from) {\n"
+        "    asm volatile(\"griddepcontrol.wait;\" ::: \"memory\");\n"
+        "    asm volatile(\"griddepcontrol.launch_dependents;\");\n"
+        "    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+        "    to[i] = from[gridDim.x * blockDim.x - 1 - i] + 1;\n"
+        "}\n";
+    const yoke_program_options options = {.size = sizeof options, .language = YOKE_LANGUAGE_CUDA};
+    yoke_program *program;
+    yoke_kernel *kernel;
+    const yk_variant *variant;
+    assert_ok(yoke_program_create(gpu->runtime, source, &options, &program));
+    assert_ok(yoke_kernel_create(program, "step", &kernel));
+    assert_ok(yk_kernel_variant(kernel, gpu->device, &variant));
+    return variant;
+}
+
+static void a_chain_of_launches_that_start_early_is_right(void **state) {
+    (void)state;
+    enum { STEPS = 100, SIZE = COUNT * sizeof(int) };
+    const fixture gpu = fixture_open("0");
+    assert_ok(yk_device_open(gpu.device));
+    if (!gpu.device->traits.early_starts) {
+        assert_ok(yoke_close(gpu.runtime));
+        skip_because("early starts need sm_90 and CUDA 12.3");
+    }
+    const yk_backend *backend = gpu.device->backend;
+    yk_value values[3] = {{YK_VALUE_MEMORY, .size = SIZE}, {YK_VALUE_MEMORY, .size = SIZE}};
+    for (size_t i = 0; i < 2; i++)
+        assert_ok(backend->alloc(gpu.device->context, YK_MEMORY_DEVICE, SIZE, &values[i].memory));
+    values[2] = values[0];
+    yk_launch launch = {early_step(&gpu)->function,
+                        1,
+                        {COUNT, 1, 1},
+                        .global = {COUNT, 1, 1},
+                        .group = {256, 1, 1},
+                        .value_count = 2};
+    static uint32_t before[STEPS];
+    static yk_graph_node nodes[STEPS + 1];
+    nodes[0] = (yk_graph_node){YK_WORK_FILL, .fill = {values[1].memory, SIZE, "", 1}};
+    for (uint32_t i = 0; i < STEPS; i++) {
+        before[i] = i;
+        launch.values = &values[i % 2];
+        nodes[i + 1] = (yk_graph_node){YK_WORK_LAUNCH, .launch = launch, &before[i], 1, true};
+    }
+    yk_graph *graph;
+    yk_stream *stream;
+    assert_ok(backend->graph_create(gpu.device->context, nodes, STEPS + 1, &graph));
+    assert_ok(backend->graph_update(graph, STEPS, &launch));
+    assert_ok(backend->stream_open(gpu.device->context, YK_STREAM_COMPUTE, NULL, &stream));
+    assert_ok(backend->graph_launch(stream, graph));
+    backend->stream_close(stream);
+    backend->graph_destroy(graph);
+    yoke_buffer *result;
+    assert_ok(yoke_buffer_wrap(gpu.runtime, gpu.device, values[1].memory.address, SIZE, &result));
+    assert_line(&gpu, result, 0, STEPS);
+    yoke_buffer_release(result);
+    backend->free(gpu.device->context, values[0].memory);
+    backend->free(gpu.device->context, values[1].memory);
+    assert_ok(yoke_close(gpu.runtime));
+}
+
 int main(void) {
     choose_backend("cuda");
     const struct CMUnitTest tests[] = {
@@ -245,6 +311,7 @@ int main(void) {
         cmocka_unit_test(the_properties_agree_with_nvidia_smi),
         cmocka_unit_test(ptx_runs_and_its_mistakes_carry_the_drivers_log),
         cmocka_unit_test(a_cubin_from_nvcc_runs),
+        cmocka_unit_test(a_chain_of_launches_that_start_early_is_right),
         cmocka_unit_test(a_context_of_the_applications_own_stays_current),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
