@@ -60,6 +60,10 @@ typedef enum yk_operator {
 
 unsigned yk_operand_count(yk_operator op);
 
+static inline uint64_t yk_all_ones(unsigned bits) {
+    return bits < 64 ? ((uint64_t)1 << bits) - 1 : UINT64_MAX;
+}
+
 #define YK_ARGUMENT_AT(parameter, offset) ((uint64_t)(parameter) << 32 | (offset))
 #define YK_ARGUMENT_PARAMETER(value) ((value) >> 32)
 #define YK_ARGUMENT_OFFSET(value) ((value)&UINT32_MAX)
