@@ -1,5 +1,6 @@
 sources += files('block.c', 'compiler.c', 'profile.c', 'runtime.c', 'warnings.c')
 subdir('base')
 subdir('device')
+subdir('facts')
 subdir('language')
 subdir('program')
