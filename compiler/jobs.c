@@ -1,5 +1,7 @@
 #include "compiler/jobs.h"
 
+#include "compiler/facts/facts.h"
+
 #include <llvm-c/BitWriter.h>
 #include <llvm/Config/llvm-config.h>
 
@@ -14,7 +16,13 @@ static cc_code (*const dialects[YK_DIALECT_GLSL + 1])(cc_kernel *kernel) = {
 static char version[] = "Clang " LLVM_VERSION_STRING;
 
 cc_program cc_analyse(const yk_source *source, const yk_hardware *machine) {
-    return cc_program_of(source, machine);
+    const cc_program program = cc_program_of(source, machine);
+    for (size_t i = 0; i < program.kernels.count; i++) {
+        cc_kernel *kernel = &program.kernels.items[i];
+        if (kernel->function)
+            kernel->signature.facts = cc_facts_of(kernel);
+    }
+    return program;
 }
 
 yk_image cc_outline_of(const cc_program *program) {
@@ -60,6 +68,7 @@ yk_image cc_code_of(cc_kernel *kernel) {
     if (!dialects[kernel->machine->dialect])
         cc_fail(YOKE_ERROR_UNSUPPORTED, "yoke-cc has no such dialect");
     const cc_code code = dialects[kernel->machine->dialect](kernel);
+    kernel->signature.facts = NULL; /* They are stored with the outline. */
     return (yk_image){.bytes = code.bytes,
                       .size = code.size,
                       .signatures = &kernel->signature,

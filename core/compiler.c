@@ -9,6 +9,7 @@ void yk_signature_clear(yk_signature *signature) {
     free(signature->name);
     free(signature->symbol);
     free(signature->refusal);
+    yk_facts_destroy(signature->facts);
 }
 
 void yk_image_clear(yk_image *image) {

@@ -2,6 +2,8 @@
 #ifndef YK_COMPILER_H
 #define YK_COMPILER_H
 
+#include "core/facts/facts.h"
+
 #include <yoke/yoke.h>
 
 struct yk_context;
@@ -65,6 +67,8 @@ typedef struct yk_signature {
     size_t required_group[3]; /* All 0, or all set. */
     uint32_t required_sub_group_size;
     uint32_t convention; /* Passed from a compiler to its backend; nobody else reads it. */
+    /* NULL for native code, and for text that only a driver has read. */
+    yk_facts *facts;
 } yk_signature;
 
 /* Everything in it is from malloc, and yk_image_clear frees it. */

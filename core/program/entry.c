@@ -40,6 +40,7 @@ static void write_signature(yk_writer *writer, const yk_signature *signature) {
         yk_write_integer(writer, parameter->read_only);
         yk_write_text(writer, parameter->name);
     }
+    yk_facts_write(writer, signature->facts);
 }
 
 void yk_image_write(yk_writer *writer, const yk_image *image) {
@@ -101,7 +102,8 @@ static yoke_status read_signature(yk_reader *reader, yk_signature *signature) {
     reader->malformed |= !signature->name || required % 3 != 0;
     signature->required_sub_group_size = (uint32_t)yk_read_integer(reader, UINT32_MAX);
     signature->convention = (uint32_t)yk_read_integer(reader, UINT32_MAX);
-    return read_parameters(reader, signature);
+    YK_TRY(read_parameters(reader, signature));
+    return yk_facts_read(reader, signature->parameter_count, &signature->facts);
 }
 
 /* With a NUL after it, since some images are text. */

@@ -9,6 +9,7 @@
 typedef struct found_code {
     yk_product *code;
     size_t index; /* Among the code's signatures. */
+    yk_facts *facts; /* The outline's. */
 } found_code;
 
 static yoke_status find_code(const yk_implementation *implementation, yoke_device *device,
@@ -25,7 +26,7 @@ static yoke_status find_code(const yk_implementation *implementation, yoke_devic
         if (!signature)
             return yk_product_lacks(program, product, implementation->name);
         const size_t index = (size_t)(signature - product->image.signatures);
-        *found = (found_code){product, index};
+        *found = (found_code){product, index, yk_form_is_plain(form) ? signature->facts : NULL};
         if (!product->image.outline_target && !yk_form_is_plain(form))
             return yoke_fail(YOKE_ERROR_UNSUPPORTED,
                              "only its driver has read it, so Yoke cannot rewrite it");
@@ -128,6 +129,7 @@ yoke_status yk_implementation_load(const yk_implementation *implementation, yoke
     YK_TRY(identify(implementation->program, found.code, implementation->name, &resolution->form,
                     &identity));
     resolution->signature = found.code->image.signatures[found.index];
+    resolution->signature.facts = found.facts;
     resolution->variant = (yk_variant){entry.function, &resolution->signature, entry.limits,
                                        identity, found.code->image.language};
     return YOKE_SUCCESS;
