@@ -14,6 +14,7 @@ foreach folder : [
   'backends/host', 'backends/opencl', 'backends/sim', 'backends/level_zero', 'backends/vulkan',
   'backends/contract',
   'compiler/builtins',
+  'compiler/facts',
   'scheduler/command', 'scheduler/policy', 'scheduler/binding',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'cli', 'examples', 'install',
   'fuzz',

@@ -74,15 +74,15 @@ static void study_touch(walk *all, cc_value instruction, const cc_touch *touch,
         if (!is_buffer(study, origin))
             continue;
         /* No item goes through a null pointer. */
-        cc_formula *is_this = origins->count == 1
-                                  ? cc_constant(1, true)
-                                  : cc_apply_number(YK_OP_EQUAL,
-                                                    cc_formula_at(study, pointer, CC_BASE, node),
-                                                    origin->number);
+        cc_formula *is_this =
+            origins->count == 1
+                ? cc_constant(1, true)
+                : cc_apply_number(YK_OP_EQUAL, cc_formula_at(study, pointer, CC_BASE, node),
+                                  origin->number);
         const cc_found_access access = {
             .plain = {.reads = touch->reads, .writes = touch->writes},
             .offset = cc_formula_at(study, pointer, CC_VALUE, node),
-            .size = cc_resize(cc_formula_at(study, touch->size, CC_VALUE, node), 64, false),
+            .size = cc_at_width(cc_formula_at(study, touch->size, CC_VALUE, node), 64, false),
             .condition = cc_apply(YK_OP_AND, cc_stage_of(study, node)->reached, is_this)};
         note_access(all, origin, instruction, access);
     }
@@ -133,14 +133,13 @@ static void study_origin(walk *all, const cc_origin *origin) {
     cc_map_put(&study->formulas[CC_BASE], origin->value, cc_constant(32, origin->number));
     if (!origin->escape || !is_buffer(study, origin))
         return;
-    const cc_found_access anywhere = {
-        .plain = {.parameter = (uint32_t)origin->parameter,
-                  .reads = true,
-                  .writes = cc_space_of(origin->value) != CC_CONSTANT,
-                  .line = line_of(all, origin->escape)},
-        .offset = cc_unknown(64, 0),
-        .size = cc_constant(64, 1),
-        .condition = cc_constant(1, true)};
+    const cc_found_access anywhere = {.plain = {.parameter = (uint32_t)origin->parameter,
+                                                .reads = true,
+                                                .writes = cc_space_of(origin->value) != CC_CONSTANT,
+                                                .line = line_of(all, origin->escape)},
+                                      .offset = cc_unknown(64, 0),
+                                      .size = cc_constant(64, 1),
+                                      .condition = cc_constant(1, true)};
     CC_PUSH(study->accesses, anywhere);
 }
 

@@ -14,7 +14,7 @@ static cc_formula *intern(shape wanted) {
     static struct {
         shape key;
         cc_formula *value;
-    } *made;
+    } * made;
     cc_formula *formula = hmget(made, wanted);
     if (formula)
         return formula;
@@ -133,8 +133,7 @@ static cc_formula *with_number(yk_operator op, cc_formula *first, cc_formula *nu
     case YK_OP_DIVIDE:
         return cc_is_number(number, 1) ? first : NULL;
     case YK_OP_SHIFT_LEFT:
-        return cc_apply(YK_OP_MULTIPLY, first,
-                        cc_apply(op, cc_constant(first->bits, 1), number));
+        return cc_apply(YK_OP_MULTIPLY, first, cc_apply(op, cc_constant(first->bits, 1), number));
     case YK_OP_AND:
     case YK_OP_MIN:
         return zero ? number : ones ? first : NULL;
@@ -195,9 +194,9 @@ static cc_formula *as_global_id(const cc_formula *product, const cc_formula *id)
         const unsigned group = is_id(product->operands[1], YK_OP_GROUP_ID, d);
         if (is_id(id, YK_OP_LOCAL_ID, d) && is_id(product->operands[group], YK_OP_GROUP_ID, d) &&
             is_id(product->operands[1 - group], YK_OP_LOCAL_SIZE, d))
-            return cc_resize(cc_apply(YK_OP_SUBTRACT, cc_leaf(YK_OP_GLOBAL_ID, 64, d),
-                                      cc_leaf(YK_OP_GLOBAL_OFFSET, 64, d)),
-                             id->bits, false);
+            return cc_at_width(cc_apply(YK_OP_SUBTRACT, cc_leaf(YK_OP_GLOBAL_ID, 64, d),
+                                        cc_leaf(YK_OP_GLOBAL_OFFSET, 64, d)),
+                               id->bits, false);
     }
     return NULL;
 }
@@ -220,7 +219,7 @@ cc_formula *cc_apply(yk_operator op, cc_formula *first, cc_formula *second) {
     return simpler ? simpler : intern((shape){op, bits, 0, {first, second}});
 }
 
-cc_formula *cc_resize(cc_formula *formula, unsigned bits, bool is_signed) {
+cc_formula *cc_at_width(cc_formula *formula, unsigned bits, bool is_signed) {
     const yk_operator op = bits < formula->bits ? YK_OP_TRUNCATE
                            : is_signed          ? YK_OP_SIGN_EXTEND
                                                 : YK_OP_ZERO_EXTEND;
@@ -230,7 +229,7 @@ cc_formula *cc_resize(cc_formula *formula, unsigned bits, bool is_signed) {
     if (formula->op == YK_OP_CONSTANT)
         return cc_constant(bits, is_signed ? (uint64_t)signed_value(formula) : formula->value);
     if (formula->op == op || formula->op == YK_OP_ZERO_EXTEND || (extended && op == YK_OP_TRUNCATE))
-        return cc_resize(formula->operands[0], bits, formula->op == YK_OP_SIGN_EXTEND);
+        return cc_at_width(formula->operands[0], bits, formula->op == YK_OP_SIGN_EXTEND);
     return intern((shape){op, bits, 0, {formula}});
 }
 
@@ -270,7 +269,7 @@ static cc_formula *rewrite_anew(cc_rewriting *rewriting, cc_formula *formula) {
     if (formula->op == YK_OP_COUNTER)
         return cc_counter(operands[0], formula->level);
     if (!operands[1])
-        return cc_resize(operands[0], formula->bits, formula->op == YK_OP_SIGN_EXTEND);
+        return cc_at_width(operands[0], formula->bits, formula->op == YK_OP_SIGN_EXTEND);
     return operands[2] ? cc_choose(operands[0], operands[1], operands[2])
                        : cc_apply(formula->op, operands[0], operands[1]);
 }

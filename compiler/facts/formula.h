@@ -30,7 +30,7 @@ cc_formula *cc_counter(cc_formula *last, unsigned level);
 
 /* An operator of two operands. */
 cc_formula *cc_apply(yk_operator op, cc_formula *first, cc_formula *second);
-cc_formula *cc_resize(cc_formula *formula, unsigned bits, bool is_signed);
+cc_formula *cc_at_width(cc_formula *formula, unsigned bits, bool is_signed);
 cc_formula *cc_choose(cc_formula *condition, cc_formula *if_true, cc_formula *if_false);
 
 static inline cc_formula *cc_apply_number(yk_operator op, cc_formula *first, uint64_t second) {
@@ -56,9 +56,9 @@ static inline cc_formula *cc_negated(const cc_formula *formula) {
 /* Replaces unknowns by their meanings, in the parts of formulas that have at least this level. */
 typedef struct cc_rewriting {
     unsigned level;
-    bool renews;        /* Other unknowns are replaced too, by new ones of `new_level`. */
+    bool renews; /* Other unknowns are replaced too, by new ones of `new_level`. */
     unsigned new_level;
-    cc_map done;        /* What was replaced by what. It may be given a start. */
+    cc_map done; /* What was replaced by what. It may be given a start. */
 } cc_rewriting;
 
 cc_formula *cc_rewrite(cc_rewriting *rewriting, cc_formula *formula);

@@ -12,7 +12,7 @@ typedef struct gathering {
     access_list kept;
     cc_map by_offset;
     cc_map steers;    /* The parts of offsets and sizes. */
-    cc_map concerns;  /* For a formula: 1 if no unknown in it steers, else 2. */
+    cc_map concerns;  /* For a formula: 1 if no unknown or counter in it steers, else 2. */
     cc_map pruned[2]; /* Conditions, and their opposites. */
     cc_formula *maybe;
     cc_map numbers; /* Of expressions, plus one. */
@@ -65,8 +65,8 @@ static void mark_steering(gathering *all, cc_formula *formula) {
 }
 
 static bool concerns_addresses(gathering *all, const cc_formula *formula) {
-    if (!formula->of_data || formula->op == YK_OP_UNKNOWN)
-        return formula->of_data && cc_map_get(&all->steers, formula);
+    if (formula->op == YK_OP_UNKNOWN || formula->op == YK_OP_COUNTER)
+        return cc_map_get(&all->steers, formula);
     if (!cc_map_get(&all->concerns, formula)) {
         bool concerns = false;
         for (unsigned i = 0; i < yk_operand_count(formula->op); i++)
@@ -93,7 +93,8 @@ static cc_formula *pruned(gathering *all, cc_formula *condition, bool negated) {
     } else if (condition->op == YK_OP_AND || condition->op == YK_OP_OR) {
         cc_formula *first = pruned(all, condition->operands[0], negated);
         cc_formula *second = pruned(all, condition->operands[1], negated);
-        cc_formula *sure_first = without_maybe(all, first), *sure_second = without_maybe(all, second);
+        cc_formula *sure_first = without_maybe(all, first),
+                   *sure_second = without_maybe(all, second);
         if ((condition->op == YK_OP_OR) != negated)
             result = cc_apply(YK_OP_OR, first, second);
         else if (sure_first == first && sure_second == second)

@@ -58,8 +58,9 @@ typedef struct line {
 static bool as_line(loop *in, cc_formula *formula, const cc_formula *unknown, unsigned bits,
                     line *found) {
     if (formula == unknown || is_fixed(in, formula)) {
-        *found = (line){formula == unknown ? cc_constant(bits, 0) : cc_resize(formula, bits, false),
-                        cc_constant(bits, formula == unknown)};
+        *found =
+            (line){formula == unknown ? cc_constant(bits, 0) : cc_at_width(formula, bits, false),
+                   cc_constant(bits, formula == unknown)};
         return true;
     }
     const yk_operator op = formula->op;
@@ -109,8 +110,9 @@ static cc_formula *shifted(loop *in, yk_operator op, cc_formula *start, uint64_t
         return NULL;
     in->geometric = true;
     cc_formula *passes = cc_apply_number(YK_OP_MIN, in->pass, start->bits / YK_MAX(amount, 1) + 1);
-    return cc_apply(op, start,
-                    cc_resize(cc_apply_number(YK_OP_MULTIPLY, passes, amount), start->bits, false));
+    return cc_apply(
+        op, start,
+        cc_at_width(cc_apply_number(YK_OP_MULTIPLY, passes, amount), start->bits, false));
 }
 
 static cc_formula *doubled_or_halved(loop *in, const cc_formula *variable, cc_formula *start,
@@ -153,7 +155,7 @@ static cc_formula *closed_form(loop *in, const cc_formula *variable, cc_formula 
                          cc_rewrite(&earlier, next));
     }
     return cc_apply(YK_OP_ADD, start,
-                    cc_apply(YK_OP_MULTIPLY, cc_resize(times, start->bits, false), step));
+                    cc_apply(YK_OP_MULTIPLY, cc_at_width(times, start->bits, false), step));
 }
 
 static void solve_variables(loop *in) {
@@ -176,8 +178,8 @@ static void solve_variables(loop *in) {
 
 /* ---- The last pass ---- */
 
-/* A value that goes on while it is below a limit, or at most the limit. One that must stay above its
- * limit is the same with all bits flipped. */
+/* A value that goes on while it is below a limit, or at most the limit. One that must stay above
+ * its limit is the same with all bits flipped. */
 typedef struct climb {
     cc_formula *start, *step, *limit;
     cc_formula *top; /* Past this it would wrap. */
@@ -196,8 +198,8 @@ static bool as_climb(loop *in, cc_formula *value, bool falls, climb *found) {
         return false;
     const uint64_t most = yk_all_ones(narrow->bits - is_signed);
     const uint64_t least = is_signed && signed_test ? ~most : 0;
-    found->start = cc_resize(course.base, value->bits, is_signed);
-    found->step = cc_resize(course.factor, value->bits, true);
+    found->start = cc_at_width(course.base, value->bits, is_signed);
+    found->step = cc_at_width(course.factor, value->bits, true);
     found->top = cc_constant(value->bits, falls ? ~least : most);
     found->starts_well = is_signed && !signed_test
                              ? cc_not(cc_apply_number(YK_OP_LESS_SIGNED, found->start, 0))
@@ -213,20 +215,22 @@ static bool as_climb(loop *in, cc_formula *value, bool falls, climb *found) {
 
 static cc_formula *end_of_climb(const loop *in, climb up) {
     cc_formula *limit = is_fixed(in, up.limit) ? up.limit : up.top;
-    cc_formula *enters = up.strict ? cc_apply(up.less, up.start, limit)
-                                   : cc_not(cc_apply(up.less, limit, up.start));
+    cc_formula *enters =
+        up.strict ? cc_apply(up.less, up.start, limit) : cc_not(cc_apply(up.less, limit, up.start));
     cc_formula *safe_limit =
         cc_apply_number(YK_OP_ADD, cc_apply(YK_OP_SUBTRACT, up.top, up.step), up.strict);
     cc_formula *rises = cc_apply(YK_OP_LESS_SIGNED, cc_constant(up.step->bits, 0), up.step);
-    const bool always_safe = safe_limit == cc_constant(limit->bits, yk_all_ones(limit->bits) >>
-                                                                        (up.less != YK_OP_LESS));
-    cc_formula *safe = always_safe ? cc_constant(1, true) : cc_not(cc_apply(up.less, safe_limit, limit));
+    const bool always_safe =
+        safe_limit == cc_constant(limit->bits, yk_all_ones(limit->bits) >> (up.less != YK_OP_LESS));
+    cc_formula *safe =
+        always_safe ? cc_constant(1, true) : cc_not(cc_apply(up.less, safe_limit, limit));
     cc_formula *distance =
         cc_apply_number(YK_OP_SUBTRACT, cc_apply(YK_OP_SUBTRACT, limit, up.start), up.strict);
     cc_formula *passes = cc_apply_number(
-        YK_OP_ADD, cc_resize(cc_apply(YK_OP_DIVIDE, distance, up.step), 64, false), 1);
-    cc_formula *last = cc_choose(cc_apply(YK_OP_AND, cc_apply(YK_OP_AND, rises, up.starts_well), safe),
-                                 passes, cc_spare(64, in->level - 1));
+        YK_OP_ADD, cc_at_width(cc_apply(YK_OP_DIVIDE, distance, up.step), 64, false), 1);
+    cc_formula *last =
+        cc_choose(cc_apply(YK_OP_AND, cc_apply(YK_OP_AND, rises, up.starts_well), safe), passes,
+                  cc_spare(64, in->level - 1));
     last = cc_choose(enters, last, cc_constant(64, 0));
     return limit == up.limit ? last : cc_apply(YK_OP_MIN, last, cc_unknown(64, in->level - 1));
 }
@@ -246,16 +250,16 @@ static cc_formula *end_of_approach(loop *in, const cc_formula *equal) {
     if (!is_line(in, cc_apply(YK_OP_SUBTRACT, equal->operands[0], equal->operands[1]), in->pass,
                  &gap))
         return NULL;
-    cc_formula *sign = cc_choose(cc_apply_number(YK_OP_LESS_SIGNED, gap.factor, 0),
-                                 cc_constant(gap.base->bits, UINT64_MAX),
-                                 cc_constant(gap.base->bits, 1));
+    cc_formula *sign =
+        cc_choose(cc_apply_number(YK_OP_LESS_SIGNED, gap.factor, 0),
+                  cc_constant(gap.base->bits, UINT64_MAX), cc_constant(gap.base->bits, 1));
     cc_formula *step = cc_apply(YK_OP_MULTIPLY, gap.factor, sign);
     cc_formula *distance =
         cc_apply_number(YK_OP_MULTIPLY, cc_apply(YK_OP_MULTIPLY, gap.base, sign), UINT64_MAX);
-    cc_formula *lands = cc_apply(
-        YK_OP_AND, cc_not(cc_apply_number(YK_OP_EQUAL, step, 0)),
-        cc_apply_number(YK_OP_EQUAL, cc_apply(YK_OP_REMAINDER, distance, step), 0));
-    return cc_choose(lands, cc_resize(cc_apply(YK_OP_DIVIDE, distance, step), 64, false),
+    cc_formula *lands =
+        cc_apply(YK_OP_AND, cc_not(cc_apply_number(YK_OP_EQUAL, step, 0)),
+                 cc_apply_number(YK_OP_EQUAL, cc_apply(YK_OP_REMAINDER, distance, step), 0));
+    return cc_choose(lands, cc_at_width(cc_apply(YK_OP_DIVIDE, distance, step), 64, false),
                      cc_spare(64, in->level - 1));
 }
 

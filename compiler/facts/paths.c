@@ -54,7 +54,8 @@ void cc_study_flow(cc_study *study) {
     for (size_t at = order->count; at-- > 0;) {
         const cc_node *node = order->items[at];
         cc_stage *stage = &study->stages[at];
-        stage->follower = stage->inner_follower = follower_of(study, node->loop, node, at + 1, false);
+        stage->follower = stage->inner_follower =
+            follower_of(study, node->loop, node, at + 1, false);
         if (is_header(node))
             stage->follower = follower_of(study, node->outer, node, node->loop_end, true);
     }
@@ -77,8 +78,10 @@ static cc_formula *switch_leads(cc_study *study, const cc_node *from, const cc_n
     cc_formula *matches = cc_constant(1, false);
     for (unsigned i = 1; i < from->successors.count; i++) {
         if ((from->successors.items[i] == to) != by_default)
-            matches = cc_apply(YK_OP_OR, matches,
-                               cc_apply_number(YK_OP_EQUAL, value, cc_case_value(branch, i)));
+            matches =
+                cc_apply(YK_OP_OR, matches,
+                         cc_apply(YK_OP_EQUAL, value,
+                                  cc_formula_at(study, cc_case_value(branch, i), CC_VALUE, from)));
     }
     return by_default ? cc_not(matches) : matches;
 }

@@ -2,8 +2,9 @@
  * and private arrays that are filled before they are read. */
 #include "compiler/facts/study.h"
 
-/* A table that is read at an index that varies becomes a choice among its entries, if it has no more
- * than the first limit. Up to the second, a constant one still gives its least and its greatest. */
+/* A table that is read at an index that varies becomes a choice among its entries, if it has no
+ * more than the first limit. Up to the second, a constant one still gives its least and its
+ * greatest. */
 enum { MOST_ENTRIES = 128, MOST_SCANNED = 1 << 16, MOST_STORES = 256 };
 
 /* What an instruction wrote at a fixed place in a private array. */
@@ -49,7 +50,8 @@ void cc_study_store(cc_study *study, cc_value instruction, const cc_touch *touch
     if (offset->op != YK_OP_CONSTANT || offset->value > origin->size ||
         !LLVMIsAConstantInt(touch->size))
         return;
-    store made = {.node = node, .offset = offset->value, .size = LLVMConstIntGetZExtValue(touch->size)};
+    store made = {
+        .node = node, .offset = offset->value, .size = LLVMConstIntGetZExtValue(touch->size)};
     cc_value first = LLVMGetOperand(instruction, 0);
     if (cc_opcode(instruction) == LLVMStore && cc_kind(first) == LLVMIntegerTypeKind)
         made.value = cc_formula_at(study, first, CC_VALUE, node);

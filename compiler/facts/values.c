@@ -90,8 +90,8 @@ static cc_formula *compare(LLVMIntPredicate predicate, bool of_pointers, cc_form
     }
 }
 
-/* Whether a pointer's formula is its distance from one known origin, as it is not if it may be null.
- * Inside a loop the base may not be known yet; then the pointer must move by steps alone. */
+/* Whether a pointer's formula is its distance from one known origin, as it is not if it may be
+ * null. Inside a loop the base may not be known yet; then the pointer must move by steps alone. */
 static const cc_origin *sure_origin(const place *at, unsigned index) {
     cc_value pointer = LLVMGetOperand(at->instruction, index);
     const cc_origin *origin = cc_only_origin(&at->study->origins, pointer);
@@ -117,7 +117,7 @@ static cc_formula *difference(const place *at) {
             sure_origin(&sides[i], 0) != sure_origin(&sides[0], 0))
             return apply(at, YK_OP_SUBTRACT);
     }
-    return cc_resize(
+    return cc_at_width(
         cc_apply(YK_OP_SUBTRACT, operand(&sides[0], 0, CC_VALUE), operand(&sides[1], 0, CC_VALUE)),
         cc_bits(LLVMTypeOf(at->instruction)), true);
 }
@@ -130,14 +130,14 @@ static cc_formula *element_offset(const place *at) {
         cc_formula *index = cc_formula_at(at->study, term->index, CC_VALUE, at->node);
         offset = cc_apply(
             YK_OP_ADD, offset,
-            cc_apply_number(YK_OP_MULTIPLY, cc_resize(index, 64, true), (uint64_t)term->stride));
+            cc_apply_number(YK_OP_MULTIPLY, cc_at_width(index, 64, true), (uint64_t)term->stride));
     }
     return cc_apply_number(YK_OP_ADD, offset, (uint64_t)address.offset);
 }
 
 static cc_formula *at_most(const place *at, cc_formula *bound) {
     const unsigned bits = cc_bits(LLVMTypeOf(at->instruction));
-    return cc_apply(YK_OP_MIN, cc_unknown(bits, at->level), cc_resize(bound, bits, false));
+    return cc_apply(YK_OP_MIN, cc_unknown(bits, at->level), cc_at_width(bound, bits, false));
 }
 
 static cc_formula *items_in_group(void) {
@@ -232,7 +232,7 @@ static cc_formula *formula_of(const place *at, cc_aspect aspect, unsigned bits) 
     case LLVMTrunc:
     case LLVMZExt:
     case LLVMSExt:
-        return cc_resize(operand(at, 0, aspect), bits, opcode == LLVMSExt);
+        return cc_at_width(operand(at, 0, aspect), bits, opcode == LLVMSExt);
     case LLVMSub:
         return difference(at);
     case LLVMICmp:

@@ -71,6 +71,8 @@ cc_values cc_instructions(cc_value function);
 /* The global variables that a function uses, directly or through constants, each after those that
  * its initial value names. */
 cc_values cc_globals_of(cc_value function);
+/* The constant for which a switch goes to this successor, which is not the first. */
+cc_value cc_case_value(cc_value branch, unsigned successor);
 /* "file:line" in the user's source, or NULL if the instruction has none. */
 const char *cc_place(cc_value instruction);
 

@@ -2,6 +2,7 @@
 #include "compiler/ir/ir.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <llvm/Config/llvm-config.h>
 
 const char *cc_name(cc_value value) {
     size_t length = 0;
@@ -81,6 +82,14 @@ cc_values cc_globals_of(cc_value function) {
     }
     cc_map_clear(&seen);
     return found;
+}
+
+cc_value cc_case_value(cc_value branch, unsigned successor) {
+#if LLVM_VERSION_MAJOR >= 22
+    return LLVMGetSwitchCaseValue(branch, successor);
+#else
+    return LLVMGetOperand(branch, 2 * successor);
+#endif
 }
 
 const char *cc_place(cc_value instruction) {

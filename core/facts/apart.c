@@ -94,7 +94,8 @@ static bool solvable(equation *asked, unsigned from, yk_span target, bool differ
         return false;
     for (yk_wide value = YK_MAX(least, next->span.low); value <= YK_MIN(most, next->span.high);
          value++) {
-        const yk_span left = {target.low - value * next->factor, target.high - value * next->factor};
+        const yk_span left = {target.low - value * next->factor,
+                              target.high - value * next->factor};
         if (++asked->tries > MOST_TRIES ||
             solvable(asked, from + 1, left, differ || (next->is_id && value)))
             return true;

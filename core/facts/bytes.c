@@ -46,8 +46,7 @@ static bool nest(yk_block *block, yk_repeat repeat) {
 
 /* The least block of one level that holds the repeated block. */
 static void nest_loosely(yk_block *block, yk_repeat repeat) {
-    const int64_t reach =
-        yk_block_extent(block) - block->size + repeat.stride * (repeat.count - 1);
+    const int64_t reach = yk_block_extent(block) - block->size + repeat.stride * (repeat.count - 1);
     int64_t step = repeat.stride;
     for (unsigned i = 0; i < block->level_count; i++)
         step = yk_common_divisor(step, block->levels[i].stride);
@@ -112,7 +111,8 @@ static bool merge_along(const axis *axes, unsigned count, unsigned along, int64_
     merged->size = 1;
     merged->level_count = 0;
     for (unsigned i = 0; i < count; i++) {
-        const int64_t length = YK_MAX(axes[i].low_count, (i == along ? steps : 0) + axes[i].high_count);
+        const int64_t length =
+            YK_MAX(axes[i].low_count, (i == along ? steps : 0) + axes[i].high_count);
         if ((i != along && axes[i].low_count != axes[i].high_count) ||
             !nest(merged, (yk_repeat){axes[i].stride, length}))
             return false;
@@ -139,8 +139,9 @@ static bool merge(const yk_block *low, const yk_block *high, yk_block *merged) {
 static bool absorb(yk_block *block, const yk_block *other) {
     const yk_block *low = other->start < block->start ? other : block;
     const yk_block *high = low == other ? block : other;
-    const int64_t reach = YK_MAX(low->level_count ? low->levels[low->level_count - 1].stride : 0,
-                                 high->level_count ? high->levels[high->level_count - 1].stride : 0);
+    const int64_t reach =
+        YK_MAX(low->level_count ? low->levels[low->level_count - 1].stride : 0,
+               high->level_count ? high->levels[high->level_count - 1].stride : 0);
     yk_block merged;
     if (high->start - end_of(low) > reach)
         return false;
@@ -224,7 +225,8 @@ static yoke_status write_out(const adding *to, int64_t start, int64_t size, yk_r
     yoke_status status = YOKE_SUCCESS;
     which->count = 1;
     for (int64_t i = 0; i < copies && !status; i++)
-        status = add_sorted(to, start + i * which->stride, size, repeats, count, most_copies / copies);
+        status =
+            add_sorted(to, start + i * which->stride, size, repeats, count, most_copies / copies);
     which->count = copies;
     return status;
 }

@@ -60,7 +60,8 @@ bool yk_bytes_hold(const yk_bytes *outer, const yk_bytes *inner);
 
 /* Writes sorted, separate intervals that hold the whole set, at most `most` (at least 1) of them,
  * and returns their number. Gaps of fewer than `gap` bytes are closed. `exact` may be NULL; it is
- * cleared if a byte may have been added. The time depends on `most` and on the blocks, not on their runs. */
+ * cleared if a byte may have been added. The time depends on `most` and on the blocks, not on their
+ * runs. */
 size_t yk_bytes_cover(const yk_bytes *bytes, uint64_t gap, size_t most, yk_interval *intervals,
                       bool *exact);
 

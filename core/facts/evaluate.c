@@ -257,7 +257,8 @@ static bool shift(yk_evaluation *evaluation, const yk_expression *of, yk_sum *re
     if (all_out == YK_WISHED || (all_out == YK_NO && yk_sum_pin(piece, &amount)))
         return false;
     const bool fixed = all_out == YK_YES || !amount.count;
-    const yk_wide power = yk_power(all_out == YK_YES || !fixed ? of->bits : (unsigned)amount.constant);
+    const yk_wide power =
+        yk_power(all_out == YK_YES || !fixed ? of->bits : (unsigned)amount.constant);
     if (of->op == YK_OP_SHIFT_LEFT) {
         if (!fixed)
             return any_result(evaluation, of, result);
@@ -399,7 +400,10 @@ static bool equal(yk_evaluation *evaluation, const yk_expression *of, yk_sum *re
     if (not_below == YK_NO || not_below == YK_WISHED)
         return verdict_result(evaluation, not_below, result);
     const yk_verdict above = yk_sum_reaches(piece, &difference, 1);
-    return verdict_result(evaluation, above == YK_NO ? not_below : above == YK_YES ? YK_NO : above,
+    return verdict_result(evaluation,
+                          above == YK_NO    ? not_below
+                          : above == YK_YES ? YK_NO
+                                            : above,
                           result);
 }
 
@@ -479,7 +483,8 @@ static bool operate(yk_evaluation *evaluation, const yk_expression *of, yk_sum *
     }
 }
 
-/* ---- The order of evaluation. It recurses, so the large sums stay in functions of their own. ---- */
+/* ---- The order of evaluation. It recurses, so the large sums stay in functions of their own. ----
+ */
 
 static __attribute__((noinline)) bool compute(yk_evaluation *evaluation, uint32_t index) {
     const yk_expression *expression = expression_at(evaluation, index);

@@ -122,8 +122,8 @@ yoke_status yk_explore(const yk_situation *situation, const yk_visitor *visitor)
     for (size_t d = 0; d < 3 && !status; d++)
         piece->variables[d].whole = visitor->whole_ids;
     /* What the earlier conditions leave of their share goes to the later ones. */
-    const size_t share = (FREE_STEPS + STEPS_AN_EXPRESSION * facts->expression_count) /
-                         (facts->access_count + 1);
+    const size_t share =
+        (FREE_STEPS + STEPS_AN_EXPRESSION * facts->expression_count) / (facts->access_count + 1);
     state.most_steps = FREE_STEPS;
     for (size_t first = 0, end = 0; first < facts->access_count && !piece->status; first = end) {
         while (end < facts->access_count &&

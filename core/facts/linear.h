@@ -4,9 +4,9 @@
  * An *exact* variable, such as an id, takes every value of its interval, in every combination with
  * the others. A *loose* one stands for a value of which only the interval is known.
  *
- * Where an answer is not the same all over the piece, a function here makes a *wish*: that the piece
- * be cut in two, or that a variable be written as a quotient and a remainder. Whoever leads the
- * search grants it and asks again. When wishes are not allowed, answers are loose instead. */
+ * Where an answer is not the same all over the piece, a function here makes a *wish*: that the
+ * piece be cut in two, or that a variable be written as a quotient and a remainder. Whoever leads
+ * the search grants it and asks again. When wishes are not allowed, answers are loose instead. */
 #ifndef YK_LINEAR_H
 #define YK_LINEAR_H
 
@@ -105,7 +105,8 @@ yk_verdict yk_sum_reaches(yk_piece *piece, const yk_sum *sum, yk_wide bound);
 bool yk_sum_divide(yk_piece *piece, const yk_sum *sum, yk_wide divisor, yk_sum *quotient,
                    yk_sum *remainder);
 
-/* Wishes for a step towards making the sum constant, if few pieces do that. Returns whether it did. */
+/* Wishes for a step towards making the sum constant, if few pieces do that. Returns whether it did.
+ */
 bool yk_sum_pin(yk_piece *piece, const yk_sum *sum);
 
 #endif

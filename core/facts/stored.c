@@ -27,8 +27,8 @@ void yk_facts_write(yk_writer *writer, const yk_facts *facts) {
     yk_write_integer(writer, facts->access_count);
     for (size_t i = 0; i < facts->access_count; i++) {
         const yk_kernel_access *access = &facts->accesses[i];
-        const uint64_t fields[] = {access->parameter, access->reads,     access->writes,
-                                   access->offset,    access->size,      access->condition,
+        const uint64_t fields[] = {access->parameter, access->reads, access->writes,
+                                   access->offset,    access->size,  access->condition,
                                    access->line};
         for (size_t field = 0; field < YK_COUNT(fields); field++)
             yk_write_integer(writer, fields[field]);
