@@ -1,12 +1,13 @@
 #include "compiler/jobs.h"
 
 #include "compiler/facts/facts.h"
+#include "compiler/host/host.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm/Config/llvm-config.h>
 
 static cc_code (*const dialects[YK_DIALECT_GLSL + 1])(cc_kernel *kernel) = {
-    [YK_DIALECT_HOST] = NULL,
+    [YK_DIALECT_HOST] = cc_emit_host,
 
     [YK_DIALECT_CUDA] = NULL,
 

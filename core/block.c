@@ -15,14 +15,14 @@ typedef struct hidden_range {
     uint32_t local_bytes : 30; /* Only the host reads it. */
 } hidden_range;
 
-enum { MAX_PIECE_BITS = 31, MIN_LOCAL_ALIGNMENT = 16, MAX_LOCAL_BYTES = (1 << 30) - 1 };
+enum { MAX_PIECE_BITS = 31, MIN_LOCAL_ALIGNMENT = 16 };
 
 static size_t align_up(size_t size, size_t alignment) {
     return (size + alignment - 1) & ~(alignment - 1);
 }
 
 /* No type in an array of this size can need more alignment than the size has. */
-static uint64_t place_local(size_t size, size_t *total) {
+uint64_t yk_place_local(size_t size, size_t *total) {
     const size_t natural = size & (~size + 1);
     const size_t offset = align_up(
         *total, YK_MIN(YK_MAX(natural, (size_t)MIN_LOCAL_ALIGNMENT), (size_t)YK_LOCAL_ALIGNMENT));
@@ -45,7 +45,7 @@ static void pack_arguments(const yk_signature *signature, const yk_launch *launc
             continue;
         }
         const uint64_t word = value->kind == YK_VALUE_LOCAL
-                                  ? place_local(value->size, &block->local_bytes)
+                                  ? yk_place_local(value->size, &block->local_bytes)
                                   : (uintptr_t)value->memory.address + value->memory.offset;
         at = align_up(at, sizeof word);
         memcpy(block->bytes + at, &word, sizeof word);
@@ -127,25 +127,4 @@ bool yk_grid_next(const yk_launch *launch, yk_block *block, yk_grid *grid) {
         grid->done[d] = 0;
     }
     return false;
-}
-
-void yk_host_pack(const yk_signature *signature, const yk_launch *launch, yk_block *block) {
-    hidden_range range = {.dimensions = launch->dimensions & 3};
-    for (int d = 0; d < 3; d++) {
-        range.first[d] = launch->first[d];
-        range.count[d] = signature->nd_range ? groups_of(launch, d) : launch->count[d];
-        range.global[d] = launch->global[d];
-        range.offset[d] = launch->offset[d];
-        range.group[d] = (uint32_t)launch->group[d];
-    }
-    pack_arguments(signature, launch, block);
-    range.local_bytes = block->local_bytes & MAX_LOCAL_BYTES;
-    memcpy(block->bytes, &range, sizeof range);
-}
-
-size_t yk_host_work(const yk_signature *signature, const yk_launch *launch) {
-    size_t work = 1;
-    for (int d = 0; d < 3; d++)
-        work *= signature->nd_range ? groups_of(launch, d) : launch->count[d];
-    return work;
 }

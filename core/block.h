@@ -28,7 +28,7 @@ static inline yk_opencl_range yk_opencl_range_of(const yk_launch *launch) {
     return range;
 }
 
-/* ---- Translated kernels: CUDA, HIP and the host ----
+/* ---- Translated kernels: CUDA and HIP ----
  *
  * The entry is signature->symbol. It takes one block: the range, then each argument at its own
  * alignment. Memory is its address plus its offset; a sized local argument is its place in the
@@ -42,7 +42,10 @@ typedef struct yk_block {
     _Alignas(16) unsigned char bytes[YK_BLOCK_SIZE];
 } yk_block;
 
-/* CUDA and HIP. The kernel has one parameter, and a launch is one driver launch for each piece:
+/* Gives a sized local argument its offset in dynamic local memory, and adds it to the total. */
+uint64_t yk_place_local(size_t size, size_t *total);
+
+/* The kernel has one parameter, and a launch is one driver launch for each piece:
  *
  *     yk_block block;
  *     yk_grid grid;
@@ -66,39 +69,5 @@ yoke_status yk_grid_start(const yk_signature *signature, const yk_launch *launch
 
 /* Moves the block and the grid on to the next piece; false if there is none. */
 bool yk_grid_next(const yk_launch *launch, yk_block *block, yk_grid *grid);
-
-/* The host. The image is a shared object, and the symbol is a yk_host_entry. A launch is
- * yk_host_work() units of work, numbered from 0: the indices of a range kernel, dimension 0 fastest
- * (its group size is ignored), or the groups of an nd-range kernel. Any thread may run any run
- * [begin, end) of them. The entry switches between the work-items of a group itself, at barriers,
- * with the worker's stacks and Boost.Context's two functions. */
-
-/* The sub-group sizes that a kernel may require, for the device's description, and the size that
- * it gets otherwise. */
-#define YK_HOST_SUB_GROUP_SIZES 1, 2, 4, 8, 16, 32, 64
-enum { YK_HOST_SUB_GROUP_SIZE = 8, YK_HOST_MAX_GROUP_SIZE = 1024 };
-
-/* One thread's own memory. The prelude has the same struct. */
-typedef struct yk_host_worker {
-    void *local;  /* block.local_bytes, aligned to YK_LOCAL_ALIGNMENT. */
-    void *stacks; /* yk_host_stack_size() for each work-item of a group, end to end. */
-    size_t stack_size;
-    void (*make_fcontext)(void); /* The addresses of libboost_context's functions. */
-    void (*jump_fcontext)(void);
-} yk_host_worker;
-
-/* `block` is a yk_block's bytes, or a copy of them that is aligned to 8. */
-typedef void (*yk_host_entry)(const void *block, const yk_host_worker *worker, size_t begin,
-                              size_t end);
-
-void yk_host_pack(const yk_signature *signature, const yk_launch *launch, yk_block *block);
-
-size_t yk_host_work(const yk_signature *signature, const yk_launch *launch);
-
-/* A multiple of 4096, from the compiler's own count of the frames, so stacks need no guard pages.
- * 0 for a kernel that never waits for another work-item: it needs no stacks. */
-static inline size_t yk_host_stack_size(const yk_signature *signature) {
-    return (size_t)signature->convention * 4096;
-}
 
 #endif

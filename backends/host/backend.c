@@ -1,5 +1,5 @@
 /* The host: kernels and C functions on a pool of threads, in ordinary memory. */
-#include "backends/host/compiler/compiler.h"
+#include "backends/host/compiler.h"
 #include "backends/host/describe.h"
 #include "backends/host/pages.h"
 #include "backends/host/stream.h"

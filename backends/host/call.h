@@ -2,11 +2,12 @@
 #ifndef YK_HOST_CALL_H
 #define YK_HOST_CALL_H
 
+#include "backends/host/entry.h"
 #include "core/block.h"
 
-/* Either `entry` or `plain.function` is set. */
+/* Either `code` or `plain.function` is set. */
 typedef struct yk_host_function {
-    yk_host_entry entry;
+    const yk_host_code *code;
     yk_function_image plain;
     const yk_signature *signature;
     _Atomic float unit_ns; /* What a unit of its work has taken lately; 0 before the first. */
@@ -18,21 +19,19 @@ yoke_status yk_host_function_of(yk_module *module, const yk_signature *signature
                                 yk_function **function, yk_function_limits *limits);
 void yk_host_unload(yk_module *module);
 
-/* A C function's launch: `arguments` has the pointers, and then the values that some point to. */
-typedef struct yk_plain_call {
-    yoke_chunk range;
-    void *arguments[YOKE_MAX_ARGUMENTS * 3 + YOKE_MAX_VALUE_BYTES / sizeof(void *)];
-} yk_plain_call;
+/* A C function's arguments: the pointers, and then the values that some point to. */
+typedef void *yk_plain_arguments[YOKE_MAX_ARGUMENTS * 3 + YOKE_MAX_VALUE_BYTES / sizeof(void *)];
 
-/* It may point into itself, so it cannot be moved. */
+/* It may point into itself, so it cannot be moved. Any thread may run any run of its units, which
+ * are numbered from 0 with dimension 0 fastest. */
 typedef struct yk_host_call {
     yk_host_function *function;
-    size_t units;       /* Indices of a range kernel, or groups of an nd-range kernel. */
-    size_t row;         /* The units along dimension 0, if they are indices; else 1. */
-    size_t stack_bytes; /* For the work-items of one group. */
+    size_t units;    /* Indices of a range kernel, or groups of an nd-range kernel. */
+    size_t row;      /* The units along dimension 0, if they are indices; else 1. */
+    yk_host_box box; /* Its origin and span are the whole launch's. */
     union {
-        yk_block block;
-        yk_plain_call plain;
+        yk_plain_arguments pointers;
+        unsigned char bytes[YK_BLOCK_SIZE + YOKE_MAX_ARGUMENTS * YK_HOST_ARGUMENT_ALIGNMENT];
     };
 } yk_host_call;
 

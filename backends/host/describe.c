@@ -1,10 +1,10 @@
 #include "backends/host/describe.h"
 
-#include "backends/host/compiler/compiler.h"
+#include "backends/host/compiler.h"
+#include "backends/host/entry.h"
 #include "backends/host/thread_pool.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
-#include "core/block.h"
 
 #include <errno.h>
 #include <hwloc.h>

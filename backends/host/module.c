@@ -84,21 +84,22 @@ yoke_status yk_host_load(yk_context *context, const yk_image *image, yk_module *
 yoke_status yk_host_function_of(yk_module *module, const yk_signature *signature,
                                 yk_function **function, yk_function_limits *limits) {
     host_module *host = (host_module *)module;
-    const char *symbol = signature->symbol ? signature->symbol : signature->name;
-    void *address = host->library ? dlsym(host->library, symbol) : NULL;
-    if (host->library && !address)
-        return yoke_fail(YOKE_ERROR_DRIVER, "the built kernels lack the entry %s", symbol);
+    const yk_host_code *code = host->library ? dlsym(host->library, YK_HOST_CODE_SYMBOL) : NULL;
+    if (host->library && !code)
+        return yoke_fail(YOKE_ERROR_DRIVER, "the stored code of %s is no kernel", signature->name);
     yk_host_function *made = malloc(sizeof *made);
     if (!made)
         return yk_out_of_memory();
-    *made =
-        (yk_host_function){.plain = host->plain, .signature = signature, .next = host->functions};
-    memcpy(&made->entry, &address, sizeof address);
+    *made = (yk_host_function){
+        .code = code, .plain = host->plain, .signature = signature, .next = host->functions};
     while (!atomic_compare_exchange_weak(&host->functions, &made->next, made))
         continue;
     const uint32_t required = signature->required_sub_group_size;
     *limits = (yk_function_limits){.max_group_size = YK_HOST_MAX_GROUP_SIZE,
-                                   .sub_group_size = required ? required : YK_HOST_SUB_GROUP_SIZE};
+                                   .group_multiple = code ? code->versions[0].width : 1,
+                                   .sub_group_size = required ? required : YK_HOST_SUB_GROUP_SIZE,
+                                   .local_bytes = code ? code->declared_local_bytes : 0,
+                                   .private_bytes = code ? code->private_bytes : 0};
     *function = (yk_function *)made;
     return YOKE_SUCCESS;
 }

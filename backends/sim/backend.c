@@ -1,5 +1,5 @@
 /* Simulated devices. Work is done when it is enqueued, on that thread; only its time is virtual. */
-#include "backends/host/compiler/compiler.h"
+#include "backends/host/compiler.h"
 #include "backends/host/memory.h"
 #include "backends/host/pages.h"
 #include "backends/sim/sim.h"

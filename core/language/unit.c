@@ -94,7 +94,7 @@ static bool spells(const yk_unit *unit, const char *text) {
 
 static void write_settings(const yk_unit *unit, const yoke_target *target, yk_platform platform,
                            FILE *out) {
-    uint64_t sub_group_size = YK_HOST_SUB_GROUP_SIZE;
+    uint64_t sub_group_size = 8;
     if (platform != YK_PLATFORM_HOST &&
         !yk_target_list(target, "sub_group_sizes", &sub_group_size, 1))
         sub_group_size = platform == YK_PLATFORM_CUDA ? 32 : 64;

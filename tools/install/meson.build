@@ -1,7 +1,7 @@
 # Headers, and the files through which other build systems find the installed library.
 install_subdir(meson.project_source_root() / 'include/yoke', install_dir: get_option('includedir'))
 
-static_libraries = ['hwloc', 'jansson', 'xxhash', 'boost_context', 'm', 'dl', 'pthread']
+static_libraries = ['hwloc', 'jansson', 'xxhash', 'm', 'dl', 'pthread']
 static_flags = []
 foreach name : static_libraries
   static_flags += '-l' + name

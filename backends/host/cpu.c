@@ -1,6 +1,6 @@
 /* This machine's CPU, in the words that a compiler takes. Only what changes the code is named, so
  * that the nodes of a cluster share their cached kernels. */
-#include "backends/host/compiler/compiler.h"
+#include "backends/host/compiler.h"
 
 #include "core/device/target.h"
 

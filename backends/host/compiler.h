@@ -1,4 +1,4 @@
-/* The system's C++ compiler, as the compiler of host and sim devices. */
+/* The compiler of host and sim devices, which is yoke-cc alone. */
 #ifndef YK_HOST_COMPILER_H
 #define YK_HOST_COMPILER_H
 

@@ -1,1 +1,0 @@
-sources += files('compiler.c', 'cpu.c', 'workshop.c')
