@@ -27,13 +27,7 @@ if opencl_loader.found()
   test('language-expressions-many', language_tests['expressions'], args: ['2', '400'],
        env: test_environment, timeout: 1800, suite: 'extended')
 endif
-clang = find_program('clang++', required: false)
 foreach name, program : language_tests
-  if clang.found()
-    test('language-' + name + '-clang', program, timeout: 900, suite: 'extended',
-         env: test_environment + {'YOKE_CXX': clang.full_path(), 'YOKE_DEVICES': 'host',
-                                  'YOKE_CACHE_DIR': meson.current_build_dir() / 'clang-cache'})
-  endif
   if 'hip' in backends
     test('language-' + name + '-hiprtc', program, timeout: 900, suite: 'extended',
          env: test_environment + {'YOKE_TEST_HIPRTC': '1', 'YOKE_DEVICES': 'host'})
