@@ -1,4 +1,5 @@
 #include "compiler/jobs.h"
+#include "compiler/text/text.h"
 
 #include "compiler/facts/facts.h"
 #include "compiler/host/host.h"
@@ -9,7 +10,9 @@
 static cc_code (*const dialects[YK_DIALECT_GLSL + 1])(cc_kernel *kernel) = {
     [YK_DIALECT_HOST] = cc_emit_host,
 
-    [YK_DIALECT_CUDA] = NULL,
+    [YK_DIALECT_CUDA] = cc_emit_gpu,
+    [YK_DIALECT_HIP] = cc_emit_gpu,
+    [YK_DIALECT_OPENCL] = cc_emit_opencl,
 
     [YK_DIALECT_GLSL] = NULL,
 };

@@ -12,6 +12,14 @@ void yk_signature_clear(yk_signature *signature) {
     yk_facts_destroy(signature->facts);
 }
 
+char *yk_image_take_text(yk_image *image) {
+    char *text = image->bytes;
+    free(image->compiler_version);
+    image->bytes = image->compiler_version = NULL;
+    image->size = 0;
+    return text;
+}
+
 void yk_image_clear(yk_image *image) {
     for (size_t i = 0; image->signatures && i < image->signature_count; i++)
         yk_signature_clear(&image->signatures[i]);

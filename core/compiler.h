@@ -145,6 +145,9 @@ typedef struct yk_compiler {
     yoke_status (*describe)(yoke_target *target);
 } yk_compiler;
 
+/* For `finish`: takes the text, which the caller frees, and leaves only the signature. */
+char *yk_image_take_text(yk_image *image);
+
 void yk_signature_clear(yk_signature *signature);
 void yk_image_clear(yk_image *image);
 

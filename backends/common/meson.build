@@ -1,4 +1,5 @@
-sources += files('library.c')
+sources += files('driver_text.c', 'library.c')
+sources += embed.process('additions.cl')
 subdir('rtc')
 subdir('gpu')
 subdir('spirv')

@@ -15,8 +15,9 @@ static const char nvvm_data_layout[] =
     "v16:16:16-v32:32:32-v64:64:64-v128:128:128-n16:32:64";
 
 static bool accepts(const yoke_target *target, yoke_language language) {
+    (void)target;
     return language == YOKE_LANGUAGE_CUDA || language == YOKE_LANGUAGE_PTX ||
-           language == YOKE_LANGUAGE_CUBIN || yk_cuda_compiler.accepts(target, language);
+           language == YOKE_LANGUAGE_CUBIN || language == YOKE_LANGUAGE_OPENCL_C;
 }
 
 static unsigned architecture_of(const yoke_target *target) {
@@ -25,11 +26,12 @@ static unsigned architecture_of(const yoke_target *target) {
 }
 
 static yoke_status compile_source(const yk_build *build, yk_image *image) {
-    const yk_rtc *rtc;
-    yk_nvrtc_options options;
-    YK_TRY(yk_nvrtc_load(&rtc));
-    YK_TRY(yk_nvrtc_options_of(build, &options));
-    return yk_gpu_compile_source(rtc, build->source, options.list, options.count, image);
+    yk_nvrtc_job job;
+    YK_TRY(yk_nvrtc_job_of(build, &job));
+    YK_TRY(yk_gpu_compile_source(job.compiler.rtc, build->source, job.options, job.option_count,
+                                 image));
+    return job.compiler.ptx_for ? yk_ptx_read(image)
+                                : yk_cubin_read(image, architecture_of(build->target));
 }
 
 static yoke_status read_kernels(const yk_build *build, yk_image *image) {
@@ -39,21 +41,18 @@ static yoke_status read_kernels(const yk_build *build, yk_image *image) {
         YK_TRY(yk_gpu_adopt_bytes(image, text, strlen(text) + 1));
         yk_gpu_mend_line_ends(image->bytes);
         YK_TRY(yk_ptx_read(image));
-    } else {
-        if (source->language == YOKE_LANGUAGE_CUBIN)
-            YK_TRY(yk_gpu_adopt_bytes(image, source->bytes, source->size));
+    } else if (source->language == YOKE_LANGUAGE_CUBIN) {
+        YK_TRY(yk_gpu_adopt_bytes(image, source->bytes, source->size));
         YK_TRY(yk_cubin_read(image, architecture_of(build->target)));
     }
     return yk_gpu_name_kernels(image);
 }
 
-static yoke_status build_any(const yk_build *build, yk_image *image) {
+static yoke_status build_native(const yk_build *build, yk_image *image) {
     const yk_source *source = build->source;
-    if (source->language == YOKE_LANGUAGE_OPENCL_C)
-        return yk_cuda_compiler.build(build, image);
+    image->language = source->language;
     if (source->language == YOKE_LANGUAGE_CUDA)
         YK_TRY(compile_source(build, image));
-    image->language = source->language;
     return yk_within(read_kernels(build, image), "%s", source->name);
 }
 
@@ -65,11 +64,13 @@ static yoke_status describe(yoke_target *target) {
     yk_target_set_boolean(target, "has_libdevice", true);
     yk_target_set_boolean(target, "int64_atomics", true);
     yk_target_set_boolean(target, "group_progress", architecture_of(target) >= 70);
-    return yk_cuda_compiler.describe(target);
+    return yk_cuda_describe_architecture(target);
 }
 
 const yk_compiler yk_cuda_all_languages = {
     .accepts = accepts,
-    .build = build_any,
+    .build = build_native,
+    .machine = yk_cuda_machine,
+    .finish = yk_cuda_finish,
     .describe = describe,
 };

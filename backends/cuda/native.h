@@ -4,7 +4,7 @@
 
 #include "core/compiler.h"
 
-/* Those three, and OpenCL C through yk_cuda_compiler. */
+/* Those three, and OpenCL C. */
 extern const yk_compiler yk_cuda_all_languages;
 
 /* These add the kernels of the image's bytes, with their symbols and parameters. */

@@ -23,26 +23,52 @@ static size_t processor_length(const char *name) {
     return digits == 3 || digits == 4 ? 3 + digits : 0;
 }
 
+/* From gfx10 on, HIP builds for wavefronts of 32. */
+static uint32_t wavefront_of(const char *processor) {
+    return strlen(processor) == strlen("gfx90a") ? 64 : 32;
+}
+
 static yoke_status refuse_name(const char *name) {
     return yoke_fail(YOKE_ERROR_ARGUMENT,
                      "\"%s\" is not an AMD architecture, such as gfx90a or gfx942:sramecc+:xnack-",
                      name ? name : "");
 }
 
+static yoke_status architecture_of(const yk_build *build, const char **architecture) {
+    *architecture = yk_target_string(build->target, "device_name");
+    const size_t length = processor_length(*architecture);
+    return !length || (*architecture)[length] ? refuse_name(*architecture) : YOKE_SUCCESS;
+}
+
 /* Code that names no feature runs with either setting of each, so they are not passed on. */
-static yoke_status compile(const yk_build *build, const char *architecture, yk_image *image) {
-    const yk_rtc *rtc;
+static yoke_status compile(const yk_build *build, yk_image *image) {
+    const char *architecture = NULL;
+    const yk_rtc *rtc = NULL;
+    YK_TRY(architecture_of(build, &architecture));
     YK_TRY(yk_hiprtc_load(architecture, &rtc));
     char choice[MAX_NAME_SIZE];
     snprintf(choice, sizeof choice, "--gpu-architecture=%s", architecture);
-    const char *options[2] = {choice};
-    size_t count = 1;
-    if (build->source->math != YOKE_MATH_DEFAULT)
-        options[count++] =
-            build->source->math == YOKE_MATH_STRICT ? "-ffp-contract=off" : "-ffast-math";
-    return build->source->language == YOKE_LANGUAGE_OPENCL_C
-               ? yk_rtc_build_opencl_c(rtc, build, options, count, image)
-               : yk_gpu_compile_source(rtc, build->source, options, count, image);
+    const yoke_math math = build->source->math;
+    /* In OpenCL C, yoke-cc has decided what is fused, and where the hardware may add reals. */
+    const char *options[] = {choice,
+                             math == YOKE_MATH_FAST ? "-ffast-math" : "-ffp-contract=off",
+                             "-w",
+                             "-std=c++17",
+                             "-fno-strict-aliasing",
+                             "-munsafe-fp-atomics"};
+    if (build->source->language == YOKE_LANGUAGE_OPENCL_C)
+        return yk_rtc_finish(rtc, options, YK_COUNT(options), image);
+    return yk_gpu_compile_source(rtc, build->source, options, math == YOKE_MATH_DEFAULT ? 1 : 2,
+                                 image);
+}
+
+static yoke_status describe_machine(const yk_build *build, yk_hardware *machine) {
+    const yk_rtc *rtc = NULL;
+    YK_TRY(architecture_of(build, &machine->processor));
+    machine->dialect = YK_DIALECT_HIP;
+    if (!machine->sub_group_size)
+        machine->sub_group_size = wavefront_of(machine->processor);
+    return yk_hiprtc_load(machine->processor, &rtc);
 }
 
 static yoke_status read_kernels(const yk_source *source, const char *architecture,
@@ -56,16 +82,12 @@ static yoke_status read_kernels(const yk_source *source, const char *architectur
     return yk_gpu_name_kernels(image);
 }
 
-static yoke_status build_any(const yk_build *build, yk_image *image) {
+static yoke_status build_native(const yk_build *build, yk_image *image) {
     const yk_source *source = build->source;
-    const char *architecture = yk_target_string(build->target, "device_name");
-    const size_t length = processor_length(architecture);
-    if (!length || architecture[length])
-        return refuse_name(architecture);
-    if (source->language != YOKE_LANGUAGE_HIP_CODE_OBJECT)
-        YK_TRY(compile(build, architecture, image));
-    if (source->language == YOKE_LANGUAGE_OPENCL_C)
-        return YOKE_SUCCESS;
+    const char *architecture = NULL;
+    YK_TRY(architecture_of(build, &architecture));
+    if (source->language == YOKE_LANGUAGE_HIP)
+        YK_TRY(compile(build, image));
     image->language = source->language;
     return yk_within(read_kernels(source, architecture, image), "%s", source->name);
 }
@@ -98,8 +120,7 @@ static yoke_status describe(yoke_target *target) {
     yk_target_set_string(target, "device_name", name);
     yk_target_set_string(target, "device_features", features[0] ? features : NULL);
 
-    /* From gfx10 on, HIP builds for wavefronts of 32. */
-    const uint64_t wavefront = length == strlen("gfx90a") ? 64 : 32;
+    const uint64_t wavefront = wavefront_of(name);
     if (!yk_target_integer(target, "warp_size")) {
         yk_target_set_integer(target, "warp_size", wavefront);
         yk_target_set_list(target, "sub_group_sizes", &wavefront, 1);
@@ -117,5 +138,9 @@ static yoke_status describe(yoke_target *target) {
     return YOKE_SUCCESS;
 }
 
-const yk_compiler yk_hip_compiler = {
-    .ignores_features = true, .accepts = accepts, .build = build_any, .describe = describe};
+const yk_compiler yk_hip_compiler = {.ignores_features = true,
+                                     .accepts = accepts,
+                                     .build = build_native,
+                                     .machine = describe_machine,
+                                     .finish = compile,
+                                     .describe = describe};

@@ -4,7 +4,7 @@
  * with an allocation past the device's stated limit, which the usual build may address with 32-bit
  * offsets, and one that gives the constants of prelude.cl other values. */
 #include "backends/level_zero/level_zero.h"
-#include "core/block.h"
+#include "core/opencl_entry.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -164,7 +164,9 @@ static yoke_status create_kernel(const function *owner, const variety *wanted, k
     if (!made->build)
         return status;
     const ze_kernel_desc_t description = {ZE_STRUCTURE_TYPE_KERNEL_DESC,
-                                          .pKernelName = owner->signature->name};
+                                          .pKernelName = owner->signature->symbol
+                                                             ? owner->signature->symbol
+                                                             : owner->signature->name};
     YK_TRY(YK_ZE(zeKernelCreate, made->build->handle, &description, &made->handle));
     /* It may follow pointers that are stored in memory, which the driver cannot see. */
     status = YK_ZE(zeKernelSetIndirectAccess, made->handle,
@@ -251,7 +253,8 @@ static variety variety_of(const module *loaded, const yk_launch *launch) {
     return wanted;
 }
 
-static yoke_status set_arguments(ze_kernel_handle_t handle, const yk_launch *launch, bool guarded) {
+static yoke_status set_arguments(ze_kernel_handle_t handle, const yk_launch *launch,
+                                 bool takes_range) {
     for (uint32_t i = 0; i < launch->value_count; i++) {
         const yk_value *value = &launch->values[i];
         const void *address = value->kind == YK_VALUE_MEMORY ? yk_ze_address(value->memory) : NULL;
@@ -262,7 +265,7 @@ static yoke_status set_arguments(ze_kernel_handle_t handle, const yk_launch *lau
             YK_TRY(YK_ZE(zeKernelSetArgumentValue, handle, i, value->size,
                          value->kind == YK_VALUE_BYTES ? value->bytes : NULL));
     }
-    if (!guarded)
+    if (!takes_range)
         return YOKE_SUCCESS;
     const yk_opencl_range range = yk_opencl_range_of(launch);
     return YK_ZE(zeKernelSetArgumentValue, handle, (uint32_t)launch->value_count, sizeof range,
@@ -322,7 +325,8 @@ static yoke_status launch_locked(yk_ze_stream *stream, function *launched,
     kernel *used = find_kernel(launched, &wanted, &status);
     if (!used)
         return status;
-    YK_TRY(set_arguments(used->handle, launch, launched->signature->guarded));
+    YK_TRY(set_arguments(used->handle, launch,
+                         launched->signature->convention & YK_OPENCL_TAKES_RANGE));
     YK_TRY(set_shape(used, launch));
     YK_TRY(yk_ze_order(stream));
     if (launched->module->convention & YK_ZE_PRINTS)

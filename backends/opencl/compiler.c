@@ -1,8 +1,9 @@
 #include "backends/opencl/compiler.h"
 
+#include "backends/common/driver_text.h"
 #include "backends/opencl/log.h"
 #include "core/device/target.h"
-#include "core/language/unit.h"
+#include "core/opencl_entry.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,42 +85,58 @@ static yoke_status make_image(const yk_opencl_context *context, cl_program progr
     }
     const yk_opencl_query version = {YK_OF_DEVICE, context->device.id, CL_DRIVER_VERSION, NULL, 0};
     YK_TRY(yk_opencl_ask(version, &image->compiler_version, NULL));
-    YK_TRY(yk_opencl_read_signatures(context, program, text, options, image));
+    if (!image->signatures)
+        YK_TRY(yk_opencl_read_signatures(context, program, text, options, image));
     return text && context->device.pocl ? keep_text(text, options, image)
                                         : keep_binary(program, options, image);
 }
 
-static yoke_status build_text(const yk_build *build, const yk_opencl_text *text, yk_image *image) {
+/* `options` may be changed. */
+static yoke_status build_text(const yk_build *build, const char *text, char *options,
+                              yk_image *image) {
     const yk_opencl_context *context = (yk_opencl_context *)build->context;
-    char *options = NULL;
-    if (asprintf(&options, "%s -cl-kernel-arg-info", text->options) < 0)
-        return yk_out_of_memory();
     char *standard = strstr(options, "-cl-std=CL2.0");
     if (standard && !context->device.opencl_c_2 && context->device.version >= 300)
         standard[strlen("-cl-std=CL")] = '3';
-    const char *source = text->text;
     cl_int error = CL_SUCCESS;
-    cl_program program =
-        yk_cl.clCreateProgramWithSource(context->context, 1, &source, &text->size, &error);
-    yoke_status status = yk_opencl_check(error, "clCreateProgramWithSource");
-    if (!status) {
-        status = make_image(context, program, source, options, image);
-        yk_cl.clReleaseProgram(program);
-    }
-    free(options);
-    for (size_t i = 0; i < image->signature_count && !status; i++)
-        status = yk_unit_complete_signature(build->unit, build->target, &image->signatures[i]);
+    cl_program program = yk_cl.clCreateProgramWithSource(context->context, 1, &text, NULL, &error);
+    YK_TRY(yk_opencl_check(error, "clCreateProgramWithSource"));
+    const yoke_status status = make_image(context, program, text, options, image);
+    yk_cl.clReleaseProgram(program);
     return status;
 }
 
-static yoke_status build_opencl_c(const yk_build *build, yk_image *image) {
-    const bool exact_division = yk_target_integer(build->target, "opencl.single_fp_config") &
-                                CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    yk_opencl_text text = {0};
-    yoke_status status = yk_unit_to_opencl(build->unit, build->target, exact_division, &text);
+static bool has_arithmetic(const yk_build *build, cl_device_fp_config ability) {
+    return yk_target_integer(build->target, "opencl.single_fp_config") & ability;
+}
+
+static yoke_status describe_machine(const yk_build *build, yk_hardware *machine) {
+    machine->dialect = YK_DIALECT_OPENCL;
+    machine->abilities = has_arithmetic(build, CL_FP_FMA) ? YK_OPENCL_FAST_FMA : 0;
+    return YOKE_SUCCESS;
+}
+
+static yoke_status finish(const yk_build *build, yk_image *image) {
+    char options[128];
+    snprintf(options, sizeof options, "-w -cl-std=%s %s",
+             image->signatures->convention & YK_OPENCL_USES_SUB_GROUPS ? "CL2.0" : "CL1.2",
+             yk_driver_math_option(build->source->math,
+                                   has_arithmetic(build, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)));
+    char *text = yk_image_take_text(image);
+    const yoke_status status = build_text(build, text, options, image);
+    free(text);
+    return status;
+}
+
+static yoke_status build_as_written(const yk_build *build, yk_image *image) {
+    char *text = NULL;
+    char *options = NULL;
+    yoke_status status = yk_driver_text(
+        build, has_arithmetic(build, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT), &text, &options);
     if (!status)
-        status = build_text(build, &text, image);
-    yk_opencl_text_clear(&text);
+        status = build_text(build, text, options, image);
+    free(text);
+    free(options);
     return status;
 }
 
@@ -149,8 +166,13 @@ static yoke_status build_spirv(const yk_build *build, yk_image *image) {
 
 static yoke_status build_image(const yk_build *build, yk_image *image) {
     image->language = build->source->language;
-    return build->unit ? build_opencl_c(build, image) : build_spirv(build, image);
+    return image->language == YOKE_LANGUAGE_OPENCL_C ? build_as_written(build, image)
+                                                     : build_spirv(build, image);
 }
 
-const yk_compiler yk_opencl_compiler = {
-    .in_driver = true, .accepts = accepts, .build = build_image};
+const yk_compiler yk_opencl_compiler = {.in_driver = true,
+                                        .takes_text = true,
+                                        .accepts = accepts,
+                                        .build = build_image,
+                                        .machine = describe_machine,
+                                        .finish = finish};

@@ -4,7 +4,7 @@
 #include "backends/opencl/memory.h"
 #include "backends/opencl/stream.h"
 #include "core/base/array.h"
-#include "core/block.h"
+#include "core/opencl_entry.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@
  * cl_kernel for each set of parameters that are given pointers. */
 typedef struct instance {
     cl_kernel kernel;
-    uint64_t pointers[YOKE_MAX_ARGUMENTS / 64];
+    uint64_t pointers[YOKE_MAX_ARGUMENTS / 64 + 1];
 } instance;
 
 typedef struct opencl_function {
@@ -26,7 +26,7 @@ typedef struct opencl_function {
     cl_program program;
     const char *symbol;
     cl_uint parameter_count;
-    bool guarded;
+    bool takes_range;
     struct opencl_function *next;
 } opencl_function;
 
@@ -129,7 +129,7 @@ yoke_status yk_opencl_function(yk_module *module, const yk_signature *signature,
                               .program = opencl->program,
                               .symbol = symbol,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .guarded = signature->guarded,
+                              .takes_range = signature->convention & YK_OPENCL_TAKES_RANGE,
                               .next = opencl->functions};
     if (error) {
         free(made);
@@ -139,7 +139,7 @@ yoke_status yk_opencl_function(yk_module *module, const yk_signature *signature,
         continue;
     YK_TRY(YK_CL(clGetKernelInfo, made->first.kernel, CL_KERNEL_NUM_ARGS,
                  sizeof made->parameter_count, &made->parameter_count, NULL));
-    made->parameter_count -= made->guarded;
+    made->parameter_count -= made->takes_range;
     YK_TRY(read_limits(&opencl->context->device, made->first.kernel, limits));
     /* NVIDIA's driver says 256 of every kernel, but has compiled this one for the size it requires.
      */
@@ -180,7 +180,7 @@ static yoke_status choose_kernel(opencl_function *function, const yk_launch *lau
 /* Sub-buffers that one launch needs until it is enqueued. */
 typedef struct views {
     size_t count;
-    cl_mem buffers[YOKE_MAX_ARGUMENTS];
+    cl_mem buffers[YOKE_MAX_ARGUMENTS + 1];
 } views;
 
 static yoke_status set_memory(const yk_opencl_context *context, cl_kernel kernel, cl_uint index,
@@ -217,7 +217,7 @@ static yoke_status set_arguments(const yk_opencl_context *context, const opencl_
         if (status)
             return yk_within(status, "argument %u", i);
     }
-    if (!function->guarded)
+    if (!function->takes_range)
         return YOKE_SUCCESS;
     const yk_opencl_range range = yk_opencl_range_of(launch);
     return YK_CL(clSetKernelArg, kernel, function->parameter_count, sizeof range, &range);

@@ -49,21 +49,19 @@ static bool is_built_in_type(const char *name, yk_parameter *parameter) {
     return false;
 }
 
-static yoke_status read_value_type(reading *read, yk_opencl_query query, bool may_be_hidden,
-                                   yk_parameter *parameter) {
+static yoke_status read_value_type(reading *read, yk_opencl_query query, yk_parameter *parameter) {
     char *name = NULL;
     query.name = CL_KERNEL_ARG_TYPE_NAME;
     YK_TRY(YK_RESERVE(read->values, read->value_capacity, read->value_count + 1));
     YK_TRY(yk_opencl_ask(query, &name, NULL));
-    const bool hidden = may_be_hidden && !strncmp(parameter->name, "yk_", 3);
-    if (is_built_in_type(name, parameter) || hidden || !read->from_source)
+    if (is_built_in_type(name, parameter) || !read->from_source)
         free(name);
     else
         read->values[read->value_count++] = (named_value){parameter, name};
     return YOKE_SUCCESS;
 }
 
-static yoke_status read_parameter(reading *read, cl_kernel kernel, cl_uint index, bool last,
+static yoke_status read_parameter(reading *read, cl_kernel kernel, cl_uint index,
                                   yk_parameter *parameter) {
     cl_kernel_arg_address_qualifier space = 0;
     cl_kernel_arg_type_qualifier qualifiers = 0;
@@ -75,7 +73,7 @@ static yoke_status read_parameter(reading *read, cl_kernel kernel, cl_uint index
     YK_TRY(yk_opencl_ask(query, &parameter->name, NULL));
     if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
         parameter->kind = YK_PARAMETER_VALUE;
-        return read_value_type(read, query, last, parameter);
+        return read_value_type(read, query, parameter);
     }
     parameter->kind =
         space == CL_KERNEL_ARG_ADDRESS_LOCAL ? YK_PARAMETER_LOCAL : YK_PARAMETER_MEMORY;
@@ -106,7 +104,7 @@ static yoke_status read_kernel(reading *read, cl_kernel kernel, yk_signature *si
         return yk_out_of_memory();
     signature->parameter_count = count;
     for (cl_uint i = 0; i < count; i++)
-        YK_TRY(read_parameter(read, kernel, i, i + 1 == count, &signature->parameters[i]));
+        YK_TRY(read_parameter(read, kernel, i, &signature->parameters[i]));
     return YOKE_SUCCESS;
 }
 

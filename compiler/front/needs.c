@@ -20,11 +20,20 @@ static const char *plain_name(const char *name) {
     return cc_format("%.*s", (int)length, rest);
 }
 
+/* An OpenCL driver may know it, and is given the source if the whole program fails. */
+static void refuse_vendor_feature(cc_kernel *kernel, cc_value call, const char *reason) {
+    refuse(kernel, call, reason);
+    if (kernel->machine->dialect == YK_DIALECT_OPENCL)
+        cc_fail(YOKE_ERROR_BUILD, "kernel %s: %s", kernel->signature.name,
+                kernel->signature.refusal);
+}
+
 static void judge_call(cc_kernel *kernel, cc_value call) {
     const char *name = cc_callee(call);
     if (LLVMIsAInlineAsm(LLVMGetCalledValue(call))) {
         if (kernel->machine->dialect != YK_DIALECT_CUDA)
-            refuse(kernel, call, "it has inline assembly, which only CUDA devices take");
+            refuse_vendor_feature(kernel, call,
+                                  "it has inline assembly, which only CUDA devices take");
         /* It may read any of the registers that describe its group. */
         const char *text = LLVMPrintValueToString(LLVMGetCalledValue(call));
         static const char *const words[] = {"%tid", "%ntid", "ctaid", "%lane", "%warp",
@@ -39,7 +48,8 @@ static void judge_call(cc_kernel *kernel, cc_value call) {
         refuse(kernel, call, "it uses images, which are not supported; pass a global pointer");
     } else if (cc_starts(name, "llvm.")) {
         if (!cc_is_core_intrinsic(name))
-            refuse(kernel, call, cc_format("it uses %s, which is not OpenCL C", name));
+            refuse_vendor_feature(kernel, call,
+                                  cc_format("it uses %s, which is not OpenCL C", name));
     } else if (strcmp(name, "printf") != 0) {
         const char *place = cc_place(call);
         cc_fail(YOKE_ERROR_BUILD, "%s: error: %s is called, but is not defined",

@@ -28,6 +28,16 @@ static void neutralise(cc_value function, bool kernel) {
     LLVMSetValueName2(function, name, strlen(name));
 }
 
+static void fold_required_group(const cc_kernel *kernel) {
+    const cc_values all = cc_instructions(kernel->function);
+    for (size_t i = 0; kernel->signature.required_group[0] && i < all.count; i++) {
+        if (cc_primitive_of(all.items[i]) != CC_LOCAL_SIZE)
+            continue;
+        const size_t dimension = LLVMConstIntGetZExtValue(LLVMGetOperand(all.items[i], 0));
+        cc_replace(all.items[i], cc_integer(64, kernel->signature.required_group[dimension]));
+    }
+}
+
 static void drop(cc_kernel *kernel) {
     LLVMSetLinkage(kernel->function, LLVMInternalLinkage);
     kernel->function = NULL;
@@ -74,6 +84,7 @@ cc_program cc_program_of(const yk_source *source, const yk_hardware *machine) {
         if (!kernel->function)
             continue;
         cc_judge_needs(kernel);
+        fold_required_group(kernel);
         if (kernel->signature.refusal)
             drop(kernel);
     }

@@ -32,11 +32,10 @@ static const char *narrowed(cc_value instruction, const char *expression) {
 
 static const char *binary(cc_printer *printer, cc_value instruction) {
     static const char *const symbols[] = {
-        [LLVMAdd] = "+",  [LLVMFAdd] = "+", [LLVMSub] = "-",   [LLVMFSub] = "-",
-        [LLVMMul] = "*",  [LLVMFMul] = "*", [LLVMUDiv] = "/",  [LLVMSDiv] = "/",
-        [LLVMFDiv] = "/", [LLVMURem] = "%", [LLVMSRem] = "%",  [LLVMShl] = "<<",
-        [LLVMLShr] = ">>", [LLVMAShr] = ">>", [LLVMAnd] = "&", [LLVMOr] = "|",
-        [LLVMXor] = "^"};
+        [LLVMAdd] = "+",  [LLVMFAdd] = "+", [LLVMSub] = "-",   [LLVMFSub] = "-",  [LLVMMul] = "*",
+        [LLVMFMul] = "*", [LLVMUDiv] = "/", [LLVMSDiv] = "/",  [LLVMFDiv] = "/",  [LLVMURem] = "%",
+        [LLVMSRem] = "%", [LLVMShl] = "<<", [LLVMLShr] = ">>", [LLVMAShr] = ">>", [LLVMAnd] = "&",
+        [LLVMOr] = "|",   [LLVMXor] = "^"};
     const LLVMOpcode opcode = cc_opcode(instruction);
     cc_type type = LLVMTypeOf(instruction);
     if (cc_is_real(type) || (cc_bits(type) == 1 && opcode >= LLVMAnd))
@@ -57,8 +56,8 @@ static const char *compare_integers(cc_printer *printer, cc_value comparison) {
     if (cc_kind(LLVMGetOperand(comparison, 0)) == LLVMPointerTypeKind)
         return cc_format("%s %s %s", cc_operand_text(printer, comparison, 0), symbol,
                          cc_operand_text(printer, comparison, 1));
-    return cc_format("%s %s %s", number_text(printer, comparison, 0, predicate >= LLVMIntSGT), symbol,
-                     number_text(printer, comparison, 1, predicate >= LLVMIntSGT));
+    return cc_format("%s %s %s", number_text(printer, comparison, 0, predicate >= LLVMIntSGT),
+                     symbol, number_text(printer, comparison, 1, predicate >= LLVMIntSGT));
 }
 
 /* A predicate from 8 on also holds of NaN, and is the opposite of the one that makes 15 with it. */
@@ -67,7 +66,8 @@ static const char *compare_reals(cc_printer *printer, cc_value comparison) {
     const char *a = cc_operand_text(printer, comparison, 0);
     const char *b = cc_operand_text(printer, comparison, 1);
     const LLVMRealPredicate predicate = LLVMGetFCmpPredicate(comparison);
-    const unsigned ordered = predicate < LLVMRealUNO ? predicate : LLVMRealPredicateTrue - predicate;
+    const unsigned ordered =
+        predicate < LLVMRealUNO ? predicate : LLVMRealPredicateTrue - predicate;
     const char *test = ordered == LLVMRealPredicateFalse ? "0"
                        : ordered == LLVMRealONE ? cc_format("(%s < %s) | (%s > %s)", a, b, a, b)
                        : ordered == LLVMRealORD ? cc_format("(%s == %s) & (%s == %s)", a, a, b, b)
@@ -81,8 +81,9 @@ static const char *address(cc_printer *printer, cc_value pointer) {
     for (size_t i = 0; i < parts.terms.count; i++) {
         const cc_term term = parts.terms.items[i];
         if (term.stride)
-            text = cc_format("((%schar (*)[%" PRId64 "])%s)[%s]", cc_space_text(cc_space_of(pointer)),
-                             term.stride, text, signed_text(printer, term.index));
+            text =
+                cc_format("((%schar (*)[%" PRId64 "])%s)[%s]", cc_space_text(cc_space_of(pointer)),
+                          term.stride, text, signed_text(printer, term.index));
     }
     return parts.offset ? cc_format("%s + %" PRId64 "l", text, parts.offset) : text;
 }
@@ -104,8 +105,9 @@ static const char *convert(cc_printer *printer, cc_value cast) {
     if (opcode == LLVMAddrSpaceCast)
         return change_space(printer, cast);
     if (opcode == LLVMBitCast)
-        return cc_bits(to) == 16 || from == to ? operand
-                                               : cc_format("yk_as_%s(%s)", cc_type_word(to), operand);
+        return cc_bits(to) == 16 || from == to
+                   ? operand
+                   : cc_format("yk_as_%s(%s)", cc_type_word(to), operand);
     if (opcode == LLVMFPExt && cc_bits(from) == 16)
         return cc_format("yk_from_half(%s)", operand);
     if (opcode == LLVMFPTrunc && cc_bits(to) == 16)

@@ -36,7 +36,7 @@ static void declare(cc_printer *printer, cc_value value) {
 static void declare_shared_variables(cc_printer *printer, const cc_flow *flow) {
     for (size_t i = 0; i < flow->order.count; i++) {
         cc_block block = flow->order.items[i]->block;
-        CC_EACH_INSTRUCTION(instruction, block) {
+        CC_EACH_INSTRUCTION (instruction, block) {
             if (is_printed(instruction) && escapes(instruction, block))
                 declare(printer, instruction);
             if (cc_opcode(instruction) == LLVMPHI)
@@ -56,10 +56,12 @@ static const char *unrolling_of(const cc_node *header) {
             cc_value hint = LLVMGetOperand(hints, k);
             cc_value first = hint && LLVMGetNumOperands(hint) ? LLVMGetOperand(hint, 0) : NULL;
             unsigned length = 0;
-            const char *name = first && LLVMIsAMDString(first) ? LLVMGetMDString(first, &length) : "";
+            const char *name =
+                first && LLVMIsAMDString(first) ? LLVMGetMDString(first, &length) : "";
             name = cc_format("%.*s", (int)length, name);
             if (strcmp(name, "llvm.loop.unroll.count") == 0)
-                return cc_format("#pragma unroll %llu", LLVMConstIntGetZExtValue(LLVMGetOperand(hint, 1)));
+                return cc_format("#pragma unroll %llu",
+                                 LLVMConstIntGetZExtValue(LLVMGetOperand(hint, 1)));
             if (cc_starts(name, "llvm.loop.unroll."))
                 return strstr(name, "disable") ? "#pragma unroll 1" : "#pragma unroll";
         }
@@ -106,7 +108,7 @@ static void print_terminator(cc_printer *printer, const cc_node *node, cc_value 
 
 static void print_block(cc_printer *printer, const cc_node *node) {
     cc_print(printer, "  {\n");
-    CC_EACH_INSTRUCTION(instruction, node->block) {
+    CC_EACH_INSTRUCTION (instruction, node->block) {
         if (!is_printed(instruction))
             continue;
         if (!escapes(instruction, node->block))
@@ -137,7 +139,8 @@ void cc_print_body(cc_printer *printer) {
         if (pragma)
             cc_print(printer, "%s\n  for (;;) {\n", pragma);
         print_block(printer, node);
-        for (const cc_node *loop = node->loop; loop && loop->loop_end == i + 1; loop = loop->outer) {
+        for (const cc_node *loop = node->loop; loop && loop->loop_end == i + 1;
+             loop = loop->outer) {
             if (unrolling_of(loop))
                 cc_print(printer, "again%zu:;\n  }\n", cc_number(printer, loop->block));
         }

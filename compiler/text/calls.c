@@ -71,12 +71,11 @@ static void print_assembly(cc_printer *printer, cc_value call) {
         if (strchr(word, '*'))
             cc_fail(YOKE_ERROR_UNSUPPORTED, "its inline PTX has an operand in memory");
         const int list = *word == '=' ? 0 : *word == '~' ? 2 : 1;
-        const char *item =
-            list == 2   ? "\"memory\""
-            : list == 0 ? cc_format("\"=%s\"(%s)", word + strspn(word, "=&"),
-                                    output_text(printer, call, outputs++))
-                        : cc_format("%s(%s)", cc_quoted(word, strlen(word)),
-                                    cc_operand_text(printer, call, inputs++));
+        const char *item = list == 2   ? "\"memory\""
+                           : list == 0 ? cc_format("\"=%s\"(%s)", word + strspn(word, "=&"),
+                                                   output_text(printer, call, outputs++))
+                                       : cc_format("%s(%s)", cc_quoted(word, strlen(word)),
+                                                   cc_operand_text(printer, call, inputs++));
         lists[list] = list < 2 && *lists[list] ? cc_format("%s, %s", lists[list], item) : item;
     }
     cc_print(printer, "    asm%s(%s : %s : %s%s%s);\n", is_volatile ? " volatile" : "", template,

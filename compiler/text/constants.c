@@ -27,7 +27,8 @@ static void put_address(image *made, uint64_t offset, cc_value address, uint64_t
         distance += LLVMConstIntGetZExtValue(address);
     } else if (!LLVMIsNull(address)) {
         if (!LLVMIsAGlobalVariable(address) || offset % 8 || size != 8)
-            cc_fail(YOKE_ERROR_UNSUPPORTED, "a constant holds an address that is packed or computed");
+            cc_fail(YOKE_ERROR_UNSUPPORTED,
+                    "a constant holds an address that is packed or computed");
         made->pointees[offset / 8] = address;
         made->has_pointers = true;
     }
@@ -61,7 +62,8 @@ static void print_word(cc_printer *printer, const image *made, uint64_t offset, 
     if (pointee)
         cc_print(printer, "%s + %" PRId64, cc_text_of(printer, pointee), (int64_t)number);
     else
-        cc_print(printer, "%s%#" PRIx64 "u", made->has_pointers ? "(YK_CONSTANT char *)" : "", number);
+        cc_print(printer, "%s%#" PRIx64 "u", made->has_pointers ? "(YK_CONSTANT char *)" : "",
+                 number);
 }
 
 void cc_print_constant(cc_printer *printer, cc_value variable) {

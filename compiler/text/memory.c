@@ -55,8 +55,8 @@ static void move_scalar(cc_printer *printer, place at, uint64_t offset, cc_type 
         cc_print(printer, "    %s = %s;\n", value, from_bits(type, sum));
 }
 
-static void move_lanes(cc_printer *printer, place at, cc_value vector, unsigned first, unsigned count,
-                       bool stores) {
+static void move_lanes(cc_printer *printer, place at, cc_value vector, unsigned first,
+                       unsigned count, bool stores) {
     cc_type lane = LLVMGetElementType(LLVMTypeOf(vector));
     const char *type = cc_format("YK_WIDE(%s, %u)", cc_type_word(lane), count);
     const char *whole = object(at, type, first * cc_size(lane));
@@ -84,7 +84,8 @@ static void move(cc_printer *printer, place at, cc_value value, bool stores) {
         if (count > 1 && !at.is_volatile && at.space != CC_PRIVATE) {
             move_lanes(printer, at, value, first, count, stores);
         } else {
-            move_scalar(printer, at, first * size, lane, cc_lane_text(printer, value, first), stores);
+            move_scalar(printer, at, first * size, lane, cc_lane_text(printer, value, first),
+                        stores);
             count = 1;
         }
     }
@@ -105,8 +106,9 @@ static void print_addition(cc_printer *printer, place at, cc_value atomic) {
     unsigned ignored = 1;
     const bool of_argument = LLVMIsAArgument(base_of(LLVMGetOperand(atomic, 0), &ignored));
     cc_print(printer, "    %s = yk_add_%s_%s(%s, %s, %s);\n", cc_text_of(printer, atomic),
-             at.space == CC_LOCAL ? "local" : "global", cc_type_word(LLVMTypeOf(atomic)), at.pointer,
-             cc_operand_text(printer, atomic, 1), of_argument ? "YK_IN_DEVICE_MEMORY" : "0");
+             at.space == CC_LOCAL ? "local" : "global", cc_type_word(LLVMTypeOf(atomic)),
+             at.pointer, cc_operand_text(printer, atomic, 1),
+             of_argument ? "YK_IN_DEVICE_MEMORY" : "0");
 }
 
 static void print_atomic(cc_printer *printer, place at, cc_value atomic) {
@@ -158,8 +160,8 @@ static void print_copy(cc_printer *printer, const place *ends, cc_value call) {
     if (sets)
         cc_print(printer, "%s * 0x0101010101010101ul;\n", cc_operand_text(printer, call, 1));
     else
-        cc_print(printer, "((%s%s *)%s)[%s];\n", cc_space_text(ends[1].space), type, ends[1].pointer,
-                 index);
+        cc_print(printer, "((%s%s *)%s)[%s];\n", cc_space_text(ends[1].space), type,
+                 ends[1].pointer, index);
 }
 
 static void print_in_spaces(cc_printer *printer, cc_value access, const place *places) {
@@ -203,7 +205,8 @@ static place end_of_copy(cc_printer *printer, cc_value call, unsigned operand) {
     cc_value pointer = LLVMGetOperand(call, operand);
     unsigned known = WIDEST_ACCESS;
     cc_value base = base_of(pointer, &known);
-    unsigned of_base = LLVMIsAAllocaInst(base) || LLVMIsAGlobalVariable(base) ? LLVMGetAlignment(base) : 1;
+    unsigned of_base =
+        LLVMIsAAllocaInst(base) || LLVMIsAGlobalVariable(base) ? LLVMGetAlignment(base) : 1;
     const cc_kernel *kernel = printer->kernel;
     for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++) {
         if (base == LLVMGetParam(kernel->function, i) && cc_space_of(base) == CC_PRIVATE)
@@ -225,9 +228,9 @@ bool cc_print_access(cc_printer *printer, cc_value instruction) {
                opcode == LLVMAtomicCmpXchg) {
         cc_value pointer = LLVMGetOperand(instruction, opcode == LLVMStore);
         const bool plain = opcode == LLVMLoad || opcode == LLVMStore;
-        places[0] = (place){cc_text_of(printer, pointer), cc_space_of(pointer),
-                            LLVMGetAlignment(instruction),
-                            plain && (LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction))};
+        places[0] = (place){
+            cc_text_of(printer, pointer), cc_space_of(pointer), LLVMGetAlignment(instruction),
+            plain && (LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction))};
     } else {
         return false;
     }

@@ -27,8 +27,8 @@ void cc_printer_start(cc_printer *printer, cc_kernel *kernel, const char *settin
                       const char *const *preludes,
                       bool (*provides)(const cc_kernel *, const char *)) {
     cc_define_primitives(kernel, provides);
-    *printer = (cc_printer){.kernel = kernel,
-                            .opencl = kernel->machine->dialect == YK_DIALECT_OPENCL};
+    *printer =
+        (cc_printer){.kernel = kernel, .opencl = kernel->machine->dialect == YK_DIALECT_OPENCL};
     printer->out = open_memstream(&printer->text, &printer->size);
     if (!printer->out)
         cc_check(yk_out_of_memory());
@@ -136,8 +136,8 @@ cc_code cc_printer_finish(cc_printer *printer, const char *attributes, const cha
     cc_print(printer, "\n%s %s(%s", attributes, signature->symbol,
              first_parameter ? first_parameter : "");
     for (unsigned i = 0; i < count; i++)
-        cc_print(printer, "%s\n        %s%s", first_parameter ? "," : "", parameter_text(printer, i),
-                 last_parameter ? "," : "");
+        cc_print(printer, "%s\n        %s%s", first_parameter ? "," : "",
+                 parameter_text(printer, i), last_parameter ? "," : "");
     cc_print(printer, "%s) {\n", last_parameter ? last_parameter : "");
     print_variables(printer, globals);
     for (unsigned i = 0; i < count; i++)

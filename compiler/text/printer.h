@@ -20,7 +20,8 @@ typedef struct cc_printer {
 
 /* Gives primitives that the prelude lacks their portable definitions, and prints the prelude. */
 void cc_printer_start(cc_printer *printer, cc_kernel *kernel, const char *settings,
-                      const char *const *preludes, bool (*provides)(const cc_kernel *, const char *));
+                      const char *const *preludes,
+                      bool (*provides)(const cc_kernel *, const char *));
 /* Prints the constants, and the kernel with these words around its parameters. */
 cc_code cc_printer_finish(cc_printer *printer, const char *attributes, const char *first_parameter,
                           const char *last_parameter);

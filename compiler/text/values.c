@@ -13,14 +13,16 @@ const char *cc_type_word(cc_type type) {
     const unsigned bits = cc_bits(type);
     if (cc_is_real(type) && bits > 16)
         return bits == 32 ? "f32" : "f64";
-    static const char *const words[] = {[1] = "u1", [8] = "u8", [16] = "u16", [32] = "u32", [64] = "u64"};
+    static const char *const words[] = {
+        [1] = "u1", [8] = "u8", [16] = "u16", [32] = "u32", [64] = "u64"};
     if (bits >= YK_COUNT(words) || !words[bits])
         cc_fail(YOKE_ERROR_BUILD, "yoke-cc cannot print the type %s", LLVMPrintTypeToString(type));
     return words[bits];
 }
 
 const char *cc_space_text(cc_space space) {
-    static const char *const texts[] = {"", "YK_GLOBAL ", "YK_CONSTANT ", "YK_LOCAL ", "YK_GLOBAL "};
+    static const char *const texts[] = {"", "YK_GLOBAL ", "YK_CONSTANT ", "YK_LOCAL ",
+                                        "YK_GLOBAL "};
     return texts[space];
 }
 
@@ -49,7 +51,8 @@ const char *cc_text_of(cc_printer *printer, cc_value value) {
         return cc_format("v%zu", cc_number(printer, value));
     if (LLVMIsAConstantFP(value))
         return real_text(value);
-    const unsigned long long number = LLVMIsAConstantInt(value) ? LLVMConstIntGetZExtValue(value) : 0;
+    const unsigned long long number =
+        LLVMIsAConstantInt(value) ? LLVMConstIntGetZExtValue(value) : 0;
     if (LLVMIsAConstantInt(value) && cc_bits(LLVMTypeOf(value)) == 32)
         return cc_format("%lluu", number);
     if (!LLVMIsAConstantInt(value) && !LLVMIsUndef(value) && !LLVMIsNull(value))

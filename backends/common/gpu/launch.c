@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { NATIVE_LOCAL_ALIGNMENT = 16 };
+enum { MIN_LOCAL_ALIGNMENT = 16, MAX_LOCAL_ALIGNMENT = 128 };
 
 /* A native kernel sees only the driver's own indices, so its range must be one plain grid. */
 static yoke_status native_grid(const yk_gpu_limits *limits, const yk_launch *launch,
@@ -45,39 +45,50 @@ static yoke_status check_native_values(const yk_signature *signature, const yk_l
     return YOKE_SUCCESS;
 }
 
-static size_t native_parameters(const yk_launch *launch, yk_gpu_packed *packed) {
+/* No type in an array of this size can need more alignment than the size has. A native kernel may
+ * count on the least. */
+static size_t local_alignment(size_t size, bool native) {
+    const size_t natural = native ? 0 : size & (~size + 1);
+    return YK_MIN(YK_MAX(natural, (size_t)MIN_LOCAL_ALIGNMENT), (size_t)MAX_LOCAL_ALIGNMENT);
+}
+
+/* Returns the bytes of local memory that the arguments take. */
+static size_t place_values(const yk_launch *launch, bool native, yk_gpu_packed *packed) {
+    void **parameters = packed->parameters + !native;
     size_t local_bytes = 0;
+    bool device_memory = true;
     for (size_t i = 0; i < launch->value_count; i++) {
         const yk_value *value = &launch->values[i];
-        packed->parameters[i] = &packed->words[i];
+        parameters[i] = &packed->words[i];
         if (value->kind == YK_VALUE_BYTES) {
-            packed->parameters[i] = (void *)value->bytes;
+            parameters[i] = (void *)value->bytes;
         } else if (value->kind == YK_VALUE_MEMORY) {
             packed->words[i] = (uintptr_t)value->memory.address + value->memory.offset;
+            device_memory &= value->memory.kind == YK_MEMORY_BUFFER ||
+                             value->memory.kind == YK_MEMORY_DEVICE || !value->memory.address;
         } else {
-            local_bytes += -local_bytes % NATIVE_LOCAL_ALIGNMENT;
+            local_bytes += -local_bytes % local_alignment(value->size, native);
             const uint32_t offset = (uint32_t)local_bytes;
             memcpy(&packed->words[i], &offset, sizeof offset);
             local_bytes += value->size;
         }
     }
+    packed->pieces.range.device_memory = device_memory;
     return local_bytes;
 }
 
 yoke_status yk_gpu_pack(const yk_gpu_context *context, const yk_launch *launch,
                         yk_gpu_packed *packed) {
     const yk_gpu_function *function = (yk_gpu_function *)launch->function;
-    size_t local_bytes;
     if (function->native) {
         YK_TRY(check_native_values(function->signature, launch));
         YK_TRY(native_grid(&context->limits, launch, packed));
-        local_bytes = native_parameters(launch, packed);
     } else {
-        YK_TRY(yk_grid_start(function->signature, launch, context->limits.grid, &packed->block,
-                             &packed->pieces));
-        packed->parameters[0] = packed->block.bytes;
-        local_bytes = packed->block.local_bytes;
+        YK_TRY(yk_gpu_first_piece(launch, function->signature->nd_range, context->limits.grid,
+                                  &packed->pieces));
+        packed->parameters[0] = &packed->pieces.range;
     }
+    const size_t local_bytes = place_values(launch, function->native, packed);
     if (local_bytes > context->limits.local_bytes)
         return yoke_fail(YOKE_ERROR_LIMIT,
                          "the local arguments take %zu bytes once aligned, but a group has %zu",
@@ -106,7 +117,7 @@ yoke_status yk_gpu_launch(yk_stream *stream, const yk_launch *launch) {
         code = context->driver->launch(own->handle, &packed.grid);
     if (packed.pieces.whole)
         return yk_gpu_finish(context, before, code, "the launch");
-    while (!code && yk_grid_next(launch, &packed.block, &packed.pieces)) {
+    while (!code && yk_gpu_next_piece(launch, &packed.pieces)) {
         memcpy(packed.grid.groups, packed.pieces.groups, sizeof packed.grid.groups);
         code = context->driver->launch(own->handle, &packed.grid);
     }

@@ -55,7 +55,7 @@ yoke_status yk_gpu_compile_source(const yk_rtc *rtc, const yk_source *source,
         add_options(defines, "-D", source->defines, source->define_count) &&
         add_options(defines + source->define_count, "-I", source->include_directories,
                     source->include_directory_count))
-        status = yk_rtc_compile(rtc, text, "program.cu", (const char *const *)list, count, image);
+        status = yk_rtc_compile(rtc, text, (const char *const *)list, count, image);
     else
         status = yk_out_of_memory();
     for (size_t i = 0; i < count; i++)

@@ -1,15 +1,41 @@
 #include "backends/common/rtc/rtc.h"
 
 #include "core/base/error.h"
-#include "core/device/target.h"
-#include "core/language/translate.h"
 
+#include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MAX_OPTIONS = 32 };
+bool yk_rtc_bind(yk_rtc *rtc, void *library, const char *prefix, const char *code) {
+    const struct {
+        void *pointer;
+        const char *words[3];
+    } calls[] = {{&rtc->version, {"Version", "", ""}},
+                 {&rtc->error_string, {"GetErrorString", "", ""}},
+                 {&rtc->create, {"CreateProgram", "", ""}},
+                 {&rtc->compile, {"CompileProgram", "", ""}},
+                 {&rtc->log_size, {"GetProgramLogSize", "", ""}},
+                 {&rtc->log, {"GetProgramLog", "", ""}},
+                 {&rtc->code_size, {"Get", code, "Size"}},
+                 {&rtc->code, {"Get", code, ""}},
+                 {&rtc->destroy, {"DestroyProgram", "", ""}}};
+    for (size_t i = 0; i < YK_COUNT(calls); i++) {
+        char name[64];
+        const char *const *words = calls[i].words;
+        snprintf(name, sizeof name, "%s%s%s%s", prefix, words[0], words[1], words[2]);
+        void *address = dlsym(library, name);
+        Dl_info owner;
+        if (!address || !dladdr(address, &owner))
+            return false;
+        memcpy(calls[i].pointer, &address, sizeof address);
+        rtc->path = owner.dli_fname;
+    }
+    return true;
+}
 
 static yoke_status call_failed(const yk_rtc *rtc, const char *what, int result) {
-    return yoke_fail(YOKE_ERROR_DRIVER, "%s cannot %s: %s", rtc->name, what,
+    return yoke_fail(YOKE_ERROR_DRIVER, "%s (%s) cannot %s: %s", rtc->name, rtc->path, what,
                      rtc->error_string(result));
 }
 
@@ -26,7 +52,7 @@ static yoke_status fetch(const yk_rtc *rtc, void *program, bool code, char **byt
                   : YOKE_SUCCESS;
 }
 
-static yoke_status compile_program(const yk_rtc *rtc, void *program, const char **options,
+static yoke_status compile_program(const yk_rtc *rtc, void *program, const char *const *options,
                                    size_t option_count, yk_image *image) {
     const int result = rtc->compile(program, (int)option_count, options);
     size_t log_size = 0;
@@ -38,82 +64,31 @@ static yoke_status compile_program(const yk_rtc *rtc, void *program, const char 
     if (result && !image->log)
         return call_failed(rtc, "compile", result);
     if (result)
-        return yoke_fail(YOKE_ERROR_BUILD, "%s", image->log);
+        return yoke_fail(YOKE_ERROR_BUILD, "%s (%s) says:\n%s", rtc->name, rtc->path, image->log);
     char *code = NULL;
     const yoke_status status = fetch(rtc, program, true, &code, &image->size);
     image->bytes = code;
     return status;
 }
 
-yoke_status yk_rtc_compile(const yk_rtc *rtc, const char *text, const char *name,
-                           const char *const *options, size_t option_count, yk_image *image) {
-    int major = 0;
-    int minor = 0;
-    int result = rtc->version(&major, &minor);
-    if (result)
-        return call_failed(rtc, "give its version", result);
-    if (asprintf(&image->compiler_version, "%s %d.%d", rtc->name, major, minor) < 0) {
-        image->compiler_version = NULL;
+yoke_status yk_rtc_compile(const yk_rtc *rtc, const char *text, const char *const *options,
+                           size_t option_count, yk_image *image) {
+    image->compiler_version = strdup(rtc->name);
+    if (!image->compiler_version)
         return yk_out_of_memory();
-    }
     void *program = NULL;
-    result = rtc->create(&program, text, name);
+    const int result = rtc->create(&program, text, "program.cu", 0, NULL, NULL);
     if (result)
         return call_failed(rtc, "make a program", result);
-    /* hipRTC's prototype lacks a const; it changes nothing. */
-    const yoke_status status =
-        compile_program(rtc, program, (const char **)options, option_count, image);
-    rtc->destroy(program);
+    const yoke_status status = compile_program(rtc, program, options, option_count, image);
+    rtc->destroy(&program);
     return status;
 }
 
-/* The warnings would be about C++, which the user did not write. */
-static size_t add_language_options(const yk_rtc *rtc, const yk_unit *unit, bool hip,
-                                   const char **list, size_t count) {
-    list[count++] = "-w";
-    if (hip) {
-        list[count++] = "-std=c++2a";
-        list[count++] = "-fsigned-char";
-        list[count++] = "-fno-strict-aliasing";
-        list[count++] = "-Wno-c++11-narrowing";
-        if (yk_unit_forbids_contraction(unit))
-            list[count++] = "-ffp-contract=off";
-        return count;
-    }
-    int major = 0;
-    int minor = 0;
-    rtc->version(&major, &minor);
-    list[count++] = "-default-device";
-    list[count++] = major >= 12 ? "-std=c++20" : "-std=c++17"; /* For designated initialisers. */
-    if (major > 12 || (major == 12 && minor >= 4))
-        list[count++] = "-minimal";
-    return count;
-}
-
-static yoke_status build_once(const yk_rtc *rtc, const yk_build *build, const char *const *options,
-                              size_t option_count, bool loose, yk_image *image) {
-    const bool hip = yk_target_integer(build->target, "backend") == YOKE_BACKEND_HIP;
-    const char *list[MAX_OPTIONS];
-    if (option_count > MAX_OPTIONS / 2)
-        return yoke_fail(YOKE_ERROR_LIMIT, "%s is given too many options", rtc->name);
-    memcpy(list, options, option_count * sizeof *list);
-    const size_t count = add_language_options(rtc, build->unit, hip, list, option_count);
-    char *text = NULL;
-    YK_TRY(yk_unit_to_cxx(build->unit, build->target, hip ? YK_PLATFORM_HIP : YK_PLATFORM_CUDA,
-                          loose, &text));
-    const yoke_status status = yk_rtc_compile(rtc, text, "program.cu", list, count, image);
+yoke_status yk_rtc_finish(const yk_rtc *rtc, const char *const *options, size_t option_count,
+                          yk_image *image) {
+    char *text = yk_image_take_text(image);
+    const yoke_status status = yk_rtc_compile(rtc, text, options, option_count, image);
     free(text);
-    if (status)
-        return status == YOKE_ERROR_BUILD ? yk_unit_fail(build->unit, image->log) : status;
-    return yk_unit_reflect(build->unit, build->target, image);
-}
-
-yoke_status yk_rtc_build_opencl_c(const yk_rtc *rtc, const yk_build *build,
-                                  const char *const *options, size_t option_count,
-                                  yk_image *image) {
-    const yoke_status status = build_once(rtc, build, options, option_count, false, image);
-    if (status != YOKE_ERROR_BUILD || !yk_log_blames_pointer(image->log))
-        return status;
-    yk_image_clear(image);
-    return build_once(rtc, build, options, option_count, true, image);
+    return status;
 }

@@ -6,27 +6,31 @@
 
 /* The two libraries' functions differ only in their handle and result types. 0 is success. */
 typedef struct yk_rtc {
-    const char *name; /* "NVRTC" or "hipRTC". */
+    char name[64];    /* With its version, such as "NVRTC 13.0". */
+    const char *path; /* Of the library. */
     int (*version)(int *major, int *minor);
     const char *(*error_string)(int result);
-    int (*create)(void **program, const char *text, const char *name);
-    int (*compile)(void *program, int option_count, const char **options);
+    int (*create)(void **program, const char *text, const char *name, int header_count,
+                  const char *const *headers, const char *const *header_names);
+    int (*compile)(void *program, int option_count, const char *const *options);
     int (*log_size)(void *program, size_t *size);
     int (*log)(void *program, char *log);
-    int (*code_size)(void *program, size_t *size); /* Of the cubin or the code object. */
+    int (*code_size)(void *program, size_t *size);
     int (*code)(void *program, char *code);
-    void (*destroy)(void *program);
+    int (*destroy)(void **program);
 } yk_rtc;
 
-/* Compiles any text, and sets the image's bytes, log and compiler_version. A rejected text is
- * YOKE_ERROR_BUILD with the log. For native languages. */
-yoke_status yk_rtc_compile(const yk_rtc *rtc, const char *text, const char *name,
-                           const char *const *options, size_t option_count, yk_image *image);
+/* Finds the calls in an open library. `prefix` starts their names, and `code` says which output is
+ * taken: "CUBIN", "PTX" or "Code". False if one is missing. */
+bool yk_rtc_bind(yk_rtc *rtc, void *library, const char *prefix, const char *code);
 
-/* Builds OpenCL C, with its signatures. The prelude is CUDA's or HIP's by the target's backend, and
- * the sub-group size is the first of the target's. `options` name the architecture and say what
- * the source's math option means to this compiler; the language's own options are added. */
-yoke_status yk_rtc_build_opencl_c(const yk_rtc *rtc, const yk_build *build,
-                                  const char *const *options, size_t option_count, yk_image *image);
+/* Compiles any text, and sets the image's bytes, log and compiler_version. A rejected text is
+ * YOKE_ERROR_BUILD with the log and the compiler's name. */
+yoke_status yk_rtc_compile(const yk_rtc *rtc, const char *text, const char *const *options,
+                           size_t option_count, yk_image *image);
+
+/* Replaces the text that yoke-cc printed with its code. */
+yoke_status yk_rtc_finish(const yk_rtc *rtc, const char *const *options, size_t option_count,
+                          yk_image *image);
 
 #endif

@@ -1,24 +1,24 @@
-/* NVRTC, opened on first use. */
+/* Building for NVIDIA's GPUs with NVRTC. */
 #ifndef YK_CUDA_COMPILER_H
 #define YK_CUDA_COMPILER_H
 
-#include "backends/common/rtc/rtc.h"
+#include "backends/cuda/compiler/nvrtc.h"
 
-/* Builds OpenCL C to a cubin for the target's device_name, such as sm_90. */
-extern const yk_compiler yk_cuda_compiler;
+/* The entries of yk_compiler, for the target's device_name, such as sm_90. */
+yoke_status yk_cuda_machine(const yk_build *build, yk_hardware *machine);
+yoke_status yk_cuda_finish(const yk_build *build, yk_image *image);
+yoke_status yk_cuda_describe_architecture(yoke_target *target);
 
-/* Loads the library, and gives its calls. */
-yoke_status yk_nvrtc_load(const yk_rtc **rtc);
+enum { YK_NVRTC_MAX_OPTIONS = 8 };
 
-enum { YK_NVRTC_MAX_OPTIONS = 4 };
-
-typedef struct yk_nvrtc_options {
-    const char *list[YK_NVRTC_MAX_OPTIONS];
-    size_t count;
+typedef struct yk_nvrtc_job {
+    yk_nvrtc compiler;
+    const char *options[YK_NVRTC_MAX_OPTIONS];
+    size_t option_count;
     char architecture[64];
-} yk_nvrtc_options;
+} yk_nvrtc_job;
 
-/* The options for the build's architecture and math. */
-yoke_status yk_nvrtc_options_of(const yk_build *build, yk_nvrtc_options *options);
+/* The NVRTC for the build's target, and the options for its architecture and math. */
+yoke_status yk_nvrtc_job_of(const yk_build *build, yk_nvrtc_job *job);
 
 #endif

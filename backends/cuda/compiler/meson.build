@@ -1,2 +1,2 @@
-sources += files('compiler.c')
+sources += files('compiler.c', 'nvrtc.c')
 add_project_arguments('-DYK_CUDA_ROOT="@0@"'.format(cuda_root), language: 'c')

@@ -144,8 +144,8 @@ template <class Word, class Change> YK_INLINE Word yk_change(Word *place, Change
 #define YK_HARDWARE_ADDS(in_device_memory) (!YK_HIP || (in_device_memory))
 
 #define YK_ADD_BY_LOOP(bits, p, x)                                                                 \
-    yk_as_f##bits(yk_change((yk_u##bits *)(p),                                                     \
-                            [=](yk_u##bits old) { return yk_as_u##bits(yk_as_f##bits(old) + x); }))
+    yk_as_f##bits(yk_change(                                                                       \
+        (yk_u##bits *)(p), [=](yk_u##bits old) { return yk_as_u##bits(yk_as_f##bits(old) + x); }))
 
 // The hardware's float addition flushes subnormals, which only a tiny addend can show.
 #define yk_add_global_f32(p, x, in_device_memory)                                                  \

@@ -1,5 +1,5 @@
-// The primitives that CUDA's and HIP's libraries have, within OpenCL's error bounds. One that is not
-// defined here gets its portable definition.
+// The primitives that CUDA's and HIP's libraries have, within OpenCL's error bounds. One that is
+// not defined here gets its portable definition.
 
 #define yk_fma_f32 fmaf
 #define yk_fma_f64 fma
@@ -43,8 +43,6 @@
 #define yk_cos_f64 cos
 #define yk_cosh_f32 coshf
 #define yk_cosh_f64 cosh
-#define yk_cospi_f32 cospif
-#define yk_cospi_f64 cospi
 #define yk_erf_f32 erff
 #define yk_erf_f64 erf
 #define yk_erfc_f32 erfcf
@@ -89,8 +87,6 @@
 #define yk_sin_f64 sin
 #define yk_sinh_f32 sinhf
 #define yk_sinh_f64 sinh
-#define yk_sinpi_f32 sinpif
-#define yk_sinpi_f64 sinpi
 #define yk_tan_f32 tanf
 #define yk_tan_f64 tan
 #define yk_tanh_f32 tanhf

@@ -169,7 +169,19 @@ static inline ushort yk_cut_u16(uint word) {
                 return yk_as_f##bits(old);                                                         \
         }                                                                                          \
     }
+#ifdef __NV_CL_C_VERSION
+/* NVIDIA's instruction flushes subnormals, which only a tiny addend can show. */
+YK_ADDITION(yk_add_exactly, __global, 32)
+static inline float yk_add_global_f32(__global char *p, float x, int unused) {
+    if (!YK_FAST_MATH && !(fabs(x) >= 0x1p-100f))
+        return yk_add_exactly(p, x, unused);
+    float old;
+    asm volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(p), "f"(x) : "memory");
+    return old;
+}
+#else
 YK_ADDITION(yk_add_global_f32, __global, 32)
+#endif
 YK_ADDITION(yk_add_local_f32, __local, 32)
 #if YK_FP64 && YK_INT64_ATOMICS
 YK_ADDITION(yk_add_global_f64, __global, 64)

@@ -57,6 +57,24 @@ const char *RTC(GetErrorString)(RTC(Result) result) {
     return REAL(RTC(GetErrorString))(result);
 }
 
+#ifndef STANDIN_HIP
+nvrtcResult nvrtcGetNumSupportedArchs(int *count) {
+    return REAL(nvrtcGetNumSupportedArchs)(count);
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int *capabilities) {
+    return REAL(nvrtcGetSupportedArchs)(capabilities);
+}
+
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram handle, size_t *size) {
+    return REAL(nvrtcGetPTXSize)(((program *)handle)->real, size);
+}
+
+nvrtcResult nvrtcGetPTX(nvrtcProgram handle, char *text) {
+    return REAL(nvrtcGetPTX)(((program *)handle)->real, text);
+}
+#endif
+
 /* The headers' lists of strings are const in different places from release to release. */
 int create(program **made, const char *text, const char *name, int header_count,
            const char **headers, const char **header_names) __asm__(STANDIN_PREFIX "CreateProgram");

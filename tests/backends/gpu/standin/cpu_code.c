@@ -56,8 +56,7 @@ static void write_kernel(FILE *file, const char *symbol, size_t length) {
 static void write_kernels(FILE *file, const char *image) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
     const Elf64_Shdr *sections = (const Elf64_Shdr *)(image + header->e_shoff);
-    fputs("\nnamespace yk::user {} using namespace yk::user;\n", file); /* Where OpenCL C is. */
-    fputs("STANDIN_EXPORT const standin_kernel standin_kernels[] = {\n", file);
+    fputs("\nSTANDIN_EXPORT const standin_kernel standin_kernels[] = {\n", file);
     for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
         const Elf64_Sym *symbols = (const Elf64_Sym *)(image + table->sh_offset);
         for (size_t i = 0; table->sh_type == SHT_SYMTAB && i < table->sh_size / sizeof *symbols;

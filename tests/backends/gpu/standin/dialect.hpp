@@ -96,7 +96,8 @@ inline unsigned long long __ballot(int vote) {
     return standin::ballot(vote);
 }
 #define __builtin_amdgcn_wave_barrier() standin_item.barrier(false)
-#define __builtin_amdgcn_is_shared(address) !standin_item.is_global(address)
+#define __builtin_amdgcn_is_shared __isShared
+#define __builtin_amdgcn_is_private __isLocal
 #else
 template <class T> T __shfl_sync(unsigned, T value, int lane) {
     return standin::exchange(value, lane);
@@ -107,8 +108,16 @@ inline unsigned __ballot_sync(unsigned, int vote) {
 inline void __syncwarp(unsigned = ~0U) {
     standin_item.barrier(false);
 }
-#define __isShared(address) !standin_item.is_global(address)
+#define __shfl_xor_sync(mask, value, by) __shfl_sync(mask, value, standin::item() ^ (by))
+#define __shfl_up_sync(mask, value, by) __shfl_sync(mask, value, standin::item() - (by))
+#define __shfl_down_sync(mask, value, by) __shfl_sync(mask, value, standin::item() + (by))
 #endif
+
+// A work-item's private memory is its stack, above the frame of this call.
+__attribute__((noinline)) inline bool __isLocal(const void *address) {
+    return size_t((const char *)address - (const char *)__builtin_frame_address(0)) < 16384;
+}
+#define __isShared(address) (!standin_item.is_global(address) && !__isLocal(address))
 
 // One work-item runs at a time.
 #define STANDIN_ATOMIC(name, result)                                                               \
@@ -174,4 +183,11 @@ inline double rsqrt(double x) {
 #define __clzll(x) ((x) ? __builtin_clzll(x) : 64)
 #define __popc __builtin_popcount
 #define __popcll __builtin_popcountll
+#define __umulhi(a, b) unsigned((unsigned long long)(a) * (b) >> 32)
+#define __mulhi(a, b) int((long long)(a) * (b) >> 32)
+#define __mul64hi(a, b) (long long)((__int128)(a) * (b) >> 64)
+#define __float_as_uint(x) __builtin_bit_cast(unsigned, float(x))
+#define __uint_as_float(x) __builtin_bit_cast(float, unsigned(x))
+#define __double_as_longlong(x) __builtin_bit_cast(long long, double(x))
+#define __longlong_as_double(x) __builtin_bit_cast(double, (long long)(x))
 #define __umul64hi(a, b) ((unsigned __int128)(a) * (b) >> 64)
