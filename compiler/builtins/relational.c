@@ -70,7 +70,7 @@ static cc_value choose_lane(LLVMBuilderRef builder, const cc_value *lanes, unsig
                             cc_value index) {
     if (LLVMIsAConstantInt(index))
         return lanes[LLVMConstIntGetZExtValue(index) & (count - 1)];
-    cc_value left[2 * CC_MOST_LANES];
+    cc_value left[2 * CC_MOST_LANES] = {0};
     memcpy(left, lanes, count * sizeof *lanes);
     for (unsigned half = count / 2; half > 0; half /= 2) {
         cc_value bit = LLVMBuildAnd(builder, index, cc_integer_like(index, half), "");

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import mpmath as mp  # type: ignore[import]
+import mpmath as mp  # type: ignore
 
 mp.mp.prec = 400
 Number = Any
