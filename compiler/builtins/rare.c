@@ -115,6 +115,13 @@ void cc_define_rare_paths(LLVMModuleRef module) {
     }
     for (size_t i = 0; i < calls.count; i++)
         expand_rare(calls.items[i]);
-    if (calls.count > 0)
-        cc_link_portable(module, &(cc_dialect_view){NULL, provides_the_rest});
+    if (calls.count == 0)
+        return;
+    cc_link_portable(module, &(cc_dialect_view){NULL, provides_the_rest});
+    CC_EACH_FUNCTION (function, module) {
+        if (cc_starts(cc_name(function), "portable_rare_")) {
+            cc_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+            cc_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
+        }
+    }
 }
