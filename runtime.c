@@ -144,12 +144,3 @@ void yoke_warn(yoke_runtime *runtime, const char *code, const char *message) {
     if (runtime && code && message)
         yk_runtime_warn(runtime, code, message);
 }
-
-yoke_status yoke_attachment(yoke_runtime *runtime, const void *key,
-                            yoke_status (*create)(yoke_runtime *runtime, void **state),
-                            void (*end)(void *state), void **state) {
-    if (!create || !state)
-        return yk_null_argument(create ? "state" : "create");
-    YK_TRY(yk_runtime_check(runtime));
-    return yk_attachments_find(runtime->attachments, runtime, key, create, end, state);
-}

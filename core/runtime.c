@@ -1,5 +1,6 @@
 #include "core/runtime.h"
 
+#include "core/base/attachments.h"
 #include "core/base/error.h"
 #include "core/base/process.h"
 
@@ -16,4 +17,13 @@ yoke_status yk_runtime_check(const yoke_runtime *runtime) {
 void yk_runtime_warn(const yoke_runtime *runtime, const char *code, const char *message) {
     if (runtime->options.on_warning)
         runtime->options.on_warning(code, message, runtime->options.warning_data);
+}
+
+yoke_status yoke_attachment(yoke_runtime *runtime, const void *key,
+                            yoke_status (*create)(yoke_runtime *runtime, void **state),
+                            void (*end)(void *state), void **state) {
+    if (!create || !state)
+        return yk_null_argument(create ? "state" : "create");
+    YK_TRY(yk_runtime_check(runtime));
+    return yk_attachments_find(runtime->attachments, runtime, key, create, end, state);
 }

@@ -4,6 +4,7 @@
 #include "core/base/process.h"
 #include "scheduler/api/device.h"
 #include "scheduler/api/enter.h"
+#include "scheduler/binding/ranks.h"
 #include "scheduler/execute/trace.h"
 #include "scheduler/memory/coherence.h"
 #include "scheduler/route/hold.h"
@@ -50,7 +51,8 @@ yoke_status yk_scheduler_create(yoke_runtime *runtime, yk_scheduler **created) {
     yk_pool_init(&scheduler->host.pool, scheduler, NULL);
     YK_TRY(yk_env_size(YK_ENV_MEMORY_LIMIT, &scheduler->memory_limit));
     YK_TRY(yk_timings_create(runtime, &scheduler->timings));
-    return yk_trace_open(scheduler);
+    return runtime->options.trace_file ? yk_trace_open(scheduler, yk_job_rank(runtime))
+                                       : YOKE_SUCCESS;
 }
 
 static bool all_finished(const void *scheduler) {

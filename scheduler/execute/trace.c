@@ -1,7 +1,6 @@
 #include "scheduler/execute/trace.h"
 
 #include "core/base/draft.h"
-#include "scheduler/binding/ranks.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -55,11 +54,8 @@ static char *expand_path(const char *pattern, int rank) {
     return path;
 }
 
-yoke_status yk_trace_open(yk_scheduler *scheduler) {
+yoke_status yk_trace_open(yk_scheduler *scheduler, int rank) {
     const char *pattern = scheduler->runtime->options.trace_file;
-    if (!pattern)
-        return YOKE_SUCCESS;
-    const int rank = yk_job_rank(scheduler->runtime);
     yk_trace *trace = calloc(1, sizeof *trace);
     char *path = expand_path(pattern, rank);
     const yoke_status status =

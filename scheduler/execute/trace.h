@@ -5,8 +5,8 @@
 
 #include "scheduler/scheduler.h"
 
-/* Without the lock. Leaves `trace` NULL if none is asked for. */
-yoke_status yk_trace_open(yk_scheduler *scheduler);
+/* Without the lock, and only if the options name a file. */
+yoke_status yk_trace_open(yk_scheduler *scheduler, int rank);
 yoke_status yk_trace_close(yk_scheduler *scheduler);
 
 /* The rest are called only if there is a trace. A note that finds no memory is left out. */

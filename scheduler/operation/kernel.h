@@ -20,7 +20,8 @@ typedef struct yk_kernel_entry {
 typedef struct yk_kernel_state {
     yk_scheduler *scheduler;
     /* Its validated launches (remember.h). */
-    yk_operation *only; /* If there is just one. */
+    yk_operation *latest; /* The last that was recalled or validated, or NULL. */
+    uint64_t forgotten;   /* How many there have been that it no longer has. */
     yk_operation **buckets;
     size_t bucket_count, remembered;
     uint64_t shaping; /* The values that footprints depend on; the top bit stands for the rest. */

@@ -85,12 +85,15 @@ typedef struct yk_pointer_use {
     uint32_t value;
 } yk_pointer_use;
 
-/* Where a launch last ran, if running it again there may need no bookkeeping (route/repeat.h). */
+/* What the route remembers of the last run that borrowed the operation's `launch`. While the
+ * buffers stay as that run left them, the next one in the same space finds all its bytes in place.
+ */
 typedef struct yk_last_run {
-    const yoke_queue *queue; /* NULL if there is no such run. */
+    const yoke_queue *queue; /* Set once it is issued, if it may be repeated (route/repeat.h). */
     yk_timeline *timeline;
     uint64_t ticket;
-    uint64_t epoch; /* Up to which its buffers are known not to have changed. */
+    uint64_t epoch;        /* Up to which its buffers are known not to have changed. */
+    const yk_space *space; /* NULL if there is no such run. */
 } yk_last_run;
 
 struct yk_operation {
@@ -104,6 +107,9 @@ struct yk_operation {
     /* One run at a time borrows `launch` and fills in its memory, function and group. */
     bool lent;
     yk_last_run last;
+    /* The remembered launch of its kernel that came next, unless one was forgotten since. */
+    yk_operation *successor;
+    uint64_t successor_forgotten;
     yk_launch launch; /* Every kind has the values. */
 
     yk_operation_kind kind;
@@ -162,6 +168,19 @@ bool yk_operation_recheck(yk_operation *operation);
 
 static inline bool yk_operation_is_current(yk_operation *operation, const yk_scheduler *scheduler) {
     return operation->current_at == scheduler->layout || yk_operation_recheck(operation);
+}
+
+/* Since its last run. */
+static inline bool yk_buffers_are_unchanged(yk_operation *operation,
+                                            const yk_scheduler *scheduler) {
+    if (operation->last.epoch == scheduler->epoch)
+        return true;
+    for (uint32_t i = 0; i < operation->use_count; i++) {
+        if (operation->uses[i].buffer->changed > operation->last.epoch)
+            return false;
+    }
+    operation->last.epoch = scheduler->epoch;
+    return true;
 }
 
 /* Refuses an operation whose buffers could not all be in the space at once. */

@@ -29,29 +29,33 @@ static uint64_t hash_of(const yk_kernel_state *kernel, const yoke_range *range,
 
 typedef enum likeness { DIFFERENT, SAME, SAME_BUT_FOR_VALUES } likeness;
 
-/* Compares all but the values' bytes, without a branch for each field. */
+/* Two words, compared with one instruction. */
+typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
+_Static_assert(sizeof(yoke_range) == 5 * sizeof(pair) &&
+                   sizeof(yoke_argument) == 3 * sizeof(pair) &&
+                   offsetof(yoke_argument, value) == sizeof(uint64_t),
+               "they are compared as pairs of words");
+
 static inline likeness compare(const yk_request *known, const yoke_range *range,
                                const yoke_argument *arguments, size_t count) {
     if (known->count != count)
         return DIFFERENT;
-    uint64_t difference = known->range.dimensions ^ range->dimensions;
-    for (size_t axis = 0; axis < 3; axis++)
-        difference |= (known->range.global[axis] ^ range->global[axis]) |
-                      (known->range.offset[axis] ^ range->offset[axis]) |
-                      (known->range.group[axis] ^ range->group[axis]);
-    uint64_t new_values = 0;
-    for (const yoke_argument *old = known->arguments, *given = arguments; given < arguments + count;
-         old++, given++) {
-        const uint64_t value = old->value.as_ulong ^ given->value.as_ulong;
-        difference |= (uint64_t)((old->kind ^ given->kind) | (old->type ^ given->type)) |
-                      (old->offset ^ given->offset) | (old->size ^ given->size) |
-                      (old->stride ^ given->stride) | (old->halo ^ given->halo);
-        if (yk_is_value(old))
-            new_values |= value | (old->kind == YOKE_ARGUMENT_BYTES);
-        else
-            difference |= value;
+    const pair *old = (const pair *)&known->range;
+    const pair *given = (const pair *)range;
+    pair difference = (old[0] ^ given[0]) | (old[1] ^ given[1]) | (old[2] ^ given[2]) |
+                      (old[3] ^ given[3]) | (old[4] ^ given[4]);
+    bool new_values = false;
+    for (size_t i = 0; i < count; i++) {
+        old = (const pair *)&known->arguments[i];
+        given = (const pair *)&arguments[i];
+        pair head = old[0] ^ given[0]; /* The kind and type, and the value. */
+        if (yk_is_value(&known->arguments[i])) {
+            new_values |= head[1] || known->arguments[i].kind == YOKE_ARGUMENT_BYTES;
+            head &= (pair){UINT64_MAX, 0};
+        }
+        difference |= head | (old[1] ^ given[1]) | (old[2] ^ given[2]);
     }
-    return difference ? DIFFERENT : new_values ? SAME_BUT_FOR_VALUES : SAME;
+    return difference[0] | difference[1] ? DIFFERENT : new_values ? SAME_BUT_FOR_VALUES : SAME;
 }
 
 /* The values may change in place only while no run has yet to read them. */
@@ -76,9 +80,9 @@ static bool take_values(yk_operation *operation, const yoke_argument *arguments)
     return true;
 }
 
-static inline bool serves(yk_operation *operation, const yk_kernel_state *kernel,
-                          const yoke_range *range, const yoke_argument *arguments, size_t count,
-                          uint64_t workers, uint32_t flags) {
+__attribute__((always_inline)) static inline bool
+serves(yk_operation *operation, const yk_kernel_state *kernel, const yoke_range *range,
+       const yoke_argument *arguments, size_t count, uint64_t workers, uint32_t flags) {
     const likeness found = compare(&operation->request, range, arguments, count);
     return found != DIFFERENT && operation->request.workers == workers &&
            operation->request.flags == flags &&
@@ -86,29 +90,51 @@ static inline bool serves(yk_operation *operation, const yk_kernel_state *kernel
            (found == SAME || take_values(operation, arguments));
 }
 
+static void note_latest(yk_kernel_state *kernel, yk_operation *operation) {
+    if (kernel->latest) {
+        kernel->latest->successor = operation;
+        kernel->latest->successor_forgotten = kernel->forgotten;
+    }
+    kernel->latest = operation;
+}
+
+__attribute__((noinline)) static yk_operation *search(yk_kernel_state *kernel,
+                                                      const yoke_range *range,
+                                                      const yoke_argument *arguments, size_t count,
+                                                      uint64_t workers, uint32_t flags) {
+    if (!kernel->remembered || count > YOKE_MAX_ARGUMENTS)
+        return NULL;
+    const uint64_t hash = hash_of(kernel, range, arguments, count);
+    yk_operation *operation = kernel->buckets[hash & (kernel->bucket_count - 1)];
+    while (operation && !(operation->hash == hash &&
+                          serves(operation, kernel, range, arguments, count, workers, flags)))
+        operation = operation->next_remembered;
+    if (operation)
+        note_latest(kernel, operation);
+    return operation;
+}
+
 yk_operation *yk_operation_recall(yk_kernel_state *kernel, const yoke_range *range,
                                   const yoke_argument *arguments, size_t count, uint64_t workers,
                                   uint32_t flags) {
-    if (!kernel->remembered || count > YOKE_MAX_ARGUMENTS || (count && !arguments))
+    if (count && !arguments)
         return NULL;
-    /* A kernel that always has the same launch needs no hash. */
-    const bool hashed = !kernel->only;
-    const uint64_t hash = hashed ? hash_of(kernel, range, arguments, count) : 0;
-    yk_operation *operation =
-        hashed ? kernel->buckets[hash & (kernel->bucket_count - 1)] : kernel->only;
-    for (; operation; operation = operation->next_remembered) {
-        if (hashed && operation->hash != hash)
-            continue;
-        if (serves(operation, kernel, range, arguments, count, workers, flags))
-            return operation;
-    }
-    return NULL;
+    /* A time loop repeats its launches in the same order, so the next is mostly known. */
+    const yk_operation *latest = kernel->latest;
+    yk_operation *guess =
+        latest && latest->successor_forgotten == kernel->forgotten ? latest->successor : NULL;
+    if (!guess || !serves(guess, kernel, range, arguments, count, workers, flags))
+        return search(kernel, range, arguments, count, workers, flags);
+    kernel->latest = guess;
+    return guess;
 }
 
 static void forget(yk_kernel_state *kernel, yk_operation **link) {
     yk_operation *operation = *link;
     *link = operation->next_remembered;
     kernel->remembered--;
+    kernel->forgotten++;
+    kernel->latest = kernel->latest == operation ? NULL : kernel->latest;
     operation->remembered = false;
     if (!operation->references)
         yk_operation_free(operation);
@@ -155,5 +181,6 @@ void yk_operation_remember(yk_operation *operation) {
     operation->remembered = true;
     operation->next_remembered = *bucket;
     *bucket = operation;
-    kernel->only = ++kernel->remembered == 1 ? operation : NULL;
+    kernel->remembered++;
+    note_latest(kernel, operation);
 }

@@ -203,16 +203,14 @@ static yoke_status create(yk_driver_graph *kept, const yk_graph_node *nodes, siz
 /* Making a graph costs many launches. So steps that an update cannot reach get a new one only when
  * they come a second time unchanged. */
 static yoke_status load(yk_driver_graph *kept, const yk_graph_node *nodes, size_t count,
-                        uint64_t wanted, yk_graph_run *run) {
+                        bool repeated, yk_graph_run *run) {
     yoke_status status = YOKE_ERROR_UNSUPPORTED;
     if (kept->graph && kept->shape == hash_shape(nodes, count))
         status = update(kept, nodes, count, run);
-    if (status && status != YOKE_ERROR_DEVICE_LOST && !kept->refused &&
-        (!kept->hashes || kept->offered == wanted))
+    if (status && status != YOKE_ERROR_DEVICE_LOST && !kept->refused && (!kept->hashes || repeated))
         status = create(kept, nodes, count, run);
     if (!status)
-        kept->loaded = wanted;
-    kept->offered = wanted;
+        kept->loaded = kept->offered;
     return status;
 }
 
@@ -229,14 +227,18 @@ yoke_status yk_driver_graph_issue(const yk_nest *nest, const yk_launch *buffers,
                                   yk_graph_run *run) {
     yk_driver_graph *kept = nest->driver_graph;
     const yk_backend *backend = kept->worker->backend;
-    uint64_t wanted = nest->serial;
-    for (size_t i = 0; i < buffers->value_count; i++)
+    const bool again = run->same_memory && kept->offered_serial == nest->serial;
+    uint64_t wanted = again ? kept->offered : nest->serial;
+    for (size_t i = 0; !again && i < buffers->value_count; i++)
         wanted = hash_memory(&buffers->values[i].memory, wanted);
+    const bool repeated = wanted == kept->offered;
+    kept->offered = wanted;
+    kept->offered_serial = nest->serial;
     if (wanted != kept->loaded) {
         yk_graph_node *nodes = describe(nest, buffers);
         if (!nodes)
             return yk_out_of_memory();
-        yoke_status status = load(kept, nodes, nest->graph.count, wanted, run);
+        yoke_status status = load(kept, nodes, nest->graph.count, repeated, run);
         if (status && status != YOKE_ERROR_DEVICE_LOST)
             status = issue_steps(backend, nodes, nest->graph.count, stream);
         free(nodes);

@@ -15,16 +15,17 @@ typedef struct yk_driver_graph {
     /* The worker's issuer alone uses the rest. */
     yk_graph *graph;
     uint64_t loaded;  /* A hash of the nest and the memory that `graph` stands for; 0 if none. */
-    uint64_t offered; /* Of those that last ran step by step instead. */
-    uint64_t shape;   /* Of all that an update cannot change. */
-    uint64_t *hashes; /* Of each launch as the graph has it. */
+    uint64_t offered; /* Of those of the last run... */
+    uint64_t offered_serial; /* ...and that nest's serial. */
+    uint64_t shape;          /* Of all that an update cannot change. */
+    uint64_t *hashes;        /* Of each launch as the graph has it. */
 } yk_driver_graph;
 
 /* Gives the nest the driver's graph of `earlier`, which may be NULL, or else a new one. */
 yoke_status yk_driver_graph_attach(yk_nest *nest, const yk_nest *earlier);
 
-/* What issuing a nest leaves for its node. */
 typedef struct yk_graph_run {
+    bool same_memory; /* As in the nest's last run. The rest is set by issuing it. */
     bool as_graph;
     yk_graph *replaced; /* To be destroyed once the run has finished, as all before it then have. */
 } yk_graph_run;

@@ -89,8 +89,7 @@ static yoke_status bind(yk_node *node) {
 }
 
 static void choose_timeline(yk_node *node, const yk_predecessor *before, size_t count) {
-    yk_launch_node *launch = yk_launch_node_of(&node->command);
-    launch->epoch = node->command.scheduler->epoch;
+    const yk_launch_node *launch = yk_launch_node_of(&node->command);
     node->command.timeline = yk_node_foreign_timeline(node);
     if (!node->command.timeline)
         yk_choose_stream(&node->command, before, count,
@@ -101,10 +100,12 @@ static void issued(yk_node *node) {
     const yk_command *command = &node->command;
     const yk_launch_node *launch = yk_launch_node_of(command);
     yk_operation *operation = node->operation;
-    if (launch->repeatable && node->launch == &operation->launch && node->position &&
-        !command->failure && !yk_several(operation->workers))
-        operation->last =
-            (yk_last_run){node->queue, command->timeline, command->ticket, launch->epoch};
+    if (!launch->repeatable || node->launch != &operation->launch || !node->position ||
+        command->failure || yk_several(operation->workers))
+        return;
+    operation->last.queue = node->queue;
+    operation->last.timeline = command->timeline;
+    operation->last.ticket = command->ticket;
 }
 
 /* A time counts only if no other kernel could overlap it. */

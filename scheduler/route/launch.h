@@ -7,7 +7,6 @@
 typedef struct yk_launch_node {
     yk_node node;
     yk_group_choice choice;
-    uint64_t epoch; /* The scheduler's, once it was tied to its hazards. */
     bool brief, repeatable;
     const char *reason; /* Why it was placed there. */
     double expected;    /* Predicted seconds, while it counts towards a worker's load. */

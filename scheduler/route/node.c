@@ -73,8 +73,11 @@ yoke_status yk_node_bind_values(yk_node *node) {
     } else {
         operation->lent = true;
         operation->last.queue = NULL;
+        operation->last.space = NULL;
         node->launch = &operation->launch;
     }
+    if (node->settled)
+        return YOKE_SUCCESS;
     yk_value *values = yk_values_of(node->launch);
     for (const yk_use *use = operation->uses; use < operation->uses + operation->use_count; use++) {
         values[use->value].memory =
@@ -95,10 +98,17 @@ static void return_values(yk_node *node) {
     node->launch = NULL;
 }
 
+void yk_node_unsettle(const yk_node *node) {
+    for (uint32_t i = 0; i < node->operation->use_count; i++)
+        yk_buffer_note_change(node->operation->uses[i].buffer);
+}
+
 void yk_node_issued(yk_command *command) {
     yk_node *node = yk_node_of(command);
     if (node->kind->issued)
         node->kind->issued(node);
+    if (command->failure)
+        yk_node_unsettle(node);
     return_values(node);
 }
 

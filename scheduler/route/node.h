@@ -53,6 +53,7 @@ struct yk_node {
     bool needs_values;    /* It counts among the operation's `waiting`. */
     bool unplaced;        /* It counts among its buffers' `unplaced`. */
     bool in_order;        /* Later nodes can find it, or its parent, in those buffers' `order`. */
+    bool settled; /* Its buffers are as the last run of its operation, in its space, left them. */
     bool bound;
     bool first_in_line;  /* For memory. */
     bool reads_at_issue; /* It reads the host's memory before it enters its timeline. */
@@ -98,6 +99,9 @@ static inline void yk_node_adopt(yk_node *parent, yk_node *child) {
 
 /* Sets `launch`, with the memory of the node's replicas. */
 yoke_status yk_node_bind_values(yk_node *node);
+
+/* Keeps the next runs on its buffers from taking them to be as their last runs left them. */
+void yk_node_unsettle(const yk_node *node);
 
 /* The eligible workers that are not lost; an error if there are none. */
 yoke_status yk_node_usable_workers(const yk_node *node, uint64_t *workers);

@@ -95,15 +95,18 @@ static bool inherit_failures(yk_node *node) {
         return node->command.failure;
     for (size_t i = 0; i < node->after_count; i++)
         yk_command_inherit(&node->command, node->after[i].command->failure, node->after[i].need);
-    for (uint32_t i = 0; i < operation->access_count; i++)
+    for (uint32_t i = 0; !node->settled && i < operation->access_count; i++)
         yk_command_inherit(&node->command, yk_access_poison(&operation->accesses[i]), YK_NEED_DATA);
     return node->command.failure;
 }
 
 static yoke_status find_place(yk_node *node, bool *later) {
     yk_command *command = &node->command;
+    yk_operation *operation = node->operation;
     command->worker = NULL;
     node->space = NULL;
+    node->settled = operation->last.space && !operation->lent &&
+                    yk_buffers_are_unchanged(operation, command->scheduler);
     if (command->scheduler->broken)
         return yk_failure_raise(command->scheduler->broken);
     if (node->expanded || inherit_failures(node))
@@ -113,7 +116,8 @@ static yoke_status find_place(yk_node *node, bool *later) {
         expand(node);
         *later = true;
     }
-    if (*later || !node->space || yk_is_resident(node))
+    node->settled &= node->space == operation->last.space;
+    if (*later || !node->space || node->settled || yk_is_resident(node))
         return YOKE_SUCCESS;
     YK_TRY(yk_reside(node, later));
     if (!*later) /* Commands may have failed while the driver allocated. */
@@ -142,14 +146,19 @@ static void fetch_inputs(yk_node *node) {
 }
 
 static void note_accesses(const yk_node *node, yk_hazards *hazards) {
-    const yk_operation *operation = node->operation;
+    yk_operation *operation = node->operation;
     for (uint32_t i = 0; i < operation->access_count; i++) {
         const yk_access *access = &operation->accesses[i];
         yk_replica *replica = yk_replica_find(access->buffer, node->space);
         yk_usage_note(&replica->usage, access->begin, access->end, access->reads, access->writes,
                       hazards);
-        if (access->writes)
+        replica->last_use = node->command.id;
+        if (access->writes && !node->settled)
             yk_coherence_write(replica, access->begin, access->end);
+    }
+    if (node->launch == &operation->launch) {
+        operation->last.space = node->space;
+        operation->last.epoch = node->command.scheduler->epoch;
     }
 }
 
@@ -179,7 +188,7 @@ void yk_place_commit(yk_node *node) {
             yk_command_fail(command, node->kind->bind(node));
         node->bound = !command->failure;
     }
-    if (node->bound)
+    if (node->bound && !node->settled)
         fetch_inputs(node);
     else if (command->failure)
         give_up(node);
@@ -193,8 +202,8 @@ void yk_place_commit(yk_node *node) {
         node->kind->choose_timeline(node, hazards.items, hazards.count);
     yk_hazards_follow(&hazards);
     /* While it waits on the host, an earlier launch that is repeated would overtake it. */
-    for (uint32_t i = 0; command->blockers > 1 && i < node->operation->use_count; i++)
-        yk_buffer_note_change(node->operation->uses[i].buffer);
+    if (command->blockers > 1 || command->doubtful)
+        yk_node_unsettle(node);
     command->blockers += node->children;
     node->counts_children = true;
     yk_order_leave(node);

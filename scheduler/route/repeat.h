@@ -7,18 +7,6 @@
 #include "scheduler/execute/issue.h"
 #include "scheduler/route/queue.h"
 
-static inline bool yk_buffers_are_unchanged(yk_operation *operation,
-                                            const yk_scheduler *scheduler) {
-    if (operation->last.epoch == scheduler->epoch)
-        return true;
-    for (uint32_t i = 0; i < operation->use_count; i++) {
-        if (operation->uses[i].buffer->changed > operation->last.epoch)
-            return false;
-    }
-    operation->last.epoch = scheduler->epoch;
-    return true;
-}
-
 static inline bool yk_order_is_in_timeline(const yoke_queue *queue, const yk_timeline *timeline) {
     const yk_command *last = yk_live(queue->last_ordered);
     return last && last->timeline == timeline && last->stage == YK_ISSUED && !last->parts &&

@@ -39,6 +39,8 @@ static bool can_run_whole(const yk_node *node) {
                                 yk_may_fail(before, nest->worker)))
             return false;
     }
+    if (node->settled)
+        return true;
     for (uint32_t i = 0; i < operation->access_count; i++) {
         if (operation->accesses[i].reads && input_may_fail(&operation->accesses[i], nest->worker))
             return false;
@@ -87,6 +89,7 @@ static yoke_status bind(yk_node *node) {
         YK_TRY(choose_groups(nest));
     YK_TRY(yk_node_bind_values(node));
     node->command.work = &work;
+    ((graph_node *)node)->run.same_memory = node->settled;
     yk_command *previous = yk_live(nest->driver_graph->last_run);
     if (previous)
         yk_node_after(node, previous, YK_NEED_ORDER);

@@ -157,8 +157,6 @@ yoke_status yk_reside(yk_node *node, bool *later) {
     }
     if (*later)
         starve(node);
-    else if (!status)
-        (void)yk_is_resident(node); /* It notes the use. */
     return status;
 }
 

@@ -9,11 +9,10 @@
 static inline bool yk_is_resident(const yk_node *node) {
     const yk_operation *operation = node->operation;
     for (const yk_use *use = operation->uses; use < operation->uses + operation->use_count; use++) {
-        yk_replica *replica = yk_replica_find(use->buffer, node->space);
+        const yk_replica *replica = yk_replica_find(use->buffer, node->space);
         if (!replica || replica->block->size < use->buffer_size ||
             (operation->kind == YK_OPERATION_HOLD && !replica->block->memory.address))
             return false;
-        replica->last_use = node->command.id;
     }
     return true;
 }
