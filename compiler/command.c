@@ -18,6 +18,7 @@ static const char usage[] =
     "  --kernel NAME      only this kernel\n"
     "  --math MODE        default, strict or fast\n"
     "  --ir               print LLVM IR in normal form instead\n"
+    "  --check            with the checks of YOKE_CHECK\n"
     "  -D NAME[=VALUE]    define a macro\n"
     "  -I FOLDER          look for included files there\n"
     "  --version          print the versions of Yoke and LLVM\n";
@@ -60,6 +61,8 @@ static void read_option(command *given, int letter) {
         given->request.source.math = (yoke_math)choice_of(optarg, modes);
     else if (letter == 'i')
         given->ir = true;
+    else if (letter == 'c')
+        given->request.form.checks = true;
     else if (letter == 'D')
         CC_PUSH(given->defines, optarg);
     else if (letter == 'I')
@@ -110,11 +113,17 @@ static int print_kernels(command *given) {
 }
 
 int cc_command(int count, char **arguments) {
-    static const struct option options[] = {{"dialect", 1, NULL, 'd'},  {"processor", 1, NULL, 'p'},
-                                            {"features", 1, NULL, 'f'}, {"abilities", 1, NULL, 'a'},
-                                            {"kernel", 1, NULL, 'k'},   {"math", 1, NULL, 'm'},
-                                            {"ir", 0, NULL, 'i'},       {"version", 0, NULL, 'v'},
-                                            {"help", 0, NULL, 'h'},     {0}};
+    static const struct option options[] = {{"dialect", 1, NULL, 'd'},
+                                            {"processor", 1, NULL, 'p'},
+                                            {"features", 1, NULL, 'f'},
+                                            {"abilities", 1, NULL, 'a'},
+                                            {"kernel", 1, NULL, 'k'},
+                                            {"math", 1, NULL, 'm'},
+                                            {"ir", 0, NULL, 'i'},
+                                            {"version", 0, NULL, 'v'},
+                                            {"help", 0, NULL, 'h'},
+                                            {"check", 0, NULL, 'c'},
+                                            {0}};
     cc_on_failure(print_failure);
     command given = {.request.machine = {.dialect = YK_DIALECT_CUDA,
                                          .fp64 = true,

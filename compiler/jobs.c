@@ -3,6 +3,7 @@
 
 #include "compiler/facts/facts.h"
 #include "compiler/host/host.h"
+#include "compiler/rewrites/check.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm/Config/llvm-config.h>
@@ -65,6 +66,7 @@ cc_kernel cc_kernel_of(const yk_request *request) {
     LLVMSetTarget(module, CC_TRIPLE);
     LLVMSetDataLayout(module, CC_LAYOUT);
     cc_kernel kernel = load(module, request, &request->parts[0]);
+    cc_add_checks(&kernel, &request->form);
     return kernel;
 }
 

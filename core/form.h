@@ -3,12 +3,14 @@
 #define YK_FORM_H
 
 #include <string.h>
-#include <yoke/types.h>
+#include <yoke/argument.h>
 
 /* Plain data without padding or pointers, since its bytes are hashed, compared and sent to yoke-cc.
  * All zeros is the kernel as it was written. */
 typedef struct yk_form {
+    /* See core/facts/check.h. */
     uint64_t checks;
+    uint64_t guarded[YOKE_MAX_ARGUMENTS / 64]; /* A bit for each parameter. */
 } yk_form;
 
 static inline bool yk_form_is_plain(const yk_form *form) {

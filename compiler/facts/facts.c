@@ -7,15 +7,11 @@ typedef struct walk {
     CC_LIST(char *) places;
 } walk;
 
-/* An instruction that was made of several has no line, and is given that of the next. */
 static yk_line line_of(walk *all, cc_value instruction) {
     enum { NEARBY = 16 };
-    const char *place = NULL;
-    for (int i = 0; instruction && !place && i < NEARBY; i++) {
-        place = cc_place(instruction);
-        instruction = LLVMGetNextInstruction(instruction);
-    }
-    place = place ? place : cc_format("kernel %s", all->study.kernel->signature.name);
+    cc_value located = cc_located_near(instruction);
+    const char *place =
+        located ? cc_place(located) : cc_format("kernel %s", all->study.kernel->signature.name);
     for (size_t i = all->places.count; i-- > 1 && all->places.count - i <= NEARBY;) {
         if (strcmp(all->places.items[i], place) == 0)
             return (yk_line)i;

@@ -30,6 +30,20 @@ unsigned cc_touches_of(cc_value instruction, cc_touch touches[2]) {
     return count;
 }
 
+cc_value cc_located_near(cc_value instruction) {
+    enum { NEARBY = 16 };
+    cc_value before = instruction, after = instruction;
+    for (int i = 0; i < NEARBY; i++) {
+        if (after && cc_place(after))
+            return after;
+        if (before && cc_place(before))
+            return before;
+        after = after ? LLVMGetNextInstruction(after) : NULL;
+        before = before ? LLVMGetPreviousInstruction(before) : NULL;
+    }
+    return NULL;
+}
+
 const cc_origin_list *cc_origins_behind(const cc_origins *origins, cc_value pointer) {
     static const cc_origin_list none;
     const cc_origin_list *list = cc_map_get(&origins->lists, pointer);

@@ -41,4 +41,7 @@ typedef struct cc_touch {
 /* Returns how many the instruction has: at most two, of which the one that reads is first. */
 unsigned cc_touches_of(cc_value instruction, cc_touch touches[2]);
 
+/* The instruction, or if it was made of several and has no line, a near one that has; or NULL. */
+cc_value cc_located_near(cc_value instruction);
+
 #endif

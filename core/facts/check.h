@@ -31,17 +31,26 @@ typedef enum yk_fault_kind {
     YK_FAULT_BARRIER
 } yk_fault_kind;
 
-enum { YK_FAULT_TEXT = 96 };
+enum { YK_FAULT_FILE = 96, YK_IN_PRIVATE = 0, YK_IN_LOCAL = 1, YK_IN_CONSTANT = 2 };
+
+#define YK_NO_PARAMETER UINT32_MAX
+
+/* What an access went outside of. With neither a parameter nor a size, it is a null pointer. */
+typedef struct yk_fault_object {
+    uint32_t parameter;
+    uint32_t space; /* The rest is for a variable of the kernel. */
+    uint64_t size;
+    char name[32];
+} yk_fault_object;
 
 typedef struct yk_fault {
-    uint32_t kind;      /* A yk_fault_kind. */
-    uint32_t parameter; /* UINT32_MAX for a variable of the kernel. */
-    int64_t offset;     /* For a barrier, the items that reached it. */
-    uint64_t size;      /* For a barrier, the items of the group. */
-    uint64_t variable_size;
+    uint32_t kind; /* A yk_fault_kind. */
+    uint32_t line;
+    int64_t offset; /* For a barrier: 1 if this item reaches it, 0 if the group's first does. */
+    uint64_t size;
     uint64_t item[3];
-    char place[YK_FAULT_TEXT];    /* The end of "file:line". */
-    char variable[YK_FAULT_TEXT]; /* Its name. */
+    yk_fault_object object;
+    char file[YK_FAULT_FILE]; /* The end of its name. */
 } yk_fault;
 
 /* Makes a form guard a memory parameter. With `checks`, all memory and local parameters are
@@ -50,11 +59,19 @@ static inline void yk_form_guard(yk_form *form, size_t parameter) {
     form->guarded[parameter / 64] |= (uint64_t)1 << parameter % 64;
 }
 
+static inline bool yk_form_is_watchful(const yk_form *form) {
+    uint64_t any = form->checks;
+    for (size_t i = 0; i < YOKE_MAX_ARGUMENTS / 64; i++)
+        any |= form->guarded[i];
+    return any;
+}
+
 static inline bool yk_form_watches(const yk_form *form, const yk_signature *signature,
                                    size_t parameter) {
     const yk_parameter_kind kind = signature->parameters[parameter].kind;
     return form->checks ? kind == YK_PARAMETER_MEMORY || kind == YK_PARAMETER_LOCAL
-                        : form->guarded[parameter / 64] >> parameter % 64 & 1;
+                        : kind == YK_PARAMETER_MEMORY && parameter < YOKE_MAX_ARGUMENTS &&
+                              form->guarded[parameter / 64] >> parameter % 64 & 1;
 }
 
 /* Keeps, of one allowance for each parameter of the plain kernel, those that the form takes, in
