@@ -2,11 +2,14 @@ if is_disabler(clang)
   subdir_done()
 endif
 facts_trial = declare_dependency(
-  link_with: static_library('facts-trial', 'trial.c', embed.process('trial.cl'), c_args: strict,
-                            dependencies: test_dep),
+  link_with: static_library('facts-trial', 'trial.c', 'watched.c', embed.process('trial.cl'),
+                            c_args: strict, dependencies: test_dep),
   dependencies: test_dep)
-foreach name : ['generated', 'shapes']
-  test('facts-' + name, executable('test-facts-' + name, name + '.c', c_args: strict,
-                                   dependencies: facts_trial),
-       env: test_environment, depends: yoke_cc, timeout: 120)
+foreach name, sources : {'checked': embed.process('checked.cl'), 'generated': [], 'shapes': []}
+  program = executable('test-facts-' + name, name + '.c', sources, c_args: strict,
+                       dependencies: facts_trial)
+  test('facts-' + name, program, env: test_environment, depends: yoke_cc, timeout: 120)
+  set_variable('facts_' + name, program)
 endforeach
+test('facts-generated-long', facts_generated, args: '40', env: test_environment, depends: yoke_cc,
+     timeout: 1800, suite: 'extended')
