@@ -42,20 +42,23 @@ static void compare(int rank, const char *what, void (*work)(size_t count)) {
 int main(void) {
     int provided = 0;
     int rank = 0;
+    int ranks = 0;
     yoke_runtime *runtime = NULL;
     yoke_queue *queue = NULL;
     yoke_buffer *source = NULL;
     yoke_buffer *landing = NULL;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const int peer = ranks - 1 - rank;
     BENCH_OK(yoke_open(NULL, &runtime));
     BENCH_OK(yoke_queue_create(runtime, "host", NULL, &queue));
     BENCH_OK(yoke_mpi_create(queue, MPI_COMM_WORLD, NULL, &mpi));
     BENCH_OK(yoke_buffer_create(runtime, (size_t)MANY * STRIDE, &source));
     BENCH_OK(yoke_buffer_create(runtime, (size_t)MANY * STRIDE, &landing));
     for (size_t i = 0; i < MANY; i++) {
-        sends[i] = (yoke_mpi_message){source, i * STRIDE, STRIDE / 2, rank ^ 1, 0};
-        receives[i] = (yoke_mpi_message){landing, i * STRIDE, STRIDE / 2, rank ^ 1, 0};
+        sends[i] = (yoke_mpi_message){source, i * STRIDE, STRIDE / 2, peer, 0};
+        receives[i] = (yoke_mpi_message){landing, i * STRIDE, STRIDE / 2, peer, 0};
     }
     compare(rank, "time for messages in one exchange, 30000", in_one_exchange);
     compare(rank, "time for receives before their sends, 30000", receives_first);

@@ -59,6 +59,10 @@ static bool advance(yk_mpi_traffic *traffic, uint64_t now, uint64_t since_ns) {
         if (!traffic->moved)
             take_any(traffic, still_ns);
         traffic->next_test_ns = next_pass_ns(traffic->flight.count, began_ns);
+    } else {
+        /* MPI moves only a few messages in each call, so it still needs many: here a cheap one. */
+        int found = 0;
+        MPI_Iprobe(0, 0, traffic->loopback, &found, MPI_STATUS_IGNORE);
     }
     const bool moved = traffic->moved;
     if (moved) {
