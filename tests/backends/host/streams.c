@@ -308,6 +308,36 @@ static void a_large_strided_copy_is_cut_inside_rows(void **state) {
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+/* Fails unless the launches, one for each thread, are all running at one time. */
+static void meet(const yoke_chunk *chunk, void *const *arguments, void *data) {
+    (void)chunk;
+    ++*(_Atomic unsigned *)data;
+    *(bool *)arguments[0] = reaches(data, THREADS);
+}
+
+static void independent_small_launches_of_one_queue_run_at_once(void **state) {
+    (void)state;
+    _Atomic unsigned arrived = 0;
+    yoke_runtime *runtime = NULL;
+    yoke_queue *queue = NULL;
+    yoke_kernel *kernel = NULL;
+    yoke_buffer *buffers[THREADS];
+    setenv("YOKE_HOST_THREADS", "3", 1);
+    assert_ok(yoke_open(NULL, &runtime));
+    assert_ok(yoke_queue_create(runtime, "host", NULL, &queue));
+    assert_ok(yoke_kernel_create_function(runtime, "meet", meet, (void *)&arrived, &kernel));
+    for (size_t i = 0; i < THREADS; i++) {
+        assert_ok(yoke_buffer_create(runtime, sizeof(bool), &buffers[i]));
+        assert_ok(YOKE_LAUNCH(queue, kernel, yoke_range1(1), yoke_overwrites(buffers[i])));
+    }
+    for (size_t i = 0; i < THREADS; i++) {
+        bool met = false;
+        assert_ok(yoke_read(queue, buffers[i], 0, &met, sizeof met));
+        assert_true(met);
+    }
+    assert_ok(yoke_close(runtime));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(threads_start_when_needed_and_inside_the_mask),
@@ -319,6 +349,7 @@ int main(void) {
         TEST(a_chunk_stays_on_its_thread),
         TEST(waiting_and_idle_threads_sleep_and_marks_time_the_work),
         TEST(a_large_strided_copy_is_cut_inside_rows),
+        cmocka_unit_test(independent_small_launches_of_one_queue_run_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
