@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_JOINED = 1024 }; /* In one bundle. Any others are just not used from it. */
+
 static yoke_status complete(yoke_program *program, yk_product *outline) {
     yoke_target *target = NULL;
     YK_TRY(yoke_target_from_json(outline->image.outline_target, &target));
@@ -79,6 +81,50 @@ static yoke_status write_products(const yoke_program *program, const yk_product 
     return YOKE_SUCCESS;
 }
 
+static bool is_among(const yoke_program *program, yoke_program *const *programs, size_t count) {
+    bool found = false;
+    for (size_t i = 0; i < count; i++)
+        found |= programs[i] == program;
+    if (found || !program->joining)
+        return found;
+    for (size_t i = 0; i < program->joining->count; i++) {
+        if (!is_among(program->joining->parts[i].program, programs, count))
+            return false;
+    }
+    return true;
+}
+
+/* Takes a reference to each program that joins kernels of these, and of no others. */
+static size_t find_joined(yoke_program *const *programs, size_t count, yoke_program **joined) {
+    yk_programs *owner = programs[0]->owner;
+    size_t found = 0;
+    pthread_mutex_lock(&owner->lock);
+    for (yoke_kernel *kernel = LIST_FIRST(&owner->kernels); kernel && found < MOST_JOINED;
+         kernel = LIST_NEXT(kernel, link)) {
+        yoke_program *program = kernel->own.program;
+        if (program->joining && is_among(program, programs, count)) {
+            atomic_fetch_add(&program->references, 1);
+            joined[found++] = program;
+        }
+    }
+    pthread_mutex_unlock(&owner->lock);
+    return found;
+}
+
+static yoke_status write_joined(yoke_program *const *programs, size_t count, yk_writer *bundle) {
+    yoke_program *joined[MOST_JOINED];
+    const size_t found = count ? find_joined(programs, count, joined) : 0;
+    yoke_status status = YOKE_SUCCESS;
+    for (size_t i = 0, written = 0; i < found; i++) {
+        pthread_mutex_lock(&joined[i]->lock);
+        if (!status)
+            status = write_products(joined[i], joined[i]->products, bundle, &written);
+        pthread_mutex_unlock(&joined[i]->lock);
+        yoke_program_release(joined[i]);
+    }
+    return status;
+}
+
 static yoke_status write_bundle(yoke_program *const *programs, size_t count, yk_writer *bundle) {
     yk_record_begin(bundle, &yk_bundle_kind, (yk_key){0});
     for (size_t i = 0; i < count; i++) {
@@ -96,6 +142,7 @@ static yoke_status write_bundle(yoke_program *const *programs, size_t count, yk_
             return yoke_fail(YOKE_ERROR_STATE, "%s is not built yet: call yoke_program_build first",
                              programs[i]->source.name);
     }
+    YK_TRY(write_joined(programs, count, bundle));
     return yk_bundle_end(bundle);
 }
 

@@ -1,6 +1,7 @@
 #include "core/program/helper.h"
 
 #include "core/base/array.h"
+#include "core/base/cancel.h"
 #include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/process.h"
@@ -73,7 +74,10 @@ static yoke_status start(helper *run) {
 static yoke_status collect(helper *run, uint64_t seconds) {
     const uint64_t began = yk_now_ns();
     while ((yk_now_ns() - began) / 1000000000 < seconds) {
-        if (poll(&(struct pollfd){run->answers[0], POLLIN, 0}, 1, POLL_MS) <= 0)
+        if (yk_is_cancelled())
+            return yoke_fail(YOKE_ERROR_STATE, "the build was called off");
+        if (poll(&(struct pollfd){run->answers[0], POLLIN, 0}, 1,
+                 yk_cancel_flag() ? YK_CANCEL_POLL_MS : POLL_MS) <= 0)
             continue;
         YK_TRY(YK_RESERVE(run->bytes, run->capacity, run->size + READ_BYTES));
         const ssize_t count = read(run->answers[0], run->bytes + run->size, READ_BYTES);

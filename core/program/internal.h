@@ -4,12 +4,14 @@
  * for OpenCL C an outline, which has a product of its own for each kernel and form that has been
  * asked for. Code has one module for each device on which it is loaded. A kernel has one variant
  * for each device and form.
- * Locks are taken in this order: a kernel's, a program's, the runtime's. */
+ * Locks are taken in this order: a kernel's, a joined program's, a program's, the runtime's. */
 #ifndef YK_PROGRAM_INTERNAL_H
 #define YK_PROGRAM_INTERNAL_H
 
+#include "core/program/background.h"
 #include "core/program/bundle.h"
 #include "core/program/kernel.h"
+#include "core/program/protocol.h"
 #include "core/program/source.h"
 #include "core/program/store.h"
 #include "core/program/target.h"
@@ -21,6 +23,7 @@
 struct yk_programs {
     yoke_runtime *runtime;
     yk_store store;
+    yk_builders *builders;
     atomic_bool store_warned;
     pthread_mutex_t lock; /* Guards the lists. Nothing is called under it. */
     LIST_HEAD(, yoke_program) programs;
@@ -74,6 +77,7 @@ struct yoke_program {
     LIST_ENTRY(yoke_program) link;
     atomic_size_t references;
     yk_program_source source;
+    struct yk_joining *joining; /* Of a joined kernel's program. */
     pthread_mutex_t lock; /* Guards the products. Held while building, except a kernel's code. */
     yk_product *products; /* The latest first. A C function has its only one from the start. */
 };
@@ -95,6 +99,12 @@ typedef struct yk_implementation {
     char *name;
 } yk_implementation;
 
+typedef struct yk_joining {
+    yk_joint joint;
+    size_t count;
+    yk_implementation parts[YK_MOST_PARTS];
+} yk_joining;
+
 struct yoke_kernel {
     yk_resolution *_Atomic resolutions; /* Of the plain form. Read without the lock. */
     yk_resolution *_Atomic forms;       /* The others. Read and extended without it. */
@@ -107,6 +117,10 @@ struct yoke_kernel {
     yk_implementation *natives;
     size_t native_count;
     size_t native_capacity;
+    yk_wish *_Atomic wishes;
+    atomic_size_t pending_wishes;
+    yoke_kernel *_Atomic joined; /* Those that start with it. It holds a reference to each. */
+    yoke_kernel *next_joined;
 };
 
 /* programs.c */
@@ -121,6 +135,8 @@ void yk_info_write(void *info, const void *whole, size_t size);
 
 /* program.c */
 
+/* Without a source yet. NULL if there is no memory. */
+yoke_program *yk_program_new(yk_programs *programs);
 yoke_status yk_program_of_function(yoke_runtime *runtime, const char *name,
                                    yk_function_image function, yoke_program **program);
 void yk_program_destroy(yoke_program *program);
@@ -162,6 +178,18 @@ yoke_status yk_bundles_add_listed(yk_programs *programs, const char *paths);
 
 /* kernel.c */
 
+yoke_status yk_implementation_make(yoke_program *program, const char *name,
+                                   yk_implementation *implementation);
+void yk_implementation_clear(yk_implementation *implementation);
+yoke_status yk_kernel_make(yoke_program *program, const char *name, yoke_kernel **kernel);
+/* Releases the joined kernels that it owns. */
+void yk_kernel_disown(yoke_kernel *kernel);
 void yk_kernel_destroy(yoke_kernel *kernel);
+
+/* join.c */
+
+void yk_joining_destroy(yk_joining *joining);
+/* Obtains the outlines of the parts of the order's program, for the order's target. */
+yoke_status yk_joining_parts(const yk_order *order, yk_part *parts, bool *storable);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static yoke_status implementation_make(yoke_program *program, const char *name,
+yoke_status yk_implementation_make(yoke_program *program, const char *name,
                                        yk_implementation *implementation) {
     *implementation = (yk_implementation){program, strdup(name)};
     if (!implementation->name)
@@ -16,15 +16,15 @@ static yoke_status implementation_make(yoke_program *program, const char *name,
     return YOKE_SUCCESS;
 }
 
-static void implementation_clear(yk_implementation *implementation) {
+void yk_implementation_clear(yk_implementation *implementation) {
     yoke_program_release(implementation->program);
     free(implementation->name);
 }
 
-static yoke_status kernel_make(yoke_program *program, const char *name, yoke_kernel **kernel) {
+yoke_status yk_kernel_make(yoke_program *program, const char *name, yoke_kernel **kernel) {
     yoke_kernel *made = calloc(1, sizeof *made);
     const yoke_status status =
-        made ? implementation_make(program, name, &made->own) : yk_out_of_memory();
+        made ? yk_implementation_make(program, name, &made->own) : yk_out_of_memory();
     if (status) {
         free(made);
         return status;
@@ -61,7 +61,7 @@ yoke_status yoke_kernel_create(yoke_program *program, const char *name, yoke_ker
     pthread_mutex_lock(&program->lock);
     const yoke_status status = check_name(program, name);
     pthread_mutex_unlock(&program->lock);
-    return status ? status : kernel_make(program, name, kernel);
+    return status ? status : yk_kernel_make(program, name, kernel);
 }
 
 yoke_status yoke_kernel_create_function(yoke_runtime *runtime, const char *name,
@@ -74,7 +74,7 @@ yoke_status yoke_kernel_create_function(yoke_runtime *runtime, const char *name,
         return yk_null_argument(name ? "function" : "name");
     yoke_program *program = NULL;
     YK_TRY(yk_program_of_function(runtime, name, (yk_function_image){function, data}, &program));
-    const yoke_status status = kernel_make(program, name, kernel);
+    const yoke_status status = yk_kernel_make(program, name, kernel);
     yoke_program_release(program);
     return status;
 }
@@ -86,7 +86,7 @@ static yoke_status attach(yoke_kernel *kernel, const yk_implementation *native) 
                          kernel->own.name);
     YK_TRY(YK_RESERVE(kernel->natives, kernel->native_capacity, kernel->native_count + 1));
     YK_TRY(
-        implementation_make(native->program, native->name, &kernel->natives[kernel->native_count]));
+        yk_implementation_make(native->program, native->name, &kernel->natives[kernel->native_count]));
     kernel->native_count++;
     return YOKE_SUCCESS;
 }
@@ -116,6 +116,14 @@ static void free_resolutions(yk_resolution *resolution) {
     }
 }
 
+void yk_kernel_disown(yoke_kernel *kernel) {
+    yoke_kernel *joined = atomic_exchange(&kernel->joined, NULL);
+    for (yoke_kernel *next; joined; joined = next) {
+        next = joined->next_joined;
+        yoke_kernel_release(joined);
+    }
+}
+
 void yk_kernel_destroy(yoke_kernel *kernel) {
     pthread_mutex_lock(&kernel->owner->lock);
     LIST_REMOVE(kernel, link);
@@ -123,12 +131,14 @@ void yk_kernel_destroy(yoke_kernel *kernel) {
     void *state = atomic_load(&kernel->slot.state);
     if (state && kernel->slot.end)
         kernel->slot.end(state);
+    yk_kernel_disown(kernel);
+    yk_wishes_free(kernel->wishes);
     free_resolutions(atomic_load(&kernel->resolutions));
     free_resolutions(atomic_load(&kernel->forms));
     for (size_t i = 0; i < kernel->native_count; i++)
-        implementation_clear(&kernel->natives[i]);
+        yk_implementation_clear(&kernel->natives[i]);
     free(kernel->natives);
-    implementation_clear(&kernel->own);
+    yk_implementation_clear(&kernel->own);
     pthread_mutex_destroy(&kernel->lock);
     free(kernel);
 }

@@ -2,7 +2,7 @@
 #ifndef YK_KERNEL_H
 #define YK_KERNEL_H
 
-#include "core/form.h"
+#include "core/forms/joint.h"
 #include "core/runtime.h"
 
 /* A kernel's code on one device. Constant, and valid while the kernel lives. */
@@ -31,6 +31,28 @@ yoke_status yk_kernel_variant(yoke_kernel *kernel, yoke_device *device, const yk
  * runs native code, or text that only its driver read. Building one keeps no other call waiting. */
 yoke_status yk_kernel_form(yoke_kernel *kernel, yoke_device *device, const yk_form *form,
                            const yk_variant **variant);
+
+typedef enum yk_readiness { YK_FORM_PENDING, YK_FORM_READY, YK_FORM_NEVER } yk_readiness;
+
+/* For each kernel: the forms that are built in the background for one device, and the joined
+ * kernels that start with it. */
+enum { YK_MOST_FORMS = 48, YK_MOST_JOINED = 32 };
+
+/* As yk_kernel_form, but the form is found or built in the background. It never waits, and may be
+ * called under the scheduler's lock. Forms are built in the order in which they were first asked
+ * for. One that fails, is missing under YOKE_REQUIRE_CACHED or is one too many is NEVER. Once the
+ * plain form is READY, yk_kernel_variant does not wait either. */
+yk_readiness yk_kernel_try_form(yoke_kernel *kernel, yoke_device *device, const yk_form *form,
+                                const yk_variant **variant);
+
+/* Returns once no form is pending. For tests and benchmarks. */
+void yk_programs_await_forms(yk_programs *programs);
+
+/* Finds or makes a joined kernel, and builds nothing: ask yk_kernel_try_form for its plain form. It
+ * never waits, and may be called under the scheduler's lock. The parts must run as OpenCL C on the
+ * device, with facts. The first part owns the result, so retain it to keep it longer. NULL if they
+ * cannot be joined, or that is one too many. */
+yoke_kernel *yk_kernel_join(yoke_kernel *const *parts, size_t count, const yk_joint *joint);
 
 yoke_runtime *yk_kernel_runtime(const yoke_kernel *kernel);
 const char *yk_kernel_name(const yoke_kernel *kernel);

@@ -3,6 +3,7 @@
 #include "core/base/message.h"
 #include "core/program/outline.h"
 #include "core/program/shelf.h"
+#include "core/program/turn.h"
 
 #include <stdlib.h>
 
@@ -49,7 +50,8 @@ static yoke_status compile(yk_order *order, yk_product *product) {
     if (build.source->language != YOKE_LANGUAGE_OPENCL_C || !order->compiler->machine)
         return compile_whole(order, &build, product);
     const yoke_status status = yk_outline_make(order, &build, product);
-    if (order->compiler->takes_text && !product->image.outline_target &&
+    if (order->compiler->takes_text && !order->program->joining &&
+        !product->image.outline_target &&
         (status == YOKE_ERROR_BUILD || status == YOKE_ERROR_UNAVAILABLE))
         return leave_to_driver(order, &build, status, product);
     return status;
@@ -90,7 +92,10 @@ yoke_status yk_product_obtain(yk_order *order, yk_product **product) {
     made->key = key;
     made->storable = storable;
     yk_target_label(order->compiler, order->target, made->label);
-    YK_TRY(yk_product_conclude(made, produce(order, !known, made)));
+    const int turn = yk_shelf_take_turn(program, made);
+    const yoke_status status = produce(order, !known, made);
+    yk_turn_end(turn);
+    YK_TRY(yk_product_conclude(made, status));
     made->next = program->products;
     program->products = made;
     return yk_product_outcome(*product = made);

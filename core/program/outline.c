@@ -6,6 +6,7 @@
 #include "core/device/target.h"
 #include "core/program/helper.h"
 #include "core/program/shelf.h"
+#include "core/program/turn.h"
 
 #include <stdlib.h>
 
@@ -90,7 +91,15 @@ static yoke_status adopt_only_kernel(const yk_order *order, const yk_build *buil
 
 yoke_status yk_outline_make(const yk_order *order, const yk_build *build, yk_product *outline) {
     yk_request request;
-    YK_TRY(begin_request(order, build, YK_JOB_OUTLINE, &request));
+    const yk_joining *joining = order->program->joining;
+    YK_TRY(begin_request(order, build, joining ? YK_JOB_JOIN : YK_JOB_OUTLINE, &request));
+    yk_part parts[YK_MOST_PARTS];
+    if (joining) {
+        YK_TRY(yk_joining_parts(order, parts, &outline->storable));
+        request.joint = joining->joint;
+        request.parts = parts;
+        request.part_count = joining->count;
+    }
     yk_reply reply;
     yoke_status status = yk_helper_ask(&request, &reply);
     outline->image = reply.image;
@@ -155,7 +164,10 @@ yoke_status yk_outline_code(yk_order *order, yk_product *outline, size_t index, 
     if (!made)
         return yk_out_of_memory();
     const yk_part part = {&outline->image, &outline->image.signatures[index]};
-    YK_TRY(yk_product_conclude(made, produce_code(order, &part, form, !known, made)));
+    const int turn = yk_shelf_take_turn(order->program, made);
+    const yoke_status status = produce_code(order, &part, form, !known, made);
+    yk_turn_end(turn);
+    YK_TRY(yk_product_conclude(made, status));
     /* If another thread built it meanwhile, both are sound. */
     pthread_mutex_lock(lock);
     made->next = outline->codes[index];

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static yoke_program *program_new(yk_programs *programs) {
+yoke_program *yk_program_new(yk_programs *programs) {
     yoke_program *program = calloc(1, sizeof *program);
     if (!program)
         return NULL;
@@ -33,6 +33,7 @@ void yk_program_destroy(yoke_program *program) {
         yk_product_destroy(product);
     }
     yk_source_clear(&program->source);
+    yk_joining_destroy(program->joining);
     pthread_mutex_destroy(&program->lock);
     free(program);
 }
@@ -102,7 +103,7 @@ static yoke_status create(yoke_runtime *runtime, const void *source,
                           yoke_program **program) {
     yk_message saved;
     yk_message_save(&saved);
-    yoke_program *made = program_new(runtime->programs);
+    yoke_program *made = yk_program_new(runtime->programs);
     if (!made)
         return yk_out_of_memory();
     yoke_status status = yk_source_copy(source, options, folder, &made->source);
@@ -174,7 +175,7 @@ static yoke_status describe_function(yoke_program *program, const char *name,
 
 yoke_status yk_program_of_function(yoke_runtime *runtime, const char *name,
                                    yk_function_image function, yoke_program **program) {
-    *program = program_new(runtime->programs);
+    *program = yk_program_new(runtime->programs);
     if (!*program)
         return yk_out_of_memory();
     const yoke_status status = describe_function(*program, name, function);

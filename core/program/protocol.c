@@ -44,6 +44,7 @@ static void write_source(yk_writer *writer, const yk_source *source) {
 
 static void write_parts(yk_writer *writer, const yk_request *request) {
     yk_write_bytes(writer, &request->form, sizeof request->form);
+    yk_write_bytes(writer, &request->joint, sizeof request->joint);
     yk_write_integer(writer, request->part_count);
     for (size_t i = 0; i < request->part_count; i++) {
         yk_image image = *request->parts[i].outline;
@@ -121,12 +122,17 @@ static void read_source(yk_reader *reader, yk_source *source) {
     }
 }
 
-static yoke_status read_parts(yk_reader *reader, yk_request *request) {
+static void read_plain(yk_reader *reader, void *data, size_t expected) {
     size_t size = 0;
-    const char *form = yk_read_bytes(reader, &size);
-    reader->malformed |= size != sizeof request->form;
+    const char *bytes = yk_read_bytes(reader, &size);
+    reader->malformed |= size != expected;
     if (!reader->malformed)
-        memcpy(&request->form, form, size);
+        memcpy(data, bytes, size);
+}
+
+static yoke_status read_parts(yk_reader *reader, yk_request *request) {
+    read_plain(reader, &request->form, sizeof request->form);
+    read_plain(reader, &request->joint, sizeof request->joint);
     yk_part *parts = read_array(reader, &request->part_count, sizeof *parts);
     request->parts = parts;
     reader->malformed |= request->part_count == 0;

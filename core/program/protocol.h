@@ -4,14 +4,17 @@
 #define YK_PROTOCOL_H
 
 #include "core/compiler.h"
-#include "core/form.h"
+#include "core/forms/joint.h"
 #include "core/program/record.h"
 
 typedef enum yk_job {
     /* Reads the source. The answer is an outline: an image whose bytes are the IR of all kernels,
      * with their signatures. If there is only one kernel, its code follows as a second answer. */
     YK_JOB_OUTLINE,
-    /* Makes code of kernels from outlines. The answer is an image in the machine's dialect, with
+    /* Joins kernels of outlines. The answers are as above, for a program of that one kernel, which
+     * has the source's name. */
+    YK_JOB_JOIN,
+    /* Makes code of a kernel from an outline. The answer is an image in the machine's dialect, with
      * one signature. */
     YK_JOB_CODE
 } yk_job;
@@ -25,9 +28,10 @@ typedef struct yk_part {
 typedef struct yk_request {
     yk_job job;
     yk_hardware machine;
-    yk_source source; /* For code, only its math and name are sent. */
+    yk_source source; /* Except for an outline, only its math and name are sent. */
     yk_form form;
-    const yk_part *parts; /* Several if the form joins them. */
+    yk_joint joint;
+    const yk_part *parts; /* One, unless they are to be fused. */
     size_t part_count;
 } yk_request;
 

@@ -1,7 +1,9 @@
 #include "core/program/shelf.h"
 
+#include "core/base/cancel.h"
 #include "core/base/error.h"
 #include "core/program/entry.h"
+#include "core/program/turn.h"
 
 #include <stdlib.h>
 
@@ -70,4 +72,13 @@ yoke_status yk_shelf_find(const yoke_program *program, bool search, yk_product *
     if (program->owner->runtime->options.flags & YOKE_RUNTIME_REQUIRE_CACHED)
         return refuse_to_compile(program, product, status);
     return YOKE_SUCCESS;
+}
+
+int yk_shelf_take_turn(const yoke_program *program, const yk_product *product) {
+    const yk_store *store = &program->owner->store;
+    if (!yk_cancel_flag() || !product->storable || !store->limit || !store->directory)
+        return -1;
+    yk_key key = product->key;
+    yk_key_add_text(&key, store->directory);
+    return yk_turn_take(key);
 }

@@ -13,4 +13,8 @@ yoke_status yk_shelf_find(const yoke_program *program, bool search, yk_product *
 /* Whatever goes wrong here costs only time, in a later run. */
 void yk_shelf_store(const yoke_program *program, const yk_product *product);
 
+/* On a background thread, waits for the product's turn (turn.h), so that a search after it finds
+ * what another process of the node was building. Otherwise -1. */
+int yk_shelf_take_turn(const yoke_program *program, const yk_product *product);
+
 #endif
