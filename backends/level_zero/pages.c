@@ -18,6 +18,9 @@ typedef struct yk_ze_backing {
 
 /* The page size grows with the size asked about, and the largest is a multiple of the others. */
 size_t yk_ze_page_size(const yk_ze_context *context) {
+    /* The validation layer's check of lifetimes refuses every zePhysicalMemDestroy. */
+    if (getenv("ZE_ENABLE_HANDLE_LIFETIME"))
+        return 0;
     size_t size = 0;
     const ze_result_t result = yk_ze.zeVirtualMemQueryPageSize(
         context->handle, context->device->handle, LONGEST_MAPPING, &size);

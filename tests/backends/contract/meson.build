@@ -13,7 +13,8 @@ if is_variable('ze_stand_in')
   test('contract-level-zero-standin', with_stand_in, env: test_environment, timeout: 120,
        args: ['debian', ze_stand_in, contract, 'level_zero:*', 'streams', 'pages', 'peers'])
   test('contract-level-zero-standin-kernels', with_stand_in, env: ze_with_pocl, timeout: 300,
-       args: ['conda', ze_stand_in, contract, 'level_zero:*', 'pages'], suite: 'extended')
+       args: ['conda', ze_stand_in, 'env', '-u', 'ZE_ENABLE_HANDLE_LIFETIME', contract,
+              'level_zero:*', 'pages'], suite: 'extended')
 endif
 # On whatever the machine has.
 foreach name : ['cuda', 'hip', 'level_zero', 'opencl', 'vulkan']

@@ -77,6 +77,8 @@ static yoke_status use_pages(char text[8]) {
 
 static void a_failure_while_backing_pages_leaves_nothing(void **state) {
     (void)state;
+    if (getenv("ZE_ENABLE_HANDLE_LIFETIME"))
+        skip_because("the check of lifetimes rules out virtual memory");
     assert_true(fail_each_call(use_pages, "backed") >= 10);
 }
 
