@@ -309,7 +309,7 @@ static void a_large_strided_copy_is_cut_inside_rows(void **state) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 /* Fails unless the launches, one for each thread, are all running at one time. */
-static void meet(const yoke_chunk *chunk, void *const *arguments, void *data) {
+static void meet_all(const yoke_chunk *chunk, void *const *arguments, void *data) {
     (void)chunk;
     ++*(_Atomic unsigned *)data;
     *(bool *)arguments[0] = reaches(data, THREADS);
@@ -325,7 +325,8 @@ static void independent_small_launches_of_one_queue_run_at_once(void **state) {
     setenv("YOKE_HOST_THREADS", "3", 1);
     assert_ok(yoke_open(NULL, &runtime));
     assert_ok(yoke_queue_create(runtime, "host", NULL, &queue));
-    assert_ok(yoke_kernel_create_function(runtime, "meet", meet, (void *)&arrived, &kernel));
+    assert_ok(
+        yoke_kernel_create_function(runtime, "meet_all", meet_all, (void *)&arrived, &kernel));
     for (size_t i = 0; i < THREADS; i++) {
         assert_ok(yoke_buffer_create(runtime, sizeof(bool), &buffers[i]));
         assert_ok(YOKE_LAUNCH(queue, kernel, yoke_range1(1), yoke_overwrites(buffers[i])));
