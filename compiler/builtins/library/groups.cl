@@ -2,7 +2,8 @@
 #include "library.h"
 
 /* A work-group passes through this many words of local memory, in several rounds if it is larger.
- * Each function ends with a barrier, so the next may use them at once. */
+ * Each function ends with a barrier, so the next may use them at once. Loops with barriers
+ * run at least once, since PoCL's build time doubles with each barrier that may be skipped. */
 #define SLOTS 256
 local ulong *library_scratch(void);
 
@@ -72,16 +73,19 @@ BROADCAST(ulong, u64)
     type portable_work_group_reduce_##operation##_##suffix(type x) {                               \
         local type *slots = (local type *)library_scratch();                                       \
         const uint id = (uint)get_local_linear_id(), size = items_in_group();                      \
-        for (uint first = 0; first < size; first += SLOTS) {                                       \
+        uint first = 0, left = min(size, (uint)SLOTS);                                             \
+        do {                                                                                       \
             if (id - first < SLOTS)                                                                \
                 slots[id - first] = first ? operation(slots[id - first], x) : x;                   \
             barrier(CLK_LOCAL_MEM_FENCE);                                                          \
-        }                                                                                          \
-        for (uint left = min(size, (uint)SLOTS); left > 1; left = (left + 1) / 2) {                \
+            first += SLOTS;                                                                        \
+        } while (first < size);                                                                    \
+        do {                                                                                       \
             if (id < left / 2)                                                                     \
                 slots[id] = operation(slots[id], slots[id + (left + 1) / 2]);                      \
             barrier(CLK_LOCAL_MEM_FENCE);                                                          \
-        }                                                                                          \
+            left = (left + 1) / 2;                                                                 \
+        } while (left > 1);                                                                        \
         x = slots[0];                                                                              \
         barrier(CLK_LOCAL_MEM_FENCE);                                                              \
         return x;                                                                                  \
@@ -93,22 +97,26 @@ BROADCAST(ulong, u64)
         local type *slots = (local type *)library_scratch();                                       \
         const uint size = items_in_group();                                                        \
         type carried = identity, result = identity;                                                \
-        for (uint first = 0; first < size; first += SLOTS) {                                       \
+        uint first = 0;                                                                            \
+        do {                                                                                       \
             const uint own = (uint)get_local_linear_id() - first;                                  \
             const uint count = min(size - first, (uint)SLOTS);                                     \
             if (own < count)                                                                       \
                 slots[own] = own == 0 && first ? operation(carried, x) : x;                        \
             barrier(CLK_LOCAL_MEM_FENCE);                                                          \
-            for (uint span = 1; span < count; span *= 2) {                                         \
+            uint span = 1;                                                                         \
+            do {                                                                                   \
                 if (own < count && (own & span))                                                   \
                     slots[own] = operation(slots[(own & -span) - 1], slots[own]);                  \
                 barrier(CLK_LOCAL_MEM_FENCE);                                                      \
-            }                                                                                      \
+                span *= 2;                                                                         \
+            } while (span < count);                                                                \
             if (own < count)                                                                       \
                 result = inclusive ? slots[own] : own ? slots[own - 1] : carried;                  \
             carried = slots[count - 1];                                                            \
             barrier(CLK_LOCAL_MEM_FENCE);                                                          \
-        }                                                                                          \
+            first += SLOTS;                                                                        \
+        } while (first < size);                                                                    \
         return result;                                                                             \
     }                                                                                              \
     type portable_work_group_scan_inclusive_##operation##_##suffix(type x) {                       \

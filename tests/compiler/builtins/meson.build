@@ -11,6 +11,12 @@ foreach name, sources : builtins_sources
   program = executable(name, name + '.c', sources, c_args: strict, link_with: builtins_run,
                        dependencies: test_dep)
   test('builtins-' + name, program, env: builtins_on_host, depends: yoke_cc, timeout: 300)
+  # Each stand-in compiles C++ for every kernel, which takes too long for the default suite.
+  foreach backend, standin : standins
+    test('builtins-@0@-@1@-standin'.format(name, backend), program, timeout: 900, suite: 'extended',
+         env: standin['environment'] + {'YOKE_DEVICES': backend + ':0'},
+         depends: [yoke_cc, standin['libraries']])
+  endforeach
   if name == 'math'
     test('builtins-math-long', program, args: '200', env: builtins_on_host, depends: yoke_cc,
          timeout: 1800, suite: 'extended')
