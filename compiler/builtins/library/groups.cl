@@ -3,7 +3,7 @@
 
 /* A work-group passes through this many words of local memory, in several rounds if it is larger.
  * Each function ends with a barrier, so the next may use them at once. Loops with barriers
- * run at least once, since PoCL's build time doubles with each barrier that may be skipped. */
+ * run at least once, since PoCL builds a kernel far more slowly if its barriers may be skipped. */
 #define SLOTS 256
 local ulong *library_scratch(void);
 

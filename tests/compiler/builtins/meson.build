@@ -11,9 +11,10 @@ foreach name, sources : builtins_sources
   program = executable(name, name + '.c', sources, c_args: strict, link_with: builtins_run,
                        dependencies: test_dep)
   test('builtins-' + name, program, env: builtins_on_host, depends: yoke_cc, timeout: 300)
-  # Each stand-in compiles C++ for every kernel, which takes too long for the default suite.
-  foreach backend, standin : standins
-    test('builtins-@0@-@1@-standin'.format(name, backend), program, timeout: 900, suite: 'extended',
+  # A stand-in's math is that of the C library, which is not ours to judge.
+  foreach backend, standin : name == 'math' ? {} : standins
+    test('builtins-@0@-@1@-standin'.format(name, backend), program, timeout: 300,
+         suite: name == 'kernels' ? [] : 'extended',
          env: standin['environment'] + {'YOKE_DEVICES': backend + ':0'},
          depends: [yoke_cc, standin['libraries']])
   endforeach
