@@ -11,7 +11,7 @@
  *   STANDIN_PCI=a,b,...        Addresses; the default is 0000:21:00.0, 0000:41:00.0, ...
  *   STANDIN_ARCH=a,b,...       HIP's gcnArchName; the last repeats.
  *   STANDIN_RELEASE=60300000   HIP's version, with that release's structs and enumerations.
- *   STANDIN_CUDA_VERSION=12040 The CUDA driver's version.
+ *   STANDIN_CUDA_VERSION=13000 The CUDA driver's version; the default is the toolkit's.
  *   STANDIN_APU=1              The devices are integrated and can use ordinary memory.
  *   STANDIN_SAME_UUID=1        All have one UUID.
  *   STANDIN_NO_PEERS=1         None reaches another.

@@ -49,7 +49,7 @@ CUresult cuInit(unsigned flags) {
 
 CUresult cuDriverGetVersion(int *version) {
     ENTER(NOTHING);
-    *version = (int)setting("STANDIN_CUDA_VERSION", 12040);
+    *version = (int)setting("STANDIN_CUDA_VERSION", CUDA_VERSION);
     return 0;
 }
 
