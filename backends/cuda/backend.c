@@ -40,12 +40,6 @@ static const yk_gpu_attribute attributes[] = {
     ROW("max_groups_per_compute_unit", AMOUNT, MAX_BLOCKS_PER_MULTIPROCESSOR),
     ROW("registers_per_compute_unit", AMOUNT, MAX_REGISTERS_PER_MULTIPROCESSOR),
     ROW("local_mem_per_compute_unit", AMOUNT, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
-    ROW("opencl.image2d_max_width", AMOUNT, MAXIMUM_TEXTURE2D_WIDTH),
-    ROW("opencl.image2d_max_height", AMOUNT, MAXIMUM_TEXTURE2D_HEIGHT),
-    ROW("opencl.image3d_max_width", AMOUNT, MAXIMUM_TEXTURE3D_WIDTH),
-    ROW("opencl.image3d_max_height", AMOUNT, MAXIMUM_TEXTURE3D_HEIGHT),
-    ROW("opencl.image3d_max_depth", AMOUNT, MAXIMUM_TEXTURE3D_DEPTH),
-    ROW("opencl.image_max_array_size", AMOUNT, MAXIMUM_TEXTURE2D_LAYERED_LAYERS),
 };
 
 /* No call gives the driver's release, but its file is named for it: libcuda.so.580.65.06. */

@@ -32,11 +32,6 @@ static const yk_gpu_attribute attributes[] = {
     ROW("warp_size", AMOUNT, WarpSize),
     ROW("max_work_items_per_compute_unit", AMOUNT, MaxThreadsPerMultiProcessor),
     ROW("local_mem_per_compute_unit", AMOUNT, MaxSharedMemoryPerMultiprocessor),
-    ROW("opencl.image2d_max_width", AMOUNT, MaxTexture2DWidth),
-    ROW("opencl.image2d_max_height", AMOUNT, MaxTexture2DHeight),
-    ROW("opencl.image3d_max_width", AMOUNT, MaxTexture3DWidth),
-    ROW("opencl.image3d_max_height", AMOUNT, MaxTexture3DHeight),
-    ROW("opencl.image3d_max_depth", AMOUNT, MaxTexture3DDepth),
 };
 
 static int describe_architecture(int device, yoke_target *target) {

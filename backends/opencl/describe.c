@@ -26,9 +26,13 @@ static const struct {
     cl_device_info query;
     answer_kind kind;
 } queries[] = {
-#define YK_QUERY(name, constant, kind) {"opencl." #name, constant, kind},
-#include "backends/opencl/queries.def"
-#undef YK_QUERY
+#define YK_OPENCL(name, type, unit, constant, ...)                                                 \
+    {"opencl." #name, constant,                                                                    \
+     (constant) == CL_DEVICE_PLATFORM        ? PLATFORM                                            \
+     : (constant) == CL_DEVICE_PARENT_DEVICE ? DEVICE                                              \
+                                             : (type)},
+#include "core/device/opencl.def"
+#undef YK_OPENCL
 };
 
 /* A query that the driver refuses leaves its property absent; only a lack of memory is an error. */

@@ -27,7 +27,7 @@ static size_t usual_array_size(const yoke_device_properties *about) {
  * has no compiler in a driver, then does not vectorise the sums. */
 static const char *round_steps(const yoke_device *device) {
     const bool unrolls = yoke_device_get_properties(device)->type != YOKE_DEVICE_CPU ||
-                         yoke_target_has(yoke_device_target(device), "opencl.compiler_available");
+                         yoke_device_get_properties(device)->backend == YOKE_BACKEND_OPENCL;
     return unrolls ? "ROUND_STEPS=16" : "ROUND_STEPS=1";
 }
 

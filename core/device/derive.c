@@ -1,6 +1,7 @@
 #include "core/device/derive.h"
 
 #include "core/base/error.h"
+#include "core/device/opencl.h"
 #include "core/device/pci.h"
 #include "core/device/properties.h"
 #include "core/device/target.h"
@@ -73,53 +74,6 @@ void yk_derive(yoke_target *target) {
     derive_capability(target);
 }
 
-#define SAME_NAME(name)                                                                            \
-    { YK_OPENCL_##name, YK_PROPERTY_##name }
-
-/* The queries that mean the same as a general property, in the same unit. */
-static const struct {
-    int query, property;
-} counterparts[] = {
-    SAME_NAME(vendor_id),
-    SAME_NAME(max_compute_units),
-    SAME_NAME(max_work_group_size),
-    SAME_NAME(max_work_item_sizes),
-    SAME_NAME(max_clock_frequency),
-    SAME_NAME(max_parameter_size),
-    SAME_NAME(global_mem_cache_size),
-    SAME_NAME(global_mem_size),
-    SAME_NAME(max_constant_buffer_size),
-    SAME_NAME(local_mem_size),
-    SAME_NAME(host_unified_memory),
-    SAME_NAME(name),
-    SAME_NAME(driver_version),
-    SAME_NAME(platform),
-    {YK_OPENCL_vendor, YK_PROPERTY_vendor_name},
-    {YK_OPENCL_address_bits, YK_PROPERTY_bits},
-    {YK_OPENCL_max_mem_alloc_size, YK_PROPERTY_max_mem_alloc_size_dev},
-    {YK_OPENCL_global_mem_cacheline_size, YK_PROPERTY_global_mem_cache_line_size},
-    {YK_OPENCL_error_correction_support, YK_PROPERTY_error_correction},
-};
-
-static void derive_opencl(yoke_target *target) {
-    /* CL_DEVICE_TYPE_CPU, _GPU and _ACCELERATOR. */
-    static const uint64_t type_bits[] = {
-        [YOKE_DEVICE_CPU] = 2, [YOKE_DEVICE_GPU] = 4, [YOKE_DEVICE_ACCELERATOR] = 8};
-    for (size_t i = 0; i < YK_COUNT(counterparts); i++)
-        if (!target->values[counterparts[i].query])
-            target->values[counterparts[i].query] =
-                json_incref(target->values[counterparts[i].property]);
-    const uint64_t type = type_bits[yk_target_integer(target, "type")];
-    if (type)
-        offer_integer(target, "opencl.device_type", type);
-    const uint64_t alignment = yk_target_integer(target, "mem_base_addr_align");
-    if (alignment)
-        offer_integer(target, "opencl.mem_base_addr_align", alignment * 8);
-    const size_t dimensions = json_array_size(target->values[YK_PROPERTY_max_work_item_sizes]);
-    if (dimensions)
-        offer_integer(target, "opencl.max_work_item_dimensions", dimensions);
-}
-
 typedef struct domain_search {
     yk_pci_address address;
     uint64_t vendor_id;
@@ -181,5 +135,5 @@ void yk_derive_for_device(yoke_target *target, const char *pci_directory) {
         offer_integer(target, "max_mem_alloc_size_host", (uint64_t)pages * sysconf(_SC_PAGESIZE));
     /* A device that answers OpenCL's queries has only its own answers. */
     if (!yoke_target_has(target, "opencl.profile"))
-        derive_opencl(target);
+        yk_answer_opencl_queries(target);
 }

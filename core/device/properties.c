@@ -9,7 +9,7 @@
 
 const yoke_property yk_properties[YK_PROPERTY_COUNT] = {
 #define YK_PROPERTY(name, type, unit, meaning) {#name, YOKE_PROPERTY_##type, unit, meaning},
-#define YK_OPENCL(name, type, unit)                                                                \
+#define YK_OPENCL(name, type, unit, ...)                                                           \
     {YK_OPENCL_PREFIX #name, YOKE_PROPERTY_##type, unit, "OpenCL's device query of this name."},
 #include "core/device/properties.def"
 #undef YK_PROPERTY

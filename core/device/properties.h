@@ -7,7 +7,7 @@
 
 enum {
 #define YK_PROPERTY(name, type, unit, meaning) YK_PROPERTY_##name,
-#define YK_OPENCL(name, type, unit) YK_OPENCL_##name,
+#define YK_OPENCL(name, type, unit, ...) YK_OPENCL_##name,
 #include "core/device/properties.def"
 #undef YK_PROPERTY
 #undef YK_OPENCL

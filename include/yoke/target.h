@@ -73,6 +73,11 @@ YOKE_API bool yoke_target_equal(const yoke_target *a, const yoke_target *b);
  * values are merged. */
 YOKE_API yoke_status yoke_target_update(yoke_target *target, const yoke_target *source);
 
+/* Sets the "opencl." properties to what is true of the device under Yoke's language, as Yoke's own
+ * OpenCL driver reports them. Devices have these answers already, except OpenCL's: those have their
+ * driver's. */
+YOKE_API yoke_status yoke_target_describe_as_opencl(yoke_target *target);
+
 /* Whether the property exists and has a value. */
 YOKE_API bool yoke_target_has(const yoke_target *target, const char *name);
 

@@ -2,14 +2,6 @@
 
 #include "core/device/target.h"
 
-/* OpenCL's numbers for what both vendors' programming guides state of all their GPUs. */
-enum {
-    OPENCL_DEDICATED_LOCAL_MEMORY = 1,
-    OPENCL_READ_WRITE_CACHE = 2,
-    OPENCL_IEEE_WITH_FMA = 0x3f,
-    OPENCL_EXACT_DIVIDE_AND_SQRT = 0x80
-};
-
 static int read_attribute(const yk_gpu_driver *driver, int device,
                           const yk_gpu_attribute *attribute, yoke_target *target) {
     uint64_t values[3] = {0};
@@ -50,11 +42,4 @@ void yk_gpu_describe_common(yoke_target *target, size_t memory_size) {
     yk_target_set_integer(target, "max_mem_alloc_size_dev", memory_size);
     yk_target_set_integer(target, "max_parameter_size", 4096);
     yk_target_set_boolean(target, "device_pointers", true);
-    yk_target_set_integer(target, "opencl.max_work_item_dimensions", 3);
-    yk_target_set_boolean(target, "opencl.endian_little", true);
-    yk_target_set_integer(target, "opencl.local_mem_type", OPENCL_DEDICATED_LOCAL_MEMORY);
-    yk_target_set_integer(target, "opencl.global_mem_cache_type", OPENCL_READ_WRITE_CACHE);
-    yk_target_set_integer(target, "opencl.double_fp_config", OPENCL_IEEE_WITH_FMA);
-    yk_target_set_integer(target, "opencl.single_fp_config",
-                          OPENCL_IEEE_WITH_FMA | OPENCL_EXACT_DIVIDE_AND_SQRT);
 }

@@ -10,7 +10,7 @@ static const struct {
     const char *type;
 } queries[] = {
 #define YK_PROPERTY(name, type, unit, meaning)
-#define YK_OPENCL(name, type, unit) {#name, #type},
+#define YK_OPENCL(name, type, unit, ...) {#name, #type},
 #include "core/device/properties.def"
 };
 

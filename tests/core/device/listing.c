@@ -114,7 +114,9 @@ static void what_follows_is_derived_and_nothing_is_invented(void **state) {
     assert_memory_equal(numbers, ((uint64_t[]){8, 6}), 2 * sizeof *numbers);
     assert_fails(yoke_target_get_integer(target, "warp_size", numbers), YOKE_ERROR_ABSENT,
                  "warp_size");
-    assert_false(yoke_target_has(target, "opencl.image_support"));
+    assert_true(yoke_target_has(target, "opencl.image_support"));
+    assert_false(yk_target_boolean(target, "opencl.image_support"));
+    assert_false(yoke_target_has(target, "opencl.global_mem_cacheline_size"));
     assert_false(yoke_target_has(yoke_device_target(mock_device("host")), "gpu_cc"));
 }
 
