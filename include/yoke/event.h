@@ -17,6 +17,11 @@ YOKE_API yoke_status yoke_event_test(yoke_event *event, bool *complete);
  * split launch, that of its longest part. */
 YOKE_API yoke_status yoke_event_duration(yoke_event *event, double *seconds);
 
+/* The same as a start and an end on the clock of yoke_time. Their distance is the device's own
+ * measure. A device has no common clock with the host, so the start may be early by as long as the
+ * driver takes to begin a command. */
+YOKE_API yoke_status yoke_event_times(yoke_event *event, double *start, double *end);
+
 /* The device that the command was placed on; NULL before that, or if it ran on several or none. */
 YOKE_API yoke_device *yoke_event_device(yoke_event *event);
 

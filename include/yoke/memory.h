@@ -19,6 +19,13 @@ YOKE_API yoke_status yoke_buffer_create(yoke_runtime *runtime, size_t size, yoke
 YOKE_API yoke_status yoke_buffer_wrap(yoke_runtime *runtime, yoke_device *device, void *memory,
                                       size_t size, yoke_buffer **buffer);
 
+/* A buffer that stands for `size` bytes of another, from `offset` on. A kernel's pointer to it is
+ * the first of those bytes, so the offset must suit the kernel's types, and on an OpenCL device
+ * also mem_base_addr_align. Commands on views and on the whole are ordered by the bytes that they
+ * touch. Either may be released first; neither can be resized while the view lives. */
+YOKE_API yoke_status yoke_buffer_view(yoke_buffer *buffer, size_t offset, size_t size,
+                                      yoke_buffer **view);
+
 /* Keeps the bytes that both sizes share; new ones are zero. Ordered like a command; does not wait.
  */
 YOKE_API yoke_status yoke_buffer_resize(yoke_buffer *buffer, size_t size);

@@ -40,6 +40,25 @@ yoke_status yoke_buffer_wrap(yoke_runtime *runtime, yoke_device *device, void *m
     return status;
 }
 
+yoke_status yoke_buffer_view(yoke_buffer *buffer, size_t offset, size_t size, yoke_buffer **view) {
+    if (!view)
+        return yk_null_argument("view");
+    *view = NULL;
+    if (!buffer)
+        return yk_null_argument("buffer");
+    YK_TRY(yk_enter(buffer->scheduler->runtime));
+    const yoke_status status =
+        offset > buffer->size || size > buffer->size - offset
+            ? yoke_fail(YOKE_ERROR_ARGUMENT,
+                        "a view of %zu bytes at offset %zu is outside the buffer's %zu bytes", size,
+                        offset, buffer->size)
+            : yk_buffer_create_view(buffer, offset, size, view);
+    if (!status && buffer->root->home)
+        buffer->root->wrappers++;
+    yk_unlock(buffer->scheduler);
+    return status;
+}
+
 static yoke_status submit_resize(yoke_buffer *buffer, size_t size) {
     const yoke_argument argument = yoke_updates(buffer);
     const yk_request request = {&argument, 1, .kind = YK_OPERATION_RESIZE,
@@ -57,6 +76,8 @@ static yoke_status resize(yoke_buffer *buffer, size_t size) {
     YK_TRY(yk_buffer_check_size(size));
     if (buffer->root->home)
         return yoke_fail(YOKE_ERROR_STATE, "a buffer over the application's memory has one size");
+    if (buffer->root->views)
+        return yoke_fail(YOKE_ERROR_STATE, "a view, and a buffer that has views, have one size");
     if (buffer->blocking_holds)
         return yoke_fail(YOKE_ERROR_STATE, "the buffer is acquired; release it before resizing");
     if (size == buffer->size)

@@ -56,6 +56,16 @@ yoke_status yoke_event_duration(yoke_event *event, double *seconds) {
     return YOKE_SUCCESS;
 }
 
+yoke_status yoke_event_times(yoke_event *event, double *start, double *end) {
+    if (!start || !end)
+        return yk_null_argument(start ? "end" : "start");
+    double seconds = 0;
+    YK_TRY(yoke_event_duration(event, &seconds));
+    *start = (double)event->start_ns * 1e-9;
+    *end = *start + seconds;
+    return YOKE_SUCCESS;
+}
+
 yoke_device *yoke_event_device(yoke_event *event) {
     if (enter(event))
         return NULL;

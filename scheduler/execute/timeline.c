@@ -91,11 +91,7 @@ static void measure(yk_timeline *timeline, yk_command *command, yk_mark *end) {
     uint64_t ns = 0;
     if (!backend->elapsed(command->start, end, &ns))
         command->duration_ns = YK_MAX(ns, 1);
-    if (!timeline->clock) {
-        replace_mark(timeline, &command->start, NULL);
-        return;
-    }
-    if (!backend->elapsed(timeline->clock, command->start, &ns))
+    if (timeline->clock && !backend->elapsed(timeline->clock, command->start, &ns))
         command->start_ns = YK_MAX(command->start_ns, timeline->clock_ns + ns);
     replace_mark(timeline, &timeline->clock, command->start);
     timeline->clock_ns = command->start_ns;

@@ -30,6 +30,7 @@ yoke_status yk_buffer_create_view(yoke_buffer *of, size_t offset, size_t size,
     (*created)->root = of->root;
     (*created)->origin = of->origin + offset;
     of->root->handles++;
+    of->root->views++;
     return YOKE_SUCCESS;
 }
 
@@ -61,6 +62,7 @@ void yk_buffer_collect(yoke_buffer *buffer) {
         buffer = view->root;
         destroy(view);
         buffer->handles--;
+        buffer->views--;
     }
     if (buffer->handles)
         return;

@@ -50,6 +50,7 @@ struct yoke_buffer {
 
     size_t size;
     size_t handles; /* The application's, and those of recorded steps and of views. */
+    size_t views;
     yoke_buffer *root;
     size_t origin;  /* Of a view, in its root. */
     yk_usage order; /* By commands that are not yet placed. */

@@ -171,6 +171,7 @@ static void tell_event(const yk_node *node) {
     event->node = NULL;
     event->failure = command->failure ? yk_failure_retain(command->failure) : NULL;
     event->worker = command->worker;
+    event->start_ns = command->start_ns;
     event->duration_ns = command->duration_ns;
     event->on_device = command->timeline;
 }
@@ -180,6 +181,8 @@ static void tell_parent(const yk_node *node) {
     yk_command_inherit(parent, node->command.failure, YK_NEED_RESULT);
     if (node->operation->kind != YK_OPERATION_HOST_TASK)
         parent->duration_ns = YK_MAX(parent->duration_ns, node->command.duration_ns);
+    if (!parent->start_ns || (node->command.start_ns && node->command.start_ns < parent->start_ns))
+        parent->start_ns = node->command.start_ns;
     node->parent->children--;
     if (node->parent->counts_children)
         yk_command_unblock(parent);

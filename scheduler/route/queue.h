@@ -40,7 +40,7 @@ struct yoke_event {
     uint64_t report_epoch; /* ...and its epoch then. */
     uint64_t id;           /* The node's. */
     yk_worker *worker;
-    uint64_t duration_ns;
+    uint64_t start_ns, duration_ns;
     bool asked_time, on_device;
     LIST_ENTRY(yoke_event) link;
 };
