@@ -3,8 +3,11 @@
 #include <stdlib.h>
 
 void yk_signature_clear(yk_signature *signature) {
-    for (size_t i = 0; signature->parameters && i < signature->parameter_count; i++)
+    for (size_t i = 0; signature->parameters && i < signature->parameter_count; i++) {
         free(signature->parameters[i].name);
+        free(signature->parameters[i].type_name);
+    }
+    free(signature->attributes);
     free(signature->parameters);
     free(signature->name);
     free(signature->symbol);

@@ -36,6 +36,9 @@ typedef struct yk_source {
     const char *folder; /* The working directory when the program was made. */
     const yk_included *included;
     size_t included_count;
+    bool is_part;      /* It is only to be checked. */
+    const char *parts; /* The sources to link with it, as records (core/program/saved.h). */
+    size_t parts_size;
 } yk_source;
 
 typedef enum yk_parameter_kind {
@@ -48,17 +51,20 @@ typedef enum yk_parameter_kind {
 
 typedef struct yk_parameter {
     yk_parameter_kind kind;
-    yoke_type type;     /* Of a scalar value. */
-    uint32_t size;      /* Of a value; 0 if not known. */
-    uint32_t alignment; /* Of a value; 0 if not known. */
-    bool read_only;     /* A pointer to const or constant. */
-    char *name;         /* NULL if not known. */
+    yoke_type type;      /* Of a scalar value. */
+    uint32_t size;       /* Of a value; 0 if not known. */
+    uint32_t alignment;  /* Of a value; 0 if not known. */
+    bool read_only;      /* A pointer to const or constant. */
+    char *name;          /* NULL if not known. */
+    char *type_name;     /* Likewise. */
+    uint32_t qualifiers; /* yoke_qualifier bits. */
 } yk_parameter;
 
 typedef struct yk_signature {
     char *name;
-    char *symbol;  /* The entry's name in the image; NULL if it is `name`. */
-    char *refusal; /* Why this kernel cannot run on the target, though others can; or NULL. */
+    char *symbol;     /* The entry's name in the image; NULL if it is `name`. */
+    char *refusal;    /* Why this kernel cannot run on the target, though others can; or NULL. */
+    char *attributes; /* As yoke_kernel_info has them, or NULL. */
     bool parameters_known;
     size_t parameter_count;
     yk_parameter *parameters;

@@ -159,6 +159,10 @@ module yoke_types
         integer(c_size_t) :: include_directory_count = 0
         type(c_ptr) :: devices = c_null_ptr
         type(c_ptr) :: build_options = c_null_ptr
+        type(c_ptr) :: headers = c_null_ptr
+        integer(c_size_t) :: header_count = 0
+        type(c_ptr) :: parts = c_null_ptr
+        integer(c_size_t) :: part_count = 0
     end type
 
     type, bind(c) :: yoke_command_options

@@ -14,6 +14,11 @@ typedef struct cc_parsed {
 
 cc_parsed cc_parse(const yk_source *source, const yk_hardware *machine);
 
+/* link.c */
+
+/* The source and its parts as one module, for Yoke's own target. */
+cc_parsed cc_parse_and_link(const yk_source *source, const yk_hardware *machine);
+
 /* overlay.c */
 
 /* The path of a file that makes Clang see the included files as the source holds them. */

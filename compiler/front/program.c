@@ -70,10 +70,12 @@ static void find_kernels(cc_program *program, const yk_source *source, const yk_
 }
 
 cc_program cc_program_of(const yk_source *source, const yk_hardware *machine) {
-    cc_program program = {.parsed = cc_parse(source, machine)};
+    cc_program program = {.parsed = cc_parse_and_link(source, machine)};
+    if (source->is_part) {
+        program.parsed.module = LLVMModuleCreateWithNameInContext(source->name, cc_context());
+        return program;
+    }
     LLVMModuleRef module = program.parsed.module;
-    LLVMSetTarget(module, CC_TRIPLE);
-    LLVMSetDataLayout(module, CC_LAYOUT);
     find_kernels(&program, source, machine);
     cc_run_passes(module, "globaldce,function(sroa,lower-expect,early-cse,simplifycfg)", NULL);
     cc_settle_contraction(module, source->math);

@@ -68,6 +68,15 @@ static yk_parameter parameter_of(cc_value function, unsigned index, const char *
                               cc_space_of(value) == CC_CONSTANT || strstr(qualifiers, "const")};
 }
 
+static uint32_t qualifiers_of(cc_value parameter, const char *words) {
+    if (cc_kind(parameter) != LLVMPointerTypeKind)
+        return 0;
+    return (strstr(words, "const") ? YOKE_QUALIFIER_CONST : 0) |
+           (strstr(words, "restrict") ? YOKE_QUALIFIER_RESTRICT : 0) |
+           (strstr(words, "volatile") ? YOKE_QUALIFIER_VOLATILE : 0) |
+           (cc_space_of(parameter) == CC_CONSTANT ? YOKE_QUALIFIER_CONSTANT : 0);
+}
+
 static bool is_image(const char *type_name) {
     return strcmp(type_name, "sampler_t") == 0 ||
            (cc_starts(type_name, "image") && strchr("123", type_name[5]) && type_name[5] &&
@@ -77,6 +86,7 @@ static bool is_image(const char *type_name) {
 static void read_parameters(cc_value function, yk_signature *signature) {
     const cc_values types = metadata_of(function, "kernel_arg_base_type");
     const cc_values names = metadata_of(function, "kernel_arg_name");
+    const cc_values declared_types = metadata_of(function, "kernel_arg_type");
     const cc_values qualifiers = metadata_of(function, "kernel_arg_type_qual");
     if (types.count != LLVMCountParams(function))
         signature->refusal = cc_format("a parameter is a struct without members");
@@ -95,11 +105,50 @@ static void read_parameters(cc_value function, yk_signature *signature) {
             parameter_of(function, i, text_of(types, i), text_of(qualifiers, i));
         char *name = text_of(names, i);
         signature->parameters[i].name = *name ? name : NULL;
+        signature->parameters[i].type_name = text_of(declared_types, i);
+        signature->parameters[i].qualifiers =
+            qualifiers_of(LLVMGetParam(function, i), text_of(qualifiers, i));
     }
 }
 
+static char *numbers_attribute(cc_value function, const char *name) {
+    const cc_values numbers = metadata_of(function, name);
+    char *text = cc_format("%s", "");
+    for (size_t i = 0; i < numbers.count; i++)
+        text =
+            cc_format("%s%s%llu", text, i ? "," : "", LLVMConstIntGetZExtValue(numbers.items[i]));
+    return numbers.count ? cc_format(" %s(%s)", name, text) : text;
+}
+
+/* The operands are a value of the type, and whether that is signed. */
+static char *type_hint_attribute(cc_value function) {
+    const cc_values hint = metadata_of(function, "vec_type_hint");
+    if (hint.count != 2)
+        return cc_format("%s", "");
+    cc_type type = LLVMTypeOf(hint.items[0]);
+    const bool vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+    cc_type element = vector ? LLVMGetElementType(type) : type;
+    static const char *const names[2][9] = {
+        {[2] = "half", [4] = "float", [8] = "double"},
+        {[1] = "char", [2] = "short", [4] = "int", [8] = "long"}};
+    const bool integer = LLVMGetTypeKind(element) == LLVMIntegerTypeKind;
+    const char *name = cc_size(element) <= 8 ? names[integer][cc_size(element)] : NULL;
+    return cc_format(" vec_type_hint(%s%s%s)",
+                     integer && !LLVMConstIntGetZExtValue(hint.items[1]) ? "u" : "",
+                     name ? name : "", vector ? cc_format("%u", LLVMGetVectorSize(type)) : "");
+}
+
+static char *attributes_of(cc_value function) {
+    char *text = cc_format("%s%s%s%s", type_hint_attribute(function),
+                           numbers_attribute(function, "work_group_size_hint"),
+                           numbers_attribute(function, "reqd_work_group_size"),
+                           numbers_attribute(function, "intel_reqd_sub_group_size"));
+    return *text ? text + 1 : NULL;
+}
+
 yk_signature cc_signature_of(cc_value function) {
-    yk_signature signature = {.name = cc_format("%s", cc_name(function))};
+    yk_signature signature = {.name = cc_format("%s", cc_name(function)),
+                              .attributes = attributes_of(function)};
     read_parameters(function, &signature);
     const cc_values group = metadata_of(function, "reqd_work_group_size");
     for (size_t d = 0; d < group.count && d < 3; d++)

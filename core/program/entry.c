@@ -22,6 +22,7 @@ static void write_signature(yk_writer *writer, const yk_signature *signature) {
     yk_write_text(writer, signature->name);
     yk_write_text(writer, signature->symbol);
     yk_write_text(writer, signature->refusal);
+    yk_write_text(writer, signature->attributes);
     yk_write_integer(writer, signature->nd_range);
     yk_write_integer(writer, signature->guarded);
     for (size_t i = 0; i < 3; i++)
@@ -39,6 +40,8 @@ static void write_signature(yk_writer *writer, const yk_signature *signature) {
         yk_write_integer(writer, parameter->alignment);
         yk_write_integer(writer, parameter->read_only);
         yk_write_text(writer, parameter->name);
+        yk_write_text(writer, parameter->type_name);
+        yk_write_integer(writer, parameter->qualifiers);
     }
     yk_facts_write(writer, signature->facts);
 }
@@ -84,6 +87,8 @@ static yoke_status read_parameters(yk_reader *reader, yk_signature *signature) {
         parameter->alignment = (uint32_t)yk_read_integer(reader, UINT32_MAX);
         parameter->read_only = yk_read_integer(reader, true);
         YK_TRY(copy_text(reader, &parameter->name));
+        YK_TRY(copy_text(reader, &parameter->type_name));
+        parameter->qualifiers = (uint32_t)yk_read_integer(reader, UINT8_MAX);
     }
     return YOKE_SUCCESS;
 }
@@ -92,6 +97,7 @@ static yoke_status read_signature(yk_reader *reader, yk_signature *signature) {
     YK_TRY(copy_text(reader, &signature->name));
     YK_TRY(copy_text(reader, &signature->symbol));
     YK_TRY(copy_text(reader, &signature->refusal));
+    YK_TRY(copy_text(reader, &signature->attributes));
     signature->nd_range = yk_read_integer(reader, true);
     signature->guarded = yk_read_integer(reader, true);
     size_t required = 0;

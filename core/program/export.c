@@ -1,7 +1,9 @@
 /* Making bundles. A kernel's code is built on first use, but a bundle must hold that of all. */
+#include "core/base/array.h"
 #include "core/base/message.h"
 #include "core/program/entry.h"
 #include "core/program/outline.h"
+#include "core/program/saved.h"
 
 #include <stdlib.h>
 
@@ -168,4 +170,54 @@ yoke_status yoke_bundle_export_file(yoke_program *const *programs, size_t count,
     const yoke_status status = yk_bundle_publish(path, bytes, size);
     free(bytes);
     return status;
+}
+
+static bool has_code_to_bundle(yoke_program *program) {
+    bool built = false;
+    bool storable = true;
+    pthread_mutex_lock(&program->lock);
+    for (const yk_product *product = program->products; product; product = product->next) {
+        built |= !product->status && !product->rejected;
+        storable &= product->storable;
+    }
+    pthread_mutex_unlock(&program->lock);
+    return built && storable;
+}
+
+static yoke_status append_bundle(yoke_program *program, yk_writer *saved) {
+    yk_writer bundle;
+    yoke_status status = write_bundle(&program, 1, &bundle);
+    if (!status)
+        status = YK_RESERVE(saved->bytes, saved->capacity, saved->size + bundle.size);
+    if (!status) {
+        memcpy(saved->bytes + saved->size, bundle.bytes, bundle.size);
+        saved->size += bundle.size;
+    }
+    free(bundle.bytes);
+    return status;
+}
+
+yoke_status yoke_program_save(yoke_program *program, void **bytes, size_t *size) {
+    if (!bytes || !size)
+        return yk_null_argument(bytes ? "size" : "bytes");
+    *bytes = NULL;
+    *size = 0;
+    if (!program)
+        return yk_null_argument("program");
+    YK_TRY(yk_runtime_check(program->owner->runtime));
+    const yk_source *source = &program->source.given;
+    if (source->language != YOKE_LANGUAGE_OPENCL_C)
+        return yoke_fail(YOKE_ERROR_UNSUPPORTED, "%s is %s, and only OpenCL C can be saved",
+                         program->source.name, yk_language_name(source->language));
+    yk_writer saved = {0};
+    yoke_status status = yk_saved_append(source, &saved);
+    if (!status && has_code_to_bundle(program))
+        status = append_bundle(program, &saved);
+    if (status) {
+        free(saved.bytes);
+        return status;
+    }
+    *bytes = saved.bytes;
+    *size = saved.size;
+    return YOKE_SUCCESS;
 }

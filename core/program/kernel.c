@@ -198,6 +198,7 @@ yoke_status yoke_kernel_query(yoke_kernel *kernel, yoke_device *device, yoke_ker
         .local_bytes = variant->limits.local_bytes,
         .private_bytes = variant->limits.private_bytes,
         .registers = variant->limits.registers,
+        .attributes = signature->attributes ? signature->attributes : "",
     };
     memcpy(whole.required_group, signature->required_group, sizeof whole.required_group);
     yk_info_write(info, &whole, sizeof whole);
@@ -226,7 +227,9 @@ yoke_status yoke_kernel_parameter(yoke_kernel *kernel, yoke_device *device, size
                                        .type = parameter->type,
                                        .value_size = parameter->size,
                                        .read_only = parameter->read_only,
-                                       .name = parameter->name};
+                                       .name = parameter->name,
+                                       .type_name = parameter->type_name,
+                                       .qualifiers = parameter->qualifiers};
     yk_info_write(info, &whole, sizeof whole);
     return YOKE_SUCCESS;
 }

@@ -1,6 +1,6 @@
 foreach name : ['bundle', 'entry', 'export', 'helper', 'includes', 'kernel', 'key', 'load', 'locate',
                 'obtain', 'outline', 'product', 'program', 'programs', 'protocol', 'record',
-                'settings', 'shelf', 'snapshot', 'source', 'store', 'target', 'variant']
+                'saved', 'settings', 'shelf', 'snapshot', 'source', 'store', 'target', 'variant']
   sources += files(name + '.c')
 endforeach
 sources += files('background.c', 'join.c', 'turn.c')

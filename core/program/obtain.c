@@ -50,8 +50,8 @@ static yoke_status compile(yk_order *order, yk_product *product) {
     if (build.source->language != YOKE_LANGUAGE_OPENCL_C || !order->compiler->machine)
         return compile_whole(order, &build, product);
     const yoke_status status = yk_outline_make(order, &build, product);
-    if (order->compiler->takes_text && !order->program->joining &&
-        !product->image.outline_target &&
+    if (order->compiler->takes_text && !order->program->joining && !build.source->parts_size &&
+        !build.source->is_part && !product->image.outline_target &&
         (status == YOKE_ERROR_BUILD || status == YOKE_ERROR_UNAVAILABLE))
         return leave_to_driver(order, &build, status, product);
     return status;

@@ -5,6 +5,7 @@
 #include "core/device/device.h"
 #include "core/device/target.h"
 #include "core/program/outline.h"
+#include "core/program/saved.h"
 
 #include <libgen.h>
 #include <stdlib.h>
@@ -98,6 +99,15 @@ static yoke_status build_now(yoke_program *program, const yoke_program_options *
     return status;
 }
 
+static yoke_status add_parts(yoke_program *program, const yoke_program_options *options) {
+    for (size_t i = 0; i < options->part_count; i++) {
+        if (!options->parts || !options->parts[i])
+            return yoke_fail(YOKE_ERROR_ARGUMENT, "yoke_program_options.parts[%zu] is NULL", i);
+        YK_TRY(yk_source_add_part(&program->source, &options->parts[i]->source));
+    }
+    return YOKE_SUCCESS;
+}
+
 static yoke_status create(yoke_runtime *runtime, const void *source,
                           const yoke_program_options *options, const char *folder,
                           yoke_program **program) {
@@ -106,7 +116,9 @@ static yoke_status create(yoke_runtime *runtime, const void *source,
     yoke_program *made = yk_program_new(runtime->programs);
     if (!made)
         return yk_out_of_memory();
-    yoke_status status = yk_source_copy(source, options, folder, &made->source);
+    yoke_status status = add_parts(made, options);
+    if (!status)
+        status = yk_source_copy(source, options, folder, &made->source);
     if (!status)
         status = build_now(made, options);
     if (status)
@@ -150,6 +162,34 @@ yoke_status yoke_program_create_from_file(yoke_runtime *runtime, const char *pat
         folder ? create(runtime, bytes, &read, dirname(folder), program) : yk_out_of_memory();
     free(folder);
     free(bytes);
+    return status;
+}
+
+static yoke_status restore(yoke_program *program, const char *bytes, size_t size) {
+    yk_source saved;
+    yoke_status status = yk_saved_read_whole(&bytes, &size, &saved);
+    if (!status)
+        status = yk_source_restore(&saved, &program->source);
+    yk_saved_clear(&saved);
+    return status || !size ? status : yoke_bundle_add(program->owner->runtime, bytes, size);
+}
+
+yoke_status yoke_program_restore(yoke_runtime *runtime, const void *bytes, size_t size,
+                                 yoke_program **program) {
+    if (!program)
+        return yk_null_argument("program");
+    *program = NULL;
+    YK_TRY(yk_runtime_check(runtime));
+    if (!bytes)
+        return yk_null_argument("bytes");
+    yoke_program *made = program_new(runtime->programs);
+    if (!made)
+        return yk_out_of_memory();
+    const yoke_status status = restore(made, bytes, size);
+    if (status)
+        yk_program_destroy(made);
+    else
+        *program = made;
     return status;
 }
 

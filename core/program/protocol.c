@@ -2,18 +2,13 @@
 
 #include "core/base/error.h"
 #include "core/program/entry.h"
+#include "core/program/saved.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const yk_record_kind request_kind = {"YOKEASKS", 1, "request to yoke-cc"};
 static const yk_record_kind answer_kind = {"YOKESAYS", 1, "answer of yoke-cc"};
-
-static void write_list(yk_writer *writer, const char *const *list, size_t count) {
-    yk_write_integer(writer, count);
-    for (size_t i = 0; i < count; i++)
-        yk_write_text(writer, list[i]);
-}
 
 static void write_machine(yk_writer *writer, const yk_hardware *machine) {
     yk_write_integer(writer, machine->dialect);
@@ -29,17 +24,12 @@ static void write_machine(yk_writer *writer, const yk_hardware *machine) {
 }
 
 static void write_source(yk_writer *writer, const yk_source *source) {
-    yk_write_integer(writer, source->sub_group_size);
-    yk_write_bytes(writer, source->bytes, source->size + 1);
-    write_list(writer, source->defines, source->define_count);
-    write_list(writer, source->include_directories, source->include_directory_count);
-    write_list(writer, source->flags, source->flag_count);
-    yk_write_text(writer, source->folder);
-    yk_write_integer(writer, source->included_count);
-    for (size_t i = 0; i < source->included_count; i++) {
-        yk_write_text(writer, source->included[i].path);
-        yk_write_bytes(writer, source->included[i].bytes, source->included[i].size);
-    }
+    yk_writer saved = {0};
+    const yoke_status status = yk_saved_append(source, &saved);
+    yk_write_bytes(writer, saved.bytes, saved.size);
+    free(saved.bytes);
+    if (status)
+        writer->status = status;
 }
 
 static void write_parts(yk_writer *writer, const yk_request *request) {
@@ -69,28 +59,10 @@ yoke_status yk_request_write(const yk_request *request, yk_writer *writer) {
     return yk_record_end(writer);
 }
 
-/* An array of as many items as the next word says. Each takes a word at least. */
-static void *read_array(yk_reader *reader, size_t *count, size_t item_size) {
-    *count = yk_read_integer(reader, reader->left / sizeof(uint64_t));
-    void *items = calloc(*count + 1, item_size);
-    if (!items) {
-        *count = 0;
-        reader->malformed = true;
-    }
-    return items;
-}
-
 static const char *read_needed_text(yk_reader *reader) {
     const char *text = yk_read_text(reader);
     reader->malformed |= !text;
     return text;
-}
-
-static const char *const *read_list(yk_reader *reader, size_t *count) {
-    const char **list = read_array(reader, count, sizeof *list);
-    for (size_t i = 0; i < *count; i++)
-        list[i] = read_needed_text(reader);
-    return list;
 }
 
 static void read_machine(yk_reader *reader, yk_hardware *machine) {
@@ -106,20 +78,10 @@ static void read_machine(yk_reader *reader, yk_hardware *machine) {
     machine->abilities = yk_read_integer(reader, UINT64_MAX);
 }
 
-static void read_source(yk_reader *reader, yk_source *source) {
-    source->sub_group_size = (uint32_t)yk_read_integer(reader, UINT32_MAX);
-    source->bytes = read_needed_text(reader);
-    source->size = source->bytes ? strlen(source->bytes) : 0;
-    source->defines = read_list(reader, &source->define_count);
-    source->include_directories = read_list(reader, &source->include_directory_count);
-    source->flags = read_list(reader, &source->flag_count);
-    source->folder = read_needed_text(reader);
-    yk_included *included = read_array(reader, &source->included_count, sizeof *included);
-    source->included = included;
-    for (size_t i = 0; i < source->included_count; i++) {
-        included[i].path = (char *)read_needed_text(reader);
-        included[i].bytes = (char *)yk_read_bytes(reader, &included[i].size);
-    }
+static yoke_status read_source(yk_reader *reader, yk_source *source) {
+    size_t size = 0;
+    const char *bytes = yk_read_bytes(reader, &size);
+    return yk_saved_read_whole(&bytes, &size, source);
 }
 
 static void read_plain(yk_reader *reader, void *data, size_t expected) {
@@ -133,7 +95,10 @@ static void read_plain(yk_reader *reader, void *data, size_t expected) {
 static yoke_status read_parts(yk_reader *reader, yk_request *request) {
     read_plain(reader, &request->form, sizeof request->form);
     read_plain(reader, &request->joint, sizeof request->joint);
-    yk_part *parts = read_array(reader, &request->part_count, sizeof *parts);
+    request->part_count = yk_read_integer(reader, reader->left / sizeof(uint64_t));
+    yk_part *parts = calloc(request->part_count + 1, sizeof *parts);
+    if (!parts)
+        return yk_out_of_memory();
     request->parts = parts;
     reader->malformed |= request->part_count == 0;
     for (size_t i = 0; i < request->part_count && !reader->malformed; i++) {
@@ -163,7 +128,7 @@ yoke_status yk_request_read(const void *bytes, size_t size, yk_request *request)
     request->source.math = (yoke_math)yk_read_integer(reader, YOKE_MATH_FAST);
     request->source.name = read_needed_text(reader);
     if (request->job == YK_JOB_OUTLINE)
-        read_source(reader, &request->source);
+        YK_TRY(read_source(reader, &request->source));
     else
         YK_TRY(read_parts(reader, request));
     return reader->malformed ? yoke_fail(YOKE_ERROR_FORMAT, "the request to yoke-cc is malformed")

@@ -3,6 +3,7 @@
 #include "core/base/array.h"
 #include "core/base/ascii.h"
 #include "core/base/error.h"
+#include "core/program/snapshot.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -149,6 +150,8 @@ yoke_status yk_settings_read(const yoke_program_options *options, const char *fo
         if (!settings->working_folder)
             return yk_out_of_memory();
     }
+    if (options->header_count)
+        YK_TRY(add_folder(settings, YK_HEADER_FOLDER));
     if (folder)
         YK_TRY(add_folder(settings, folder));
     YK_TRY(add_each(settings, options->defines, options->define_count, "defines", add_define));
@@ -163,6 +166,22 @@ yoke_status yk_settings_read(const yoke_program_options *options, const char *fo
         return yoke_fail(YOKE_ERROR_ARGUMENT, "the build option %s is only for OpenCL C",
                          settings->flags.items[0]);
     return status;
+}
+
+static yoke_status add_as_it_is(yk_texts *list, const char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        YK_TRY(add_joined(list, texts[i], "", ""));
+    return YOKE_SUCCESS;
+}
+
+yoke_status yk_settings_restore(const yk_source *saved, yk_settings *settings) {
+    *settings = (yk_settings){.math = saved->math, .working_folder = strdup(saved->folder)};
+    if (!settings->working_folder)
+        return yk_out_of_memory();
+    YK_TRY(add_as_it_is(&settings->defines, saved->defines, saved->define_count));
+    YK_TRY(add_as_it_is(&settings->flags, saved->flags, saved->flag_count));
+    return add_as_it_is(&settings->folders, saved->include_directories,
+                        saved->include_directory_count);
 }
 
 static void texts_clear(yk_texts *list) {

@@ -2,7 +2,7 @@
 #ifndef YK_SETTINGS_H
 #define YK_SETTINGS_H
 
-#include <yoke/program.h>
+#include "core/compiler.h"
 
 typedef struct yk_texts {
     char **items;
@@ -19,6 +19,7 @@ typedef struct yk_settings {
  * settings, also after a failure. */
 yoke_status yk_settings_read(const yoke_program_options *options, const char *folder,
                              yk_settings *settings);
+yoke_status yk_settings_restore(const yk_source *saved, yk_settings *settings);
 void yk_settings_clear(yk_settings *settings);
 
 #endif

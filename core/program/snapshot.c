@@ -27,6 +27,7 @@ typedef struct named_file {
 typedef struct reader {
     const yk_source *source;
     yk_snapshot *snapshot;
+    bool closed;
     struct {
         dev_t device;
         ino_t inode;
@@ -39,27 +40,48 @@ typedef struct reader {
 
 static yoke_status scan(reader *all, const char *path, const char *text);
 
-static bool is_file(char path[PATH_MAX], span folder, span name, struct stat *about) {
+/* A file that the source holds has no device, and its place in the source's list for an inode. */
+static const dev_t held_device = (dev_t)-1;
+
+static bool is_file(const reader *all, char path[PATH_MAX], span folder, span name,
+                    struct stat *about) {
     const bool absolute = *name.text == '/';
-    return snprintf(path, PATH_MAX, "%.*s%s%.*s", absolute ? 0 : (int)folder.length, folder.text,
-                    absolute ? "" : "/", (int)name.length, name.text) < PATH_MAX &&
-           stat(path, about) == 0 && S_ISREG(about->st_mode);
+    if (snprintf(path, PATH_MAX, "%.*s%s%.*s", absolute ? 0 : (int)folder.length, folder.text,
+                 absolute ? "" : "/", (int)name.length, name.text) >= PATH_MAX)
+        return false;
+    for (size_t i = 0; i < all->source->included_count; i++) {
+        if (strcmp(all->source->included[i].path, path) == 0) {
+            *about = (struct stat){.st_dev = held_device, .st_ino = i};
+            return true;
+        }
+    }
+    return !all->closed && stat(path, about) == 0 && S_ISREG(about->st_mode);
 }
 
 /* Beside the file that includes it, in the include directories, then in the working directory. */
-static bool find(const yk_source *source, const char *includer, span quoted, char path[PATH_MAX],
+static bool find(const reader *all, const char *includer, span quoted, char path[PATH_MAX],
                  struct stat *about) {
+    const yk_source *source = all->source;
     const span name = {quoted.text + 1, quoted.length - 2};
     if (includer && *quoted.text == '"' &&
-        is_file(path, (span){includer, (size_t)(strrchr(includer, '/') - includer)}, name, about))
+        is_file(all, path, (span){includer, (size_t)(strrchr(includer, '/') - includer)}, name,
+                about))
         return true;
     for (size_t i = 0; i <= source->include_directory_count; i++) {
         const char *folder =
             i < source->include_directory_count ? source->include_directories[i] : source->folder;
-        if (is_file(path, (span){folder, strlen(folder)}, name, about))
+        if (is_file(all, path, (span){folder, strlen(folder)}, name, about))
             return true;
     }
     return false;
+}
+
+static yoke_status read_bytes(const reader *all, const struct stat *about, yk_included *file) {
+    if (about->st_dev != held_device)
+        return yk_file_read(file->path, YK_SOURCE_MAX_BYTES, &file->bytes, &file->size);
+    file->bytes = strdup(all->source->included[about->st_ino].bytes);
+    file->size = file->bytes ? strlen(file->bytes) : 0;
+    return file->bytes ? YOKE_SUCCESS : yk_out_of_memory();
 }
 
 static yoke_status read_file(reader *all, const char *path, const struct stat *about) {
@@ -74,7 +96,7 @@ static yoke_status read_file(reader *all, const char *path, const struct stat *a
     *file = (yk_included){.path = strdup(path)};
     if (!file->path)
         return yk_out_of_memory();
-    YK_TRY(yk_file_read(path, YK_SOURCE_MAX_BYTES, &file->bytes, &file->size));
+    YK_TRY(read_bytes(all, about, file));
     all->bytes += file->size;
     if (all->bytes > YK_SOURCE_MAX_BYTES)
         return yoke_fail(YOKE_ERROR_LIMIT, "%s with its includes exceeds the limit of %d bytes",
@@ -92,7 +114,7 @@ static yoke_status include(reader *all, const char *includer, span quoted) {
     yk_snapshot *snapshot = all->snapshot;
     char path[PATH_MAX];
     struct stat about;
-    const bool found = find(all->source, includer, quoted, path, &about);
+    const bool found = find(all, includer, quoted, path, &about);
     size_t index = 0;
     while (found && index < snapshot->count &&
            (all->states[index].device != about.st_dev || all->states[index].inode != about.st_ino))
@@ -177,7 +199,22 @@ static yoke_status scan(reader *all, const char *path, const char *text) {
     return YOKE_SUCCESS;
 }
 
-yoke_status yk_snapshot_take(const yk_source *source, yk_snapshot *snapshot) {
+/* Clang may reach these by a path that is spelled otherwise, or through a macro. */
+static yoke_status add_unreached(reader *all) {
+    for (size_t held = 0; held < all->source->included_count; held++) {
+        const char *path = all->source->included[held].path;
+        bool reached = false;
+        for (size_t i = 0; i < all->snapshot->count && !reached; i++)
+            reached = strcmp(all->snapshot->files[i].path, path) == 0;
+        if (reached)
+            continue;
+        yk_key_add_text(&all->snapshot->key, path);
+        YK_TRY(read_file(all, path, &(struct stat){.st_dev = held_device, .st_ino = held}));
+    }
+    return YOKE_SUCCESS;
+}
+
+yoke_status yk_snapshot_take(const yk_source *source, bool closed, yk_snapshot *snapshot) {
     *snapshot = (yk_snapshot){0};
     if (source->size > YK_SOURCE_MAX_BYTES)
         return yoke_fail(YOKE_ERROR_LIMIT, "%s exceeds the limit of %d bytes", source->name,
@@ -187,12 +224,15 @@ yoke_status yk_snapshot_take(const yk_source *source, yk_snapshot *snapshot) {
         return yk_out_of_memory();
     all->source = source;
     all->snapshot = snapshot;
+    all->closed = closed;
     all->bytes = source->size;
     yoke_status status = YOKE_SUCCESS;
     for (size_t i = 0; i < source->define_count && !status; i++)
         status = note_macro(all, source->defines[i]);
     if (!status)
         status = scan(all, NULL, source->bytes);
+    if (!status)
+        status = add_unreached(all);
     free(all->macros);
     free(all);
     return status;

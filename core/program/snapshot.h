@@ -19,8 +19,12 @@ typedef struct yk_snapshot {
     uint64_t hash; /* Of the files' bytes, each time that one is included. Timings rest on it. */
 } yk_snapshot;
 
-/* The source's folders are absolute. The caller clears the snapshot, also after a failure. */
-yoke_status yk_snapshot_take(const yk_source *source, yk_snapshot *snapshot);
+/* The folder in which the options' headers seem to lie. */
+#define YK_HEADER_FOLDER "/yoke-headers"
+
+/* The source's own `included` files are found before those on disk; if it is `closed`, no others
+ * are read. Its folders are absolute. The caller clears the snapshot, also after a failure. */
+yoke_status yk_snapshot_take(const yk_source *source, bool closed, yk_snapshot *snapshot);
 void yk_snapshot_clear(yk_snapshot *snapshot);
 
 #endif

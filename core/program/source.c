@@ -5,8 +5,10 @@
 #include "core/language/unit.h"
 #include "core/program/digest.h"
 #include "core/program/includes.h"
+#include "core/program/saved.h"
 
 #include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,9 +44,12 @@ static yoke_status check_options(const yoke_program_options *options) {
     if ((unsigned)options->math > YOKE_MATH_FAST)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "yoke_program_options.math is %d, no yoke_math",
                          (int)options->math);
-    if (options->flags & ~(uint32_t)YOKE_PROGRAM_DEFERRED)
+    if (options->flags & ~(uint32_t)(YOKE_PROGRAM_DEFERRED | YOKE_PROGRAM_PART))
         return yoke_fail(YOKE_ERROR_ARGUMENT, "yoke_program_options.flags has unknown bits: %#x",
                          options->flags);
+    if (options->language != YOKE_LANGUAGE_OPENCL_C &&
+        (options->header_count || options->part_count || (options->flags & YOKE_PROGRAM_PART)))
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "headers and parts are only for OpenCL C");
     if (options->sub_group_size & (options->sub_group_size - 1))
         return yoke_fail(YOKE_ERROR_ARGUMENT, "the sub-group size %u is no power of two",
                          options->sub_group_size);
@@ -102,6 +107,10 @@ static yk_key key_of_options(const yk_source *given) {
         yk_key_add_text(&key, given->defines[i]);
     for (size_t i = 0; i < given->flag_count; i++)
         yk_key_add_text(&key, given->flags[i]);
+    if (given->is_part)
+        yk_key_add_text(&key, "part");
+    if (given->parts_size)
+        yk_key_add(&key, given->parts, given->parts_size);
     return key;
 }
 
@@ -128,18 +137,13 @@ static yoke_status read_settings(const yoke_program_options *options, const char
     return status;
 }
 
-yoke_status yk_source_copy(const void *bytes, const yoke_program_options *options,
-                           const char *folder, yk_program_source *source) {
-    YK_TRY(check_options(options));
-    source->name = strdup(options->name && *options->name ? options->name : "source");
-    if (!source->name)
-        return yk_out_of_memory();
-    YK_TRY(read_settings(options, folder, source));
+/* Fills the source from its settings, and from what `form` has beside those. */
+static yoke_status complete(const yk_source *form, bool closed, yk_program_source *source) {
     const yk_settings *settings = &source->settings;
     yk_source *given = &source->given;
-    *given = (yk_source){.language = options->language,
+    *given = (yk_source){.language = form->language,
                          .math = settings->math,
-                         .sub_group_size = options->sub_group_size,
+                         .sub_group_size = form->sub_group_size,
                          .name = source->name,
                          .defines = (const char *const *)settings->defines.items,
                          .define_count = settings->defines.count,
@@ -147,10 +151,15 @@ yoke_status yk_source_copy(const void *bytes, const yoke_program_options *option
                          .include_directory_count = settings->folders.count,
                          .flags = (const char *const *)settings->flags.items,
                          .flag_count = settings->flags.count,
-                         .folder = settings->working_folder};
-    YK_TRY(copy_bytes(bytes, options->source_size, source));
+                         .folder = settings->working_folder,
+                         .included = form->included,
+                         .included_count = form->included_count,
+                         .is_part = form->is_part,
+                         .parts = source->parts.bytes,
+                         .parts_size = source->parts.size};
+    YK_TRY(copy_bytes(form->bytes, form->size, source));
     if (given->language == YOKE_LANGUAGE_OPENCL_C) {
-        YK_TRY(yk_snapshot_take(given, &source->snapshot));
+        YK_TRY(yk_snapshot_take(given, closed, &source->snapshot));
         given->included = source->snapshot.files;
         given->included_count = source->snapshot.count;
         YK_TRY(yk_unit_create(given, &source->unit));
@@ -159,11 +168,85 @@ yoke_status yk_source_copy(const void *bytes, const yoke_program_options *option
     return YOKE_SUCCESS;
 }
 
+static yoke_status place_headers(const yoke_program_options *options, yk_included *files) {
+    for (size_t i = 0; i < options->header_count; i++) {
+        const yoke_header *header = options->headers ? &options->headers[i] : NULL;
+        if (!header || !header->name || !*header->name || !header->text)
+            return yoke_fail(YOKE_ERROR_ARGUMENT,
+                             "yoke_program_options.headers[%zu] lacks a name or a text", i);
+        const char *folder = *header->name == '/' ? "" : YK_HEADER_FOLDER "/";
+        char *path = NULL;
+        if (asprintf(&path, "%s%s", folder, header->name) < 0)
+            return yk_out_of_memory();
+        files[i] = (yk_included){.path = path, .bytes = (char *)header->text};
+    }
+    return YOKE_SUCCESS;
+}
+
+static yoke_status complete_with_headers(const void *bytes, const yoke_program_options *options,
+                                         yk_program_source *source) {
+    if (options->header_count > YK_SOURCE_MAX_FILES)
+        return yoke_fail(YOKE_ERROR_LIMIT, "a program has at most %d headers", YK_SOURCE_MAX_FILES);
+    yk_included *headers = calloc(options->header_count + 1, sizeof *headers);
+    if (!headers)
+        return yk_out_of_memory();
+    const yk_source form = {.language = options->language,
+                            .sub_group_size = options->sub_group_size,
+                            .bytes = bytes,
+                            .size = options->source_size,
+                            .included = headers,
+                            .included_count = options->header_count,
+                            .is_part = options->flags & YOKE_PROGRAM_PART};
+    yoke_status status = place_headers(options, headers);
+    if (!status)
+        status = complete(&form, false, source);
+    for (size_t i = 0; i < options->header_count; i++)
+        free(headers[i].path);
+    free(headers);
+    return status;
+}
+
+static yoke_math strictest(yoke_math first, yoke_math second) {
+    return first == YOKE_MATH_FAST || second == YOKE_MATH_STRICT ? second : first;
+}
+
+yoke_status yk_source_add_part(yk_program_source *source, const yk_program_source *part) {
+    if (part->given.language != YOKE_LANGUAGE_OPENCL_C)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "%s is %s, and only OpenCL C can be linked",
+                         part->name, yk_language_name(part->given.language));
+    source->parts_math =
+        source->parts.size ? strictest(source->parts_math, part->given.math) : part->given.math;
+    return yk_saved_append(&part->given, &source->parts);
+}
+
+yoke_status yk_source_copy(const void *bytes, const yoke_program_options *options,
+                           const char *folder, yk_program_source *source) {
+    YK_TRY(check_options(options));
+    source->name = strdup(options->name && *options->name ? options->name : "source");
+    if (!source->name)
+        return yk_out_of_memory();
+    YK_TRY(read_settings(options, folder, source));
+    if (source->parts.size)
+        source->settings.math = strictest(source->settings.math, source->parts_math);
+    return complete_with_headers(bytes, options, source);
+}
+
+yoke_status yk_source_restore(const yk_source *saved, yk_program_source *source) {
+    source->name = strdup(saved->name);
+    source->parts = (yk_writer){.bytes = malloc(saved->parts_size + 1), .size = saved->parts_size};
+    if (!source->name || !source->parts.bytes)
+        return yk_out_of_memory();
+    memcpy(source->parts.bytes, saved->parts, saved->parts_size);
+    YK_TRY(yk_settings_restore(saved, &source->settings));
+    return complete(saved, true, source);
+}
+
 void yk_source_clear(yk_program_source *source) {
     if (source->unit)
         yk_unit_destroy(source->unit);
     yk_snapshot_clear(&source->snapshot);
     yk_settings_clear(&source->settings);
+    free(source->parts.bytes);
     free(source->bytes);
     free(source->name);
 }

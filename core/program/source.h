@@ -3,6 +3,7 @@
 #define YK_SOURCE_H
 
 #include "core/compiler.h"
+#include "core/program/record.h"
 #include "core/program/settings.h"
 #include "core/program/snapshot.h"
 
@@ -13,13 +14,20 @@ typedef struct yk_program_source {
     yk_settings settings;
     yk_snapshot snapshot; /* Of OpenCL C. */
     yk_unit *unit;
-    yk_key key; /* Of the text and options, without what a native source includes. */
+    yk_writer parts;      /* Their records, end to end. */
+    yoke_math parts_math; /* The strictest of theirs. */
+    yk_key key;           /* Of the text and options, without what a native source includes. */
 } yk_program_source;
+
+/* Before yk_source_copy. */
+yoke_status yk_source_add_part(yk_program_source *source, const yk_program_source *part);
 
 /* `folder`, if it is not NULL, is searched for included files first. The caller clears the source,
  * also after a failure. */
 yoke_status yk_source_copy(const void *bytes, const yoke_program_options *options,
                            const char *folder, yk_program_source *source);
+/* The same, from a saved source. Reads no file. */
+yoke_status yk_source_restore(const yk_source *saved, yk_program_source *source);
 void yk_source_clear(yk_program_source *source);
 
 /* The whole key. A native compiler reads included files itself, so they are read again here, and

@@ -27,8 +27,17 @@ typedef enum yoke_math {
 
 typedef enum yoke_program_flag {
     /* Builds nothing until a launch or a query needs it, and that reports any mistake. */
-    YOKE_PROGRAM_DEFERRED = 1
+    YOKE_PROGRAM_DEFERRED = 1,
+    /* OpenCL C that is only checked, and may call what it does not define. It has no kernels until
+     * another program names it among its `parts`. */
+    YOKE_PROGRAM_PART = 2
 } yoke_program_flag;
+
+/* A file that OpenCL C may include by this relative name, and that need not exist on disk. */
+typedef struct yoke_header {
+    const char *name;
+    const char *text;
+} yoke_header;
 
 typedef struct yoke_program_options {
     size_t size;
@@ -46,6 +55,13 @@ typedef struct yoke_program_options {
     /* As clBuildProgram takes them, such as "-D N=4 -I kernels -cl-std=CL2.0". They come after
      * the fields above. */
     const char *build_options;
+    const yoke_header *headers; /* Found before any file. Of two with one name, the first counts. */
+    size_t header_count;
+    /* Programs in OpenCL C to link with this one, whose own source may then be empty. Each keeps
+     * its defines and headers, and may be released afterwards. The strictest `math` of them all
+     * holds for the whole. */
+    yoke_program *const *parts;
+    size_t part_count;
 } yoke_program_options;
 
 /* The most bytes of a native source or binary, and of a bundle. */
@@ -65,6 +81,16 @@ YOKE_API yoke_status yoke_program_create(yoke_runtime *runtime, const void *sour
 YOKE_API yoke_status yoke_program_create_from_file(yoke_runtime *runtime, const char *path,
                                                    const yoke_program_options *options,
                                                    yoke_program **program);
+
+/* A program in OpenCL C as bytes, which the caller frees with free: its sources, included files
+ * and options, and the code that it has built so far. Every later release reads them. */
+YOKE_API yoke_status yoke_program_save(yoke_program *program, void **bytes, size_t *size);
+
+/* Makes the saved program again, and builds nothing yet. Where the saved code does not fit the
+ * device or this release, it is built from the sources. Restoring trusts the bytes, as adding a
+ * bundle does. Damaged ones are YOKE_ERROR_FORMAT. */
+YOKE_API yoke_status yoke_program_restore(yoke_runtime *runtime, const void *bytes, size_t size,
+                                          yoke_program **program);
 
 /* Its kernels stay usable. */
 YOKE_API void yoke_program_release(yoke_program *program);
@@ -147,6 +173,9 @@ typedef struct yoke_kernel_info {
     size_t local_bytes; /* Declared in the kernel, without its arguments. */
     size_t private_bytes;
     size_t registers;
+    /* Those of its declaration in OpenCL C, such as "vec_type_hint(float4)", with spaces between
+     * them. Never NULL, and valid while the kernel lives. */
+    const char *attributes;
 } yoke_kernel_info;
 
 /* Builds and loads the kernel for the device, unless that is done, and describes it. With a NULL
@@ -162,14 +191,24 @@ typedef enum yoke_parameter_kind {
     YOKE_PARAMETER_OPAQUE = 3 /* Only its size is known, as in a cubin. */
 } yoke_parameter_kind;
 
+/* What the declaration of a pointer in OpenCL C says. */
+typedef enum yoke_qualifier {
+    YOKE_QUALIFIER_CONST = 1,
+    YOKE_QUALIFIER_RESTRICT = 2,
+    YOKE_QUALIFIER_VOLATILE = 4,
+    YOKE_QUALIFIER_CONSTANT = 8 /* The address space. */
+} yoke_qualifier;
+
 /* Set `size` first. */
 typedef struct yoke_parameter_info {
     size_t size;
     yoke_parameter_kind kind;
-    yoke_type type;    /* Of a scalar value. */
-    size_t value_size; /* 0 if not known. */
-    bool read_only;    /* A pointer to const or constant. */
-    const char *name;  /* NULL if not known. Valid while the kernel lives. */
+    yoke_type type;        /* Of a scalar value. */
+    size_t value_size;     /* 0 if not known. */
+    bool read_only;        /* A pointer to const or constant. */
+    const char *name;      /* NULL if not known. Valid while the kernel lives. */
+    const char *type_name; /* As declared, without qualifiers, such as "float4*". As for `name`. */
+    uint32_t qualifiers;   /* yoke_qualifier bits. */
 } yoke_parameter_info;
 
 /* YOKE_ERROR_ABSENT if the implementation does not tell its parameters. */
