@@ -182,7 +182,7 @@ yoke_status yoke_program_restore(yoke_runtime *runtime, const void *bytes, size_
     YK_TRY(yk_runtime_check(runtime));
     if (!bytes)
         return yk_null_argument("bytes");
-    yoke_program *made = program_new(runtime->programs);
+    yoke_program *made = yk_program_new(runtime->programs);
     if (!made)
         return yk_out_of_memory();
     const yoke_status status = restore(made, bytes, size);
