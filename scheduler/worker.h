@@ -62,7 +62,8 @@ struct yk_worker {
     yk_context *context;
     yk_space own;
     yk_pool pinned;
-    struct yk_stager *stagers; /* Idle ones. */
+    struct yk_stager *stagers;             /* Idle ones. */
+    struct yk_fault_record *fault_records; /* Idle ones. */
     uint64_t peers_asked, peers;
     uint64_t counters[YK_COUNTER_COUNT];
     yoke_device_properties properties;

@@ -102,6 +102,7 @@ module yoke_constants
     integer(c_int), parameter :: YOKE_ARGUMENT_READS = 5
     integer(c_int), parameter :: YOKE_ARGUMENT_UPDATES = 6
     integer(c_int), parameter :: YOKE_ARGUMENT_OVERWRITES = 7
+    integer(c_int), parameter :: YOKE_ARGUMENT_USES = 8
 
     ! yoke_pointer_kind
     integer(c_int), parameter :: YOKE_POINTER_DEVICE = 0

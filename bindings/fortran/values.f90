@@ -5,7 +5,7 @@ module yoke_values
     private
     public :: yoke_range1, yoke_range2, yoke_range3, yoke_with_offset, yoke_with_group
     public :: yoke_scalar, yoke_value, yoke_local, yoke_pointer
-    public :: yoke_reads, yoke_updates, yoke_overwrites, yoke_part, yoke_sliced
+    public :: yoke_uses, yoke_reads, yoke_updates, yoke_overwrites, yoke_part, yoke_sliced
     public :: yoke_in_buffer, yoke_at_pointer, yoke_pitched
     public :: yoke_array_of, yoke_records_of, yoke_starting_at
 
@@ -130,6 +130,11 @@ contains
         integer, intent(in) :: kind
         type(yoke_buffer), intent(in) :: buffer
         access_of = yoke_argument(kind, value=transfer(buffer%handle, 0_c_int64_t), size=YOKE_WHOLE)
+    end function
+
+    pure type(yoke_argument) function yoke_uses(buffer)
+        type(yoke_buffer), intent(in) :: buffer
+        yoke_uses = access_of(YOKE_ARGUMENT_USES, buffer)
     end function
 
     pure type(yoke_argument) function yoke_reads(buffer)

@@ -53,7 +53,8 @@ typedef enum yoke_argument_kind {
     YOKE_ARGUMENT_POINTER = 4,
     YOKE_ARGUMENT_READS = 5,
     YOKE_ARGUMENT_UPDATES = 6,
-    YOKE_ARGUMENT_OVERWRITES = 7
+    YOKE_ARGUMENT_OVERWRITES = 7,
+    YOKE_ARGUMENT_USES = 8
 } yoke_argument_kind;
 
 /* As a size: up to the buffer's end. */
@@ -62,6 +63,10 @@ typedef enum yoke_argument_kind {
 /* The most arguments of one command, and the most bytes of its values together. */
 #define YOKE_MAX_ARGUMENTS 256
 #define YOKE_MAX_VALUE_BYTES 3968
+
+/* A kernel may read up to this many bytes outside a buffer, if it drops the values. A launch that is
+ * certain to read farther, or to write outside at all, is refused. */
+#define YOKE_READ_MARGIN 65536
 
 /* Made by the functions below. */
 typedef struct yoke_argument {
@@ -135,6 +140,14 @@ static inline yoke_argument yoke_access(yoke_argument_kind kind, yoke_buffer *bu
     argument.value.buffer = buffer;
     return argument;
 }
+
+/* The ordinary way to pass a buffer, and always safe. Yoke works out which bytes the kernel reads
+ * and writes. Where it cannot, as for native kernels, tasks and holds, this is yoke_updates. */
+static inline yoke_argument yoke_uses(yoke_buffer *buffer) {
+    return yoke_access(YOKE_ARGUMENT_USES, buffer);
+}
+
+/* The rest declare what Yoke cannot see. Where the kernel's code contradicts one, the code rules. */
 
 static inline yoke_argument yoke_reads(yoke_buffer *buffer) {
     return yoke_access(YOKE_ARGUMENT_READS, buffer);

@@ -1,6 +1,7 @@
 #include "scheduler/api/device.h"
 
 #include "scheduler/execute/staging.h"
+#include "scheduler/route/fault.h"
 
 #include <stdlib.h>
 
@@ -84,6 +85,7 @@ yoke_status yk_worker_open(yoke_device *device, yk_worker **worker) {
 
 void yk_worker_destroy(yk_worker *worker) {
     yk_stagers_destroy(worker);
+    yk_fault_records_destroy(worker);
     yk_pool_empty(&worker->own.pool);
     yk_pool_empty(&worker->pinned);
     yk_failure_release(worker->lost);

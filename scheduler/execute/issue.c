@@ -108,7 +108,7 @@ static void enter(yk_command *command, yk_mark *end) {
     yk_worker *worker = timeline->worker;
     yk_scheduler *scheduler = worker->scheduler;
     command->ticket = ++timeline->issued;
-    command->doubtful = false;
+    command->doubtful &= command->parts > 0;
     yk_list_append(&timeline->in_flight, command);
     worker->in_flight++;
     worker->unpolled++;

@@ -61,7 +61,8 @@ static yoke_status take_step(yk_operation *whole, const yk_operation *step, uint
         const uint32_t place = (uint32_t)use->buffer->number;
         if (place == whole->use_count)
             whole->uses[whole->use_count++] =
-                (yk_use){use->buffer, 0, use->buffer_size, use->buffer_size, place, false};
+                (yk_use){use->buffer, 0, use->buffer_size, use->buffer_size, .value = place};
+        whole->uses[place].padding = YK_MAX(whole->uses[place].padding, use->padding);
     }
     for (uint32_t i = 0; i < step->pointer_count; i++)
         whole->pointers[whole->pointer_count++] = step->pointers[i];
@@ -81,6 +82,8 @@ static yoke_status take_steps(yk_operation *whole, const yk_dag *graph) {
     yoke_status status = YOKE_SUCCESS;
     for (size_t i = 0; i < graph->count && !status; i++)
         status = take_step(whole, graph->steps[i].operation, (uint32_t)i, &list);
+    if (!status)
+        status = yk_accesses_merge(&list);
     if (!status)
         status = yk_accesses_assign(&list, whole);
     yk_accesses_free(&list);

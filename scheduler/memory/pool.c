@@ -181,7 +181,7 @@ static yoke_status allocate_memory(const yk_pool *pool, yk_pool_block *block) {
     }
     void *address = NULL;
     const bool huge = block->size >= HUGE_PAGE;
-    const size_t shift = huge ? pool->allocations % SHIFTS * PAGE : 0;
+    const size_t shift = huge ? YOKE_READ_MARGIN + pool->allocations % SHIFTS * PAGE : 0;
     if (posix_memalign(&address, huge ? HUGE_PAGE : GRANULE, shift + block->size))
         return yk_out_of_memory();
     if (huge)

@@ -102,7 +102,6 @@ yoke_status yk_accesses_merge(yk_access_list *list) {
 }
 
 yoke_status yk_accesses_assign(yk_access_list *list, yk_operation *operation) {
-    YK_TRY(yk_accesses_merge(list));
     const size_t size = list->count * sizeof *list->items;
     if (list->count > operation->use_count) {
         operation->accesses = malloc(size);

@@ -25,7 +25,7 @@ yoke_status yk_accesses_add(yk_access_list *list, yk_access access);
  * in the order of their turns, so bytes that an earlier turn writes do not count as read. */
 yoke_status yk_accesses_merge(yk_access_list *list);
 
-/* Merges the list and gives it to the operation. */
+/* Gives a merged list to the operation. */
 yoke_status yk_accesses_assign(yk_access_list *list, yk_operation *operation);
 
 /* Whether one of the two merged lists writes a byte that the other touches. */

@@ -15,6 +15,7 @@ static const char *fault_of(const yk_scheduler *scheduler, const yoke_argument *
                    : "asks for no local memory, or for over 4 GiB";
     case YOKE_ARGUMENT_POINTER:
         return NULL;
+    case YOKE_ARGUMENT_USES:
     case YOKE_ARGUMENT_READS:
     case YOKE_ARGUMENT_UPDATES:
     case YOKE_ARGUMENT_OVERWRITES:

@@ -1,6 +1,6 @@
 #include "scheduler/operation/copy.h"
 
-#include "scheduler/operation/footprint.h"
+#include "scheduler/operation/declared.h"
 
 static const char *const end_names[2] = {"the destination", "the source"};
 
@@ -151,5 +151,6 @@ yoke_status yk_copy_assign(yk_operation *operation) {
         YK_TRY(check_pattern_fits(operation, &sides[0]));
     else if (overlap(sides, operation->request.region.extent))
         return yoke_fail(YOKE_ERROR_ARGUMENT, "the source and the destination overlap");
+    YK_TRY(yk_accesses_merge(&list));
     return yk_accesses_assign(&list, operation);
 }

@@ -1,21 +1,19 @@
-/* The bytes that a launch or a task touches, from what its arguments declare. */
+/* The bytes that a launch or a task touches: from the kernel's facts where there are any, and from
+ * what the arguments declare. */
 #ifndef YK_OPERATION_FOOTPRINT_H
 #define YK_OPERATION_FOOTPRINT_H
 
 #include "scheduler/operation/accesses.h"
 
-/* Refuses an argument that states bytes outside its buffer, which has `size` bytes. */
-yoke_status yk_declaration_check(const yoke_argument *argument, size_t size);
-
-/* What one argument states, for the whole range. */
-yk_access yk_declared_access(const yk_operation *operation, const yk_use *use);
-
-/* Sets the accesses of an operation that has its uses and its range, and whether it may be split.
- */
+/* For an operation that has its uses, its range and its workers: checks and judges its
+ * declarations, and then does what yk_footprint_derive does. */
 yoke_status yk_footprint_assign(yk_operation *operation);
 
+/* Sets the accesses of an operation whose uses are judged, and whether it may be split. */
+yoke_status yk_footprint_derive(yk_operation *operation);
+
 /* Adds the accesses of `count` indices of a launch's slowest dimension, from the global id `first`
- * on. The list is not merged. */
+ * on, to an empty list, and merges them. */
 yoke_status yk_footprint_of_part(const yk_operation *operation, size_t first, size_t count,
                                  yk_access_list *list);
 

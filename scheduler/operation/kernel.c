@@ -2,7 +2,7 @@
 
 #include "scheduler/operation/operation.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 static void destroy(void *data) {
     yk_kernel_state *state = data;
@@ -61,13 +61,47 @@ yoke_status yk_kernel_state_open(yk_scheduler *scheduler, yoke_kernel *kernel,
     return *opened ? YOKE_SUCCESS : yk_out_of_memory();
 }
 
+static bool same_expression(const yk_expression *a, const yk_expression *b) {
+    return a->op == b->op && a->bits == b->bits && a->value == b->value &&
+           memcmp(a->operands, b->operands, sizeof a->operands) == 0;
+}
+
+static bool same_access(const yk_kernel_access *a, const yk_kernel_access *b) {
+    return a->parameter == b->parameter && a->reads == b->reads && a->writes == b->writes &&
+           a->offset == b->offset && a->size == b->size && a->condition == b->condition;
+}
+
+static bool same_facts(const yk_facts *a, const yk_facts *b) {
+    bool same = a->expression_count == b->expression_count && a->access_count == b->access_count &&
+                memcmp(a->effects, b->effects, sizeof a->effects) == 0;
+    for (size_t i = 0; same && i < a->expression_count; i++)
+        same = same_expression(&a->expressions[i], &b->expressions[i]);
+    for (size_t i = 0; same && i < a->access_count; i++)
+        same = same_access(&a->accesses[i], &b->accesses[i]);
+    return same;
+}
+
+/* A source may ask what it is built for, so each device has facts of its own; but mostly they are
+ * equal, and are then evaluated once. */
+static const yk_facts *shared_facts(const yk_kernel_state *state, const yk_variant *variant) {
+    const yk_facts *facts =
+        variant->language == YOKE_LANGUAGE_OPENCL_C ? variant->signature->facts : NULL;
+    for (size_t i = 0; facts && i < YOKE_MAX_DEVICES; i++) {
+        const yk_kernel_entry *other = state->entries[i];
+        if (other && other->facts && same_facts(other->facts, facts))
+            return other->facts;
+    }
+    return facts;
+}
+
 static yoke_status add_entry(yk_kernel_state *state, yk_worker *worker, const yk_variant *variant) {
     yk_timing *timing = NULL;
     YK_TRY(yk_timing_open(state->scheduler->timings, variant, worker->device, &timing));
     yk_kernel_entry *entry = malloc(sizeof *entry);
     if (!entry)
         return yk_out_of_memory();
-    *entry = (yk_kernel_entry){.variant = variant, .timing = timing};
+    *entry = (yk_kernel_entry){
+        .variant = variant, .facts = shared_facts(state, variant), .timing = timing};
     state->entries[worker->index] = entry;
     return YOKE_SUCCESS;
 }

@@ -2,6 +2,7 @@
 #ifndef YK_KERNEL_STATE_H
 #define YK_KERNEL_STATE_H
 
+#include "core/facts/facts.h"
 #include "scheduler/scheduler.h"
 
 typedef struct yk_operation yk_operation;
@@ -9,6 +10,8 @@ typedef struct yk_operation yk_operation;
 /* A kernel on one device. */
 typedef struct yk_kernel_entry {
     const yk_variant *variant;
+    /* NULL for native code. Devices whose facts are equal have the same pointer. */
+    const yk_facts *facts;
     yk_timing *timing;
     /* The last prediction that was asked for, until a launch is timed. 0 seconds is unknown. */
     double predicted_items, predicted_seconds;
@@ -24,7 +27,7 @@ typedef struct yk_kernel_state {
     uint64_t forgotten;   /* How many there have been that it no longer has. */
     yk_operation **buckets;
     size_t bucket_count, remembered;
-    uint64_t shaping; /* The values that footprints depend on; the top bit stands for the rest. */
+    const yk_facts *hashed; /* The values that these depend on count for the hash; or NULL. */
 
     /* Operations share one reference to the kernel, so that a launch needs no atomic. */
     size_t operations;
@@ -32,7 +35,8 @@ typedef struct yk_kernel_state {
     yoke_kernel *kernel;
     const char *name;
     yk_kernel_entry *_Atomic entries[YOKE_MAX_DEVICES]; /* By worker. */
-    _Atomic uint64_t unable; /* Workers for which it is known not to build. */
+    _Atomic uint64_t unable;                  /* Workers for which it is known not to build. */
+    uint64_t warned[YOKE_MAX_ARGUMENTS / 64]; /* Arguments whose declaration was contradicted. */
     yk_cleanup cleanup;
 } yk_kernel_state;
 

@@ -82,6 +82,7 @@ yoke_status yk_operation_copy(const yk_operation *original, yk_operation **creat
     copy->name = original->name;
     copy->shape = original->shape;
     memcpy(copy->group, original->group, sizeof copy->group);
+    copy->fact_workers = original->fact_workers;
     copy->use_count = original->use_count;
     memcpy(copy->uses, original->uses, original->use_count * sizeof *copy->uses);
     for (; copy->pointer_count < original->pointer_count; copy->pointer_count++) {
@@ -89,6 +90,15 @@ yoke_status yk_operation_copy(const yk_operation *original, yk_operation **creat
         copy->pointers[copy->pointer_count] = *pointer;
         values[pointer->value] = original->launch.values[pointer->value];
     }
+    if (!original->guard)
+        return YOKE_SUCCESS;
+    copy->guard_size = original->guard_size;
+    copy->guard = malloc(copy->guard_size);
+    if (!copy->guard) {
+        yk_operation_free(copy);
+        return yk_out_of_memory();
+    }
+    memcpy(copy->guard, original->guard, copy->guard_size);
     return YOKE_SUCCESS;
 }
 

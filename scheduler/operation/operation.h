@@ -72,8 +72,14 @@ typedef struct yk_use {
     yoke_buffer *buffer; /* The root. */
     size_t origin, size; /* The bytes of it that the argument stands for. */
     size_t buffer_size;  /* At validation. */
+    uint32_t padding;    /* The bytes past the root's end that the kernel may read, and drop. */
     uint32_t value;      /* The argument's place. */
     bool repeated;       /* An earlier use has the same buffer. */
+    /* How the argument's declaration stands with the kernel's facts (known.h). */
+    bool contradicted; /* So it is ignored. */
+    bool unproved;     /* The kernel might go beyond it... */
+    bool guarded;      /* ...and is kept from that, so that it can be relied on. */
+    bool promised;     /* It says `overwrites`, which can be neither proved nor disproved. */
 } yk_use;
 
 /* A pointer as an argument. */
@@ -104,6 +110,7 @@ struct yk_operation {
     bool ordered;        /* It keeps its queue's order. */
     bool remembered;
     bool splittable;
+    bool unproved; /* Some use is. */
     /* One run at a time borrows `launch` and fills in its memory, function and group. */
     bool lent;
     yk_last_run last;
@@ -124,6 +131,11 @@ struct yk_operation {
     yk_shape shape;
     size_t group[3]; /* As the caller gave it, or 0. */
 
+    uint64_t fact_workers; /* One of `workers` for each of the different facts that they have. */
+    uint64_t shaping; /* The values that footprints depend on; the top bit stands for the rest. */
+    struct yk_guard *guard; /* From malloc, if a checked or guarded form is to run (guard.h). */
+    size_t guard_size;
+
     yk_scheduler *scheduler;
     uint64_t hash;
     yk_operation *next_remembered;
@@ -134,7 +146,7 @@ struct yk_operation {
 };
 
 static inline bool yk_is_access(const yoke_argument *argument) {
-    return argument->kind >= YOKE_ARGUMENT_READS && argument->kind <= YOKE_ARGUMENT_OVERWRITES;
+    return argument->kind >= YOKE_ARGUMENT_READS && argument->kind <= YOKE_ARGUMENT_USES;
 }
 
 static inline bool yk_is_value(const yoke_argument *argument) {
@@ -156,6 +168,7 @@ yoke_status yk_operation_copy(const yk_operation *original, yk_operation **creat
 static inline void yk_operation_free(yk_operation *operation) {
     if (operation->own_accesses)
         free(operation->accesses);
+    free(operation->guard);
     free(operation);
 }
 

@@ -4,13 +4,25 @@
 
 enum { FEWEST_BUCKETS = 8, MOST_BUCKETS = 4096 };
 
-static bool is_shaping(const yk_kernel_state *kernel, size_t index) {
-    return kernel->shaping >> YK_MIN(index, 63) & 1;
-}
-
 static uint64_t mix(uint64_t hash, uint64_t word) {
     hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
     return hash ^ hash >> 32;
+}
+
+static const void *bytes_of(const yoke_argument *argument) {
+    return argument->kind == YOKE_ARGUMENT_SCALAR ? &argument->value : argument->value.address;
+}
+
+/* The arguments have not been checked yet. */
+static uint64_t bits_of(const yk_dependency *needed, const yoke_argument *arguments, size_t count) {
+    const yoke_argument *argument =
+        needed->parameter < count ? &arguments[needed->parameter] : NULL;
+    uint64_t bits = 0;
+    if (argument && yk_is_value(argument) && bytes_of(argument) &&
+        needed->offset + needed->size <=
+            (argument->kind == YOKE_ARGUMENT_SCALAR ? sizeof argument->value : argument->size))
+        memcpy(&bits, (const char *)bytes_of(argument) + needed->offset, needed->size);
+    return bits & needed->mask;
 }
 
 /* Of what most often tells two launches of a kernel apart. */
@@ -19,11 +31,11 @@ static uint64_t hash_of(const yk_kernel_state *kernel, const yoke_range *range,
     uint64_t hash = mix(range->global[0] + (range->global[1] << 21) + (range->global[2] << 42),
                         range->offset[0] + (range->offset[1] << 21) + (range->offset[2] << 42));
     for (size_t i = 0; i < count; i++) {
-        const yoke_argument *argument = &arguments[i];
-        if (!yk_is_value(argument) ||
-            (argument->kind == YOKE_ARGUMENT_SCALAR && is_shaping(kernel, i)))
-            hash = mix(hash, argument->value.as_ulong + (argument->offset << 20));
+        if (!yk_is_value(&arguments[i]))
+            hash = mix(hash, arguments[i].value.as_ulong + (arguments[i].offset << 20));
     }
+    for (size_t i = 0; kernel->hashed && i < kernel->hashed->dependency_count; i++)
+        hash = mix(hash, bits_of(&kernel->hashed->dependencies[i], arguments, count));
     return hash;
 }
 
@@ -58,24 +70,37 @@ static inline likeness compare(const yk_request *known, const yoke_range *range,
     return difference[0] | difference[1] ? DIFFERENT : new_values ? SAME_BUT_FOR_VALUES : SAME;
 }
 
+static bool keeps_footprints(const yk_operation *operation, size_t index,
+                             const yoke_argument *given) {
+    for (uint64_t rest = operation->fact_workers; rest; rest &= rest - 1) {
+        const yk_facts *facts = operation->kernel->entries[__builtin_ctzll(rest)]->facts;
+        if (facts && !yk_facts_agree(facts, index, bytes_of(&operation->request.arguments[index]),
+                                     bytes_of(given), given->size))
+            return false;
+    }
+    return true;
+}
+
 /* The values may change in place only while no run has yet to read them. */
 static bool take_values(yk_operation *operation, const yoke_argument *arguments) {
     yoke_argument *own = (yoke_argument *)operation->request.arguments;
     for (size_t i = 0; i < operation->request.count; i++) {
-        const bool fixed = operation->waiting || is_shaping(operation->kernel, i);
-        if (own[i].kind == YOKE_ARGUMENT_SCALAR) {
-            if (own[i].value.as_ulong == arguments[i].value.as_ulong)
-                continue;
-            if (fixed)
-                return false;
-            own[i].value = arguments[i].value;
-        } else if (own[i].kind == YOKE_ARGUMENT_BYTES) {
-            const void *bytes = arguments[i].value.address;
-            if (!bytes || (fixed && memcmp(own[i].value.address, bytes, own[i].size) != 0))
-                return false;
-            if (!fixed)
-                memcpy((void *)own[i].value.address, bytes, own[i].size);
-        }
+        const yoke_argument *given = &arguments[i];
+        const bool scalar = given->kind == YOKE_ARGUMENT_SCALAR;
+        if (scalar ? own[i].value.as_ulong == given->value.as_ulong
+                   : given->kind != YOKE_ARGUMENT_BYTES)
+            continue;
+        if (!scalar && !given->value.address)
+            return false;
+        if (!scalar && memcmp(own[i].value.address, given->value.address, given->size) == 0)
+            continue;
+        if (operation->waiting ||
+            (operation->shaping >> YK_MIN(i, 63) & 1 && !keeps_footprints(operation, i, given)))
+            return false;
+        if (scalar)
+            own[i].value = given->value;
+        else
+            memcpy((void *)own[i].value.address, given->value.address, given->size);
     }
     return true;
 }
@@ -160,6 +185,8 @@ static void grow(yk_kernel_state *kernel) {
 void yk_operation_remember(yk_operation *operation) {
     yk_kernel_state *kernel = operation->kernel;
     const yk_request *request = &operation->request;
+    if (!kernel->buckets)
+        kernel->hashed = kernel->entries[__builtin_ctzll(operation->workers)]->facts;
     if (kernel->remembered >= kernel->bucket_count && kernel->bucket_count < MOST_BUCKETS)
         grow(kernel);
     if (!kernel->buckets)

@@ -79,7 +79,7 @@ static yoke_status check_request(const yk_worker_list *list, const yk_request *r
 
 static void take_buffer(yk_operation *operation, uint32_t value, const yoke_buffer *named) {
     yk_use *use = &operation->uses[operation->use_count++];
-    *use = (yk_use){named->root, named->origin, named->size, named->root->size, value, false};
+    *use = (yk_use){named->root, named->origin, named->size, named->root->size, .value = value};
     for (const yk_use *earlier = operation->uses; earlier < use; earlier++)
         use->repeated |= earlier->buffer == use->buffer;
 }

@@ -1,7 +1,9 @@
 sources += files(
-  'check.c',
+  'compare.c',
+  'lower.c',
   'nest.c',
   'passes.c',
+  'promises.c',
   'relay.c',
   'split.c',
 )

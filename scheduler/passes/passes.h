@@ -25,22 +25,29 @@ yk_pass yk_pass_nest;
 /* Passes over one operation. */
 
 /* Gives what must run in its place, with one reference; or NULL if it can run as it is. */
-yoke_status yk_operation_lower(const yk_worker_list *list, const yk_operation *operation,
+yoke_status yk_operation_lower(const yk_worker_list *list, yk_operation *operation,
                                yk_operation **lowered);
 
 /* Whether that could give anything. */
 static inline bool yk_may_need_lowering(const yk_operation *operation) {
-    return operation->kind == YK_OPERATION_COPY || operation->scheduler->checking;
+    return operation->kind == YK_OPERATION_COPY || operation->unproved ||
+           operation->scheduler->checking;
 }
 
-/* YOKE_CHECK: runs the launch on copies of its buffers, and compares. */
-yoke_status yk_pass_check(const yk_worker_list *list, const yk_operation *launch, yk_dag *graph);
+/* YOKE_CHECK: adds the launch, and steps that find bytes which it promises to write and does not.
+ */
+yoke_status yk_pass_promises(const yk_worker_list *list, yk_operation *launch, yk_dag *graph);
+
+/* YOKE_CHECK where the kernel has no checked form: runs it on copies of its buffers, and compares.
+ */
+yoke_status yk_pass_compare(const yk_worker_list *list, const yk_operation *launch, yk_dag *graph);
 
 /* Carries a copy between the pointers of two devices that are no peers through a buffer. */
 yoke_status yk_pass_relay(const yk_worker_list *list, const yk_operation *copy, yk_dag *graph);
 
 /* Gives device i the indices [bounds[i], bounds[i + 1]) of the slowest dimension of a splittable
- * launch, counted from its first. */
+ * launch, counted from its first. Leaves the graph empty if one part writes what another touches.
+ */
 yoke_status yk_pass_split(const yk_operation *launch, yk_worker *const *workers, size_t count,
                           const size_t *bounds, yk_dag *graph);
 

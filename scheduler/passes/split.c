@@ -1,6 +1,19 @@
 #include "scheduler/operation/footprint.h"
 #include "scheduler/passes/passes.h"
 
+static bool has_conflict(const yk_dag *parts) {
+    for (size_t i = 0; i < parts->count; i++) {
+        const yk_operation *own = parts->steps[i].operation;
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            const yk_operation *other = parts->steps[earlier].operation;
+            if (yk_accesses_conflict(own->accesses, own->access_count, other->accesses,
+                                     other->access_count))
+                return true;
+        }
+    }
+    return false;
+}
+
 yoke_status yk_pass_split(const yk_operation *launch, yk_worker *const *workers, size_t count,
                           const size_t *bounds, yk_dag *graph) {
     const size_t first = launch->launch.first[launch->launch.dimensions - 1];
@@ -14,5 +27,7 @@ yoke_status yk_pass_split(const yk_operation *launch, yk_worker *const *workers,
         yk_operation_release(step.operation);
         YK_TRY(status);
     }
+    if (has_conflict(graph))
+        yk_dag_clear(graph);
     return YOKE_SUCCESS;
 }

@@ -3,6 +3,7 @@
 #include "core/profile.h"
 #include "scheduler/execute/streams.h"
 #include "scheduler/execute/trace.h"
+#include "scheduler/route/fault.h"
 #include "scheduler/route/kinds.h"
 #include "scheduler/route/placement.h"
 #include "scheduler/route/shares.h"
@@ -63,11 +64,15 @@ static yoke_status bind(yk_node *node) {
     const yk_worker *worker = command->worker;
     yk_kernel_entry *entry = operation->kernel->entries[worker->index];
     YK_TRY(yk_node_bind_values(node));
-    yk_choose_group(entry, operation->group, &operation->shape, false, &launch->choice);
-    node->launch->function = entry->variant->function;
+    if (operation->guard) {
+        yk_fault_bind(launch);
+    } else {
+        yk_choose_group(entry, operation->group, &operation->shape, false, &launch->choice);
+        node->launch->function = entry->variant->function;
+        command->work = &work;
+        command->data = node->launch;
+    }
     memcpy(node->launch->group, launch->choice.group, sizeof launch->choice.group);
-    command->work = &work;
-    command->data = node->launch;
     const double seconds = predicted_seconds(entry, (double)operation->items);
     launch->brief = seconds < brief_seconds;
     command->wants_mark |= seconds >= marked_seconds && worker->stream_count > 1;
@@ -128,7 +133,9 @@ static void end(yk_node *node) {
     yk_worker *worker = command->worker;
     if (launch->expected > 0)
         yk_load_remove(launch);
-    if (command->timed)
+    if (node->operation->guard)
+        yk_fault_end(launch);
+    if (command->timed && !(command->scheduler->checking && node->operation->guard))
         report_time(launch);
     if (command->failure)
         return;

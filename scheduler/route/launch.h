@@ -7,6 +7,7 @@
 typedef struct yk_launch_node {
     yk_node node;
     yk_group_choice choice;
+    struct yk_fault_record *fault; /* Of a checked or guarded form, once it is issued. */
     bool brief, repeatable;
     const char *reason; /* Why it was placed there. */
     double expected;    /* Predicted seconds, while it counts towards a worker's load. */

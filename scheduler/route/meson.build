@@ -2,6 +2,7 @@ sources += files(
   'copy.c',
   'driver_graph.c',
   'estimate.c',
+  'fault.c',
   'fetch.c',
   'hazards.c',
   'hold.c',

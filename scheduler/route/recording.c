@@ -155,10 +155,13 @@ static yoke_status validate_steps(yoke_recording *recording) {
         step->swapped = recording->planned = false;
     }
     recording->current_at = layout;
-    for (size_t i = 0;
-         i < recording->count && list->scheduler->blocking_holds && !recording->queue->recording;
-         i++)
-        YK_TRY(yk_within(yk_check_own_holds(recording->steps[i].operation), "step %zu", i));
+    if (!list->scheduler->blocking_holds || recording->queue->recording)
+        return YOKE_SUCCESS;
+    for (size_t i = 0; i < recording->count; i++) {
+        /* A guard may yet keep an unproved step from the held bytes. */
+        if (!recording->steps[i].operation->unproved)
+            YK_TRY(yk_within(yk_check_own_holds(recording->steps[i].operation), "step %zu", i));
+    }
     return YOKE_SUCCESS;
 }
 

@@ -42,9 +42,11 @@ static yoke_status make_room(yk_space *space, yk_memory_kind kind, size_t size,
     }
 }
 
-static bool serves(const yk_replica *replica, const yk_node *node, const yk_use *use) {
-    return replica && replica->block->size >= use->buffer_size &&
-           (node->operation->kind != YK_OPERATION_HOLD || replica->block->memory.address);
+size_t yk_padded_size(const yk_use *use, const yk_space *space, const yk_replica *replica) {
+    const size_t padded = use->buffer_size + use->padding;
+    const bool fixed = replica && (replica->holds || replica->block->foreign);
+    const bool ample = padded < space->pool.limit / 4 && !yk_pool_check_size(&space->pool, padded);
+    return !fixed && ample ? padded : use->buffer_size;
 }
 
 static yoke_status make_replica(yk_node *node, const yk_use *use, bool *starved) {
@@ -55,7 +57,7 @@ static yoke_status make_replica(yk_node *node, const yk_use *use, bool *starved)
     const bool for_address = node->operation->kind == YK_OPERATION_HOLD && space->worker && old &&
                              !old->block->memory.address;
     const yk_memory_kind kind = for_address ? YK_MEMORY_DEVICE : YK_MEMORY_BUFFER;
-    const size_t size = yk_capacity_for(old, &space->pool, use->buffer_size);
+    const size_t size = yk_capacity_for(old, &space->pool, yk_padded_size(use, space, old));
     yk_pool_block *block = yk_pool_reuse(&space->pool, kind, size, YK_ISSUED);
     if (!block && space->worker)
         yk_order_enter(node, node); /* Other threads may submit while the driver allocates. */
@@ -79,7 +81,8 @@ static yoke_status make_replicas(yk_node *node, bool *starved) {
             replica->wanted_by = node->command.id;
     }
     for (const yk_use *use = first; use < end && !*starved; use++) {
-        while (!*starved && !serves(yk_replica_find(use->buffer, node->space), node, use))
+        while (!*starved &&
+               !yk_replica_serves(yk_replica_find(use->buffer, node->space), node, use))
             YK_TRY(make_replica(node, use, starved));
     }
     return YOKE_SUCCESS;

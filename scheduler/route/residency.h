@@ -5,13 +5,23 @@
 
 #include "scheduler/route/node.h"
 
+/* The bytes that a replica needs for the use. Memory whose address the application has cannot be
+ * replaced by a padded block, and padding must not make a buffer too large for its device. */
+size_t yk_padded_size(const yk_use *use, const yk_space *space, const yk_replica *replica);
+
+static inline bool yk_replica_serves(const yk_replica *replica, const yk_node *node,
+                                     const yk_use *use) {
+    return replica &&
+           replica->block->size >=
+               (use->padding ? yk_padded_size(use, node->space, replica) : use->buffer_size) &&
+           (node->operation->kind != YK_OPERATION_HOLD || replica->block->memory.address);
+}
+
 /* Whether each of the node's buffers has a replica in its space that will do. */
 static inline bool yk_is_resident(const yk_node *node) {
     const yk_operation *operation = node->operation;
     for (const yk_use *use = operation->uses; use < operation->uses + operation->use_count; use++) {
-        const yk_replica *replica = yk_replica_find(use->buffer, node->space);
-        if (!replica || replica->block->size < use->buffer_size ||
-            (operation->kind == YK_OPERATION_HOLD && !replica->block->memory.address))
+        if (!yk_replica_serves(yk_replica_find(use->buffer, node->space), node, use))
             return false;
     }
     return true;

@@ -116,7 +116,7 @@ static yoke_status expand(const division *split, const double *shares, yk_operat
     yk_shares_bounds(shares, split->count, split->slices, bounds);
     yk_dag graph = {0};
     yoke_status status = yk_pass_split(split->launch, split->workers, split->count, bounds, &graph);
-    if (!status)
+    if (!status && graph.count)
         status = yk_nest_create(&graph, split->launch->name, NULL, parts);
     yk_dag_clear(&graph);
     return status;
@@ -158,6 +158,7 @@ yoke_status yk_consider_split(yk_node *node, uint64_t workers, bool *later) {
     if (!decide(&split, shares))
         return YOKE_SUCCESS;
     YK_TRY(expand(&split, shares, &node->expansion));
-    remember(&split, shares, node);
+    if (node->expansion)
+        remember(&split, shares, node);
     return YOKE_SUCCESS;
 }

@@ -193,12 +193,15 @@ static yoke_status submit_node(yoke_queue *queue, yk_operation *operation,
 }
 
 yoke_status yk_submit(yoke_queue *queue, yk_operation *operation, const yk_submission *how) {
-    if (operation->scheduler->blocking_holds && queue)
-        YK_TRY(yk_check_own_holds(operation));
     yk_operation *lowered = NULL;
-    if (yk_may_need_lowering(operation) && queue)
+    if (yk_may_need_lowering(operation) && queue && !how->failed)
         YK_TRY(yk_operation_lower(&queue->list, operation, &lowered));
-    const yoke_status status = submit_node(queue, lowered ? lowered : operation, how);
+    operation = lowered ? lowered : operation;
+    yoke_status status = operation->scheduler->blocking_holds && queue
+                             ? yk_check_own_holds(operation)
+                             : YOKE_SUCCESS;
+    if (!status)
+        status = submit_node(queue, operation, how);
     if (lowered)
         yk_operation_release(lowered);
     return status;

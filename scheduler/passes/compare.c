@@ -1,10 +1,10 @@
-/* YOKE_CHECK: holding a kernel to the accesses that its launch states.
+/* YOKE_CHECK of a native kernel: holding it to the accesses that its launch states.
  *
  * The kernel runs on trial copies of its buffers, in which every byte that it may not read holds a
  * pattern. A host task then compares, and passes the written bytes on. A byte that the kernel
  * writes may equal the pattern by chance, so there are two trials, with patterns that differ in
  * every bit. A launch with pointers has effects beyond its buffers, and so gets one trial. */
-#include "scheduler/operation/footprint.h"
+#include "scheduler/operation/declared.h"
 #include "scheduler/passes/passes.h"
 
 #include <stdio.h>
@@ -206,7 +206,7 @@ static yoke_status add_comparison(const yk_worker_list *list, const yk_operation
     return yk_dag_add_request(graph, list, &request);
 }
 
-yoke_status yk_pass_check(const yk_worker_list *list, const yk_operation *launch, yk_dag *graph) {
+yoke_status yk_pass_compare(const yk_worker_list *list, const yk_operation *launch, yk_dag *graph) {
     audit plan = {0};
     trial_buffers buffers[2] = {0};
     yoke_status status = make_audit(launch, &plan);
