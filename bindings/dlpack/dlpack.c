@@ -131,10 +131,10 @@ static void delete_tensor(DLManagedTensor *tensor) {
 }
 
 static yoke_status check_size(yoke_argument access, size_t size) {
-    if (access.kind < YOKE_ARGUMENT_READS || access.kind > YOKE_ARGUMENT_OVERWRITES ||
+    if (access.kind < YOKE_ARGUMENT_READS || access.kind > YOKE_ARGUMENT_USES ||
         !access.value.buffer)
-        return yoke_fail(YOKE_ERROR_ARGUMENT, "the access must be yoke_reads, yoke_updates or "
-                                              "yoke_overwrites of a buffer");
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "the access must be yoke_uses, yoke_reads, "
+                                              "yoke_updates or yoke_overwrites of a buffer");
     const size_t whole = yoke_buffer_size(access.value.buffer);
     const size_t held =
         access.size == YOKE_WHOLE ? whole - YK_MIN(whole, access.offset) : access.size;

@@ -57,9 +57,8 @@ static void destroy_block(yk_pool_block *block) {
         worker->backend->unwrap(worker->context, block->memory);
     else if (worker)
         worker->backend->free(worker->context, block->memory);
-    else if (!block->foreign)
-        free(block->memory.address -
-             (block->size >= HUGE_PAGE ? (uintptr_t)block->memory.address % HUGE_PAGE : 0));
+    else
+        free(block->allocated);
     yk_refs_free(&block->fence);
     free(block);
 }
@@ -181,11 +180,14 @@ static yoke_status allocate_memory(const yk_pool *pool, yk_pool_block *block) {
     }
     void *address = NULL;
     const bool huge = block->size >= HUGE_PAGE;
-    const size_t shift = huge ? YOKE_READ_MARGIN + pool->allocations % SHIFTS * PAGE : 0;
+    /* A large block is mapped on its own, so a read just before it would fault without a margin. */
+    const size_t shift = (block->size >= YOKE_READ_MARGIN ? YOKE_READ_MARGIN : 0) +
+                         (huge ? pool->allocations % SHIFTS * PAGE : 0);
     if (posix_memalign(&address, huge ? HUGE_PAGE : GRANULE, shift + block->size))
         return yk_out_of_memory();
     if (huge)
         madvise(address, (shift + block->size) / PAGE * PAGE, MADV_HUGEPAGE);
+    block->allocated = address;
     block->memory = (yk_memory){.address = (char *)address + shift, .kind = YK_MEMORY_HOST};
     return YOKE_SUCCESS;
 }

@@ -7,6 +7,7 @@
 typedef struct yk_pool_block {
     yk_memory memory;
     size_t size;
+    void *allocated; /* What to free, for ordinary host memory. */
     struct yk_pool *pool;
     yk_memory_kind kind; /* As it was asked for. */
     bool foreign;        /* The application's: neither counted, pooled nor freed. */

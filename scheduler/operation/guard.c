@@ -12,6 +12,10 @@ static void allow_buffer(const yk_operation *launch, const yk_use *use, yk_guard
                               (int64_t)(declared.end - use->origin),
                               .rights = YK_MAY_READ | (declared.writes ? YK_MAY_WRITE : 0)};
     yk_guard_sizes(guard)[use->value] = use->size;
+    if (!guard->form.checks) { /* Reads just outside the buffer are harmless. */
+        allowed->begin -= allowed->begin == 0 ? YOKE_READ_MARGIN : 0;
+        allowed->end += allowed->end == (int64_t)use->size ? YOKE_READ_MARGIN : 0;
+    }
     /* Without a split, no result rests on what slices say of single indices. */
     if (!yk_is_sliced(launch, use) || !(guard->form.checks || launch->splittable))
         return;
