@@ -30,8 +30,8 @@ static int simulate(yoke_runtime *runtime) {
            yoke_fill(queue, yoke_in_buffer(velocity, 0), &falling, sizeof falling, sizeof heights,
                      NULL) ||
            yoke_write(queue, height, 0, heights, sizeof heights) ||
-           YOKE_LAUNCH(queue, drift, yoke_range1(COUNT), yoke_float(0.5F), yoke_reads(velocity),
-                       yoke_updates(height)) ||
+           YOKE_LAUNCH(queue, drift, yoke_range1(COUNT), yoke_float(0.5F), yoke_uses(velocity),
+                       yoke_uses(height)) ||
            yoke_read(queue, height, 0, heights, sizeof heights);
 }
 

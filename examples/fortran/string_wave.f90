@@ -58,8 +58,8 @@ contains
     subroutine step(now, other)
         type(yoke_buffer), intent(in) :: now, other
         call yoke_check(yoke_launch(queue, leap, yoke_with_offset(yoke_range1(n - 1), 1, 0, 0), &
-                                    [yoke_scalar(courant**2), yoke_reads(now), &
-                                     yoke_updates(other)]))
+                                    [yoke_scalar(courant**2), yoke_uses(now), &
+                                     yoke_uses(other)]))
     end subroutine
 
     subroutine advance_half_a_period()

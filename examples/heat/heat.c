@@ -42,17 +42,15 @@ static int create(yoke_runtime *runtime, const settings *given, solver *heat) {
 
 static yoke_status step(solver *heat) {
     const size_t inner = heat->edge - 2;
-    const size_t plane_size = heat->edge * heat->edge * sizeof(float);
     yoke_buffer *const from = heat->now;
     yoke_buffer *const to = heat->next;
     heat->now = to;
     heat->next = from;
-    /* Plane z is computed from planes z - 1 to z + 1. Saying so lets Yoke split the launch over
-     * the queue's devices, and move only the planes where they meet. */
+    /* Yoke sees that plane z is computed from planes z - 1 to z + 1. So it can split the launch
+     * over the queue's devices, and move only the planes where they meet. */
     return YOKE_LAUNCH(
         heat->queue, heat->diffuse, yoke_with_offset(yoke_range3(inner, inner, inner), 1, 1, 1),
-        yoke_uint((uint32_t)heat->edge), yoke_float(HEAT_RATE),
-        yoke_sliced(yoke_reads(from), plane_size, 1), yoke_sliced(yoke_updates(to), plane_size, 0));
+        yoke_uint((uint32_t)heat->edge), yoke_float(HEAT_RATE), yoke_uses(from), yoke_uses(to));
 }
 
 /* Runs steps [first, end) of `total`, and waits. */

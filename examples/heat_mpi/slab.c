@@ -38,16 +38,14 @@ yoke_status slab_create(yoke_queue *queue, yoke_kernel *diffuse, size_t edge, in
     return status;
 }
 
-/* Stating the exact planes is what lets the exchange run beside the launches that do not touch
- * its bytes. */
+/* Yoke sees which planes a launch touches, so the exchange runs beside those that do not touch its
+ * bytes. */
 static yoke_status compute(const slab *part, size_t first, size_t count) {
     const size_t inner = part->edge - 2;
-    const size_t plane = plane_size(part);
     return YOKE_LAUNCH(part->queue, part->diffuse,
                        yoke_with_offset(yoke_range3(inner, inner, count), 1, 1, first),
-                       yoke_uint((uint32_t)part->edge), yoke_float(HEAT_RATE),
-                       yoke_part(yoke_reads(part->now), (first - 1) * plane, (count + 2) * plane),
-                       yoke_part(yoke_updates(part->next), first * plane, count * plane));
+                       yoke_uint((uint32_t)part->edge), yoke_float(HEAT_RATE), yoke_uses(part->now),
+                       yoke_uses(part->next));
 }
 
 static yoke_status exchange(const slab *part, yoke_mpi *mpi) {

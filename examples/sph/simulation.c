@@ -82,7 +82,7 @@ static size_t pack(simulation *sph, yoke_buffer *to, size_t first, float low, fl
     uint64_t count = 0;
     resized(to, first + sph->count);
     ok(YOKE_LAUNCH(sph->queue, sph->flag_between, yoke_range1(sph->count), yoke_float(low),
-                   yoke_float(high), yoke_reads(sph->particles), yoke_overwrites(sph->flags)));
+                   yoke_float(high), yoke_uses(sph->particles), yoke_uses(sph->flags)));
     ok(yoke_compact(sph->queue, yoke_starting_at(room, first), yoke_at_pointer(&count), from, flags,
                     NULL));
     ok(yoke_queue_wait(sph->queue));
@@ -127,22 +127,21 @@ static void sort_into_cells(simulation *sph) {
     const yoke_array order = column(sph, sph->order, YOKE_TYPE_UINT);
     ok(YOKE_LAUNCH(sph->queue, sph->locate, yoke_range1(sph->count),
                    yoke_value(&sph->shape, sizeof(tube)), yoke_float(moving_cut(sph, sph->rank)),
-                   yoke_float(moving_cut(sph, sph->rank + 1)), yoke_updates(sph->arrived),
-                   yoke_overwrites(sph->cells), yoke_overwrites(sph->order)));
+                   yoke_float(moving_cut(sph, sph->rank + 1)), yoke_uses(sph->arrived),
+                   yoke_uses(sph->cells), yoke_uses(sph->order)));
     ok(yoke_sort_pairs(sph->queue, cells, order, &bits, NULL));
     ok(yoke_gather(sph->queue, resized(sph->sorted, sph->count),
                    yoke_records_of(sph->arrived, sizeof(particle), sph->count), order, NULL));
     ok(yoke_buffer_resize(sph->starts, (cell_count + 1) * sizeof(uint32_t)));
     ok(YOKE_LAUNCH(sph->queue, sph->find_starts, yoke_range1(cell_count + 1),
-                   yoke_uint((uint32_t)sph->count), yoke_reads(sph->cells),
-                   yoke_overwrites(sph->starts)));
+                   yoke_uint((uint32_t)sph->count), yoke_uses(sph->cells), yoke_uses(sph->starts)));
 }
 
 void simulation_step(simulation *sph) {
     const yoke_argument shape = yoke_value(&sph->shape, sizeof(tube));
     const yoke_argument dt = yoke_float((float)sph->state.dt);
     ok(YOKE_LAUNCH(sph->queue, sph->predict, yoke_range1(sph->count), shape, dt,
-                   yoke_updates(sph->particles)));
+                   yoke_uses(sph->particles)));
     sph->state.time += sph->state.dt;
     sph->state.steps += sph->state.dt > 0;
     migrate(sph, moving_cut);
@@ -151,10 +150,10 @@ void simulation_step(simulation *sph) {
     const yoke_array limits = column(sph, sph->limits, YOKE_TYPE_FLOAT);
     resized(sph->particles, sph->count);
     ok(YOKE_LAUNCH(sph->queue, sph->sum_density, yoke_range1(sph->count), shape,
-                   yoke_reads(sph->starts), yoke_updates(sph->sorted)));
+                   yoke_uses(sph->starts), yoke_uses(sph->sorted)));
     ok(YOKE_LAUNCH(sph->queue, sph->accelerate, yoke_range1(sph->count), shape, dt,
-                   yoke_reads(sph->starts), yoke_reads(sph->sorted),
-                   yoke_overwrites(sph->particles), yoke_overwrites(sph->limits)));
+                   yoke_uses(sph->starts), yoke_uses(sph->sorted), yoke_uses(sph->particles),
+                   yoke_uses(sph->limits)));
 
     /* An empty rank's limit is infinity. */
     float limit = 0;
