@@ -1,6 +1,7 @@
 node = static_library('test-node', 'node.c', dependencies: test_dep)
 
-model_test = executable('model', 'model_test.c', 'model.c', embed.process('mix.cl', 'mix.comp'),
+model_test = executable('model', 'model_test.c', 'model.c', 'program.c', 'replays.c',
+                        embed.process('mix.cl', 'mix.comp'),
                         link_with: node, dependencies: test_dep)
 test('model', model_test, env: test_environment, timeout: 300)
 test('model-host', model_test, args: 'host', env: test_environment, timeout: 300)

@@ -1,55 +1,6 @@
-#include "model.h"
-
-#include "tests/support/test.h"
+#include "program.h"
 
 #include <stdlib.h>
-
-enum { WORD = sizeof(uint32_t), LEAST_WORDS = 64, PENDING_READS = 4 };
-
-typedef struct mirror {
-    yoke_buffer *buffer;
-    uint32_t *words;
-    size_t count;
-} mirror;
-
-typedef struct pending_read {
-    yoke_event *event;
-    uint32_t *got, *expected;
-    size_t count;
-} pending_read;
-
-typedef struct program {
-    const model_world *world;
-    model_outcome *outcome;
-    uint64_t seed, random;
-    size_t step;
-    mirror mirrors[MODEL_BUFFERS];
-    pending_read reads[PENDING_READS];
-    uint32_t *scratch;
-    yoke_queue *recorder;
-} program;
-
-typedef struct span {
-    size_t first, count;
-} span;
-
-typedef struct mixing {
-    uint32_t salt, keep, halo;
-    mirror *from, *to;
-    span range;
-    unsigned style; /* How the accesses are stated. */
-} mixing;
-
-void model_mix(const yoke_chunk *chunk, void *const *arguments, void *data) {
-    (void)data;
-    const uint32_t salt = *(const uint32_t *)arguments[0];
-    const uint32_t keep = *(const uint32_t *)arguments[1];
-    const uint32_t halo = *(const uint32_t *)arguments[2];
-    const uint32_t *from = arguments[3];
-    uint32_t *to = arguments[4];
-    for (size_t i = chunk->begin[0]; i < chunk->end[0]; i++)
-        to[i] = (keep ? to[i] * 3 : 0) + salt + from[i - halo] + 5 * from[i + halo];
-}
 
 yoke_status model_add_queues(model_world *world, yoke_queue *all) {
     const size_t count = yoke_queue_device_count(all);
@@ -65,112 +16,81 @@ yoke_status model_add_queues(model_world *world, yoke_queue *all) {
     return status;
 }
 
-static size_t below(program *run, size_t limit) {
-    return (size_t)(test_random(&run->random) % limit);
-}
-
-static yoke_queue *any_queue(program *run) {
-    return run->world->queues[below(run, 2) ? 0 : below(run, MODEL_QUEUES)];
-}
-
-static mirror *any_mirror(program *run) {
-    return &run->mirrors[below(run, MODEL_BUFFERS)];
-}
-
-static span any_span(program *run, size_t count) {
-    if (below(run, 3) == 0)
-        return (span){0, count};
-    const size_t first = below(run, count);
-    return (span){first, 1 + below(run, count - first)};
-}
-
-static void complain(program *run, const char *what) {
-    if (!run->outcome->mismatch[0])
-        snprintf(run->outcome->mismatch, sizeof run->outcome->mismatch,
-                 "seed %llu, step %zu: %.900s", (unsigned long long)run->seed, run->step, what);
-}
-
-/* A call that fails has changed nothing, or has poisoned what it was to change. Either way the
- * model stays as it is. */
-static bool went_well(program *run, yoke_status status) {
-    if (status && run->world->faulty &&
-        (status == YOKE_ERROR_DEVICE_LOST || status == YOKE_ERROR_POISONED))
-        run->outcome->failed++;
-    else if (status)
-        complain(run, yoke_last_error());
-    return !status;
-}
-
-static void compare(program *run, const uint32_t *got, const uint32_t *expected, size_t count) {
-    run->outcome->compared++;
-    if (memcmp(got, expected, count * WORD) != 0)
-        complain(run, "the bytes that were read differ from the model's");
-}
-
-static mixing any_mixing(program *run) {
-    const size_t from = below(run, MODEL_BUFFERS);
-    mixing mix = {.salt = (uint32_t)test_random(&run->random), .from = &run->mirrors[from]};
-    mix.keep = (uint32_t)below(run, 2);
-    mix.halo = (uint32_t)below(run, 4);
-    mix.to = &run->mirrors[(from + 1 + below(run, MODEL_BUFFERS - 1)) % MODEL_BUFFERS];
-    const size_t common = mix.from->count < mix.to->count ? mix.from->count : mix.to->count;
-    mix.range = any_span(run, common - 2 * mix.halo);
-    mix.range.first += mix.halo;
-    mix.style = (unsigned)below(run, 4);
-    return mix;
-}
-
-static yoke_status submit_mix(program *run, yoke_queue *queue, const mixing *mix,
-                              const yoke_command_options *options) {
-    yoke_argument from = yoke_reads(mix->from->buffer);
-    yoke_argument to = mix->keep || mix->style == 0 ? yoke_updates(mix->to->buffer)
-                                                    : yoke_overwrites(mix->to->buffer);
-    if (mix->style == 1) {
-        from = yoke_part(from, (mix->range.first - mix->halo) * WORD,
-                         (mix->range.count + 2 * mix->halo) * WORD);
-        to = yoke_part(to, mix->range.first * WORD, mix->range.count * WORD);
-    } else if (mix->style > 1) {
-        from = yoke_sliced(from, WORD, mix->halo);
-        to = yoke_sliced(to, WORD, 0);
-    }
-    return YOKE_LAUNCH_WITH(queue, run->world->mix, options,
-                            yoke_with_offset(yoke_range1(mix->range.count), mix->range.first, 0, 0),
-                            yoke_uint(mix->salt), yoke_uint(mix->keep), yoke_uint(mix->halo), from,
-                            to);
-}
-
-static void apply_mix(mixing *mix) {
-    const yoke_chunk chunk = {.begin = {mix->range.first},
-                              .end = {mix->range.first + mix->range.count}};
-    model_mix(&chunk,
-              (void *[]){&mix->salt, &mix->keep, &mix->halo, mix->from->words, mix->to->words},
-              NULL);
-}
-
-static void launch_after(program *run, yoke_event *event) {
-    yoke_queue *queue = any_queue(run);
-    mixing mix = any_mixing(run);
-    yoke_command_options options = {sizeof options, .wait = &event, .wait_count = event != NULL};
-    options.priority = (int32_t)below(run, 3) - 1;
-    if (below(run, 8) == 0)
-        options.device = yoke_queue_device(queue, below(run, yoke_queue_device_count(queue)));
-    if (went_well(run, submit_mix(run, queue, &mix, &options)))
-        apply_mix(&mix);
-}
-
 static void launch(program *run) {
     launch_after(run, NULL);
 }
 
-/* Later commands overtake the gated one wherever they may. */
+/* Later commands overtake the gated ones wherever they may. */
 static void launch_behind_a_gate(program *run) {
-    yoke_event *gate = NULL;
-    if (!went_well(run, yoke_event_create(run->world->runtime, &gate)))
+    yoke_event **gate = &run->gates[below(run, MOST_OPEN)];
+    if (!*gate && !went_well(run, yoke_event_create(run->world->runtime, gate)))
         return;
-    for (int i = 0; i < 6; i++)
-        launch_after(run, i % 3 ? NULL : gate);
-    went_well(run, yoke_event_complete(gate, YOKE_SUCCESS));
-    yoke_event_release(gate);
+    for (int i = 0; i < 4; i++)
+        launch_after(run, i % 3 ? NULL : *gate);
+}
+
+/* Many narrow writers, and then readers of them all. */
+static void launch_on_tiles(program *run) {
+    yoke_queue *queue = any_queue(run);
+    mixing wide = any_mixing(run);
+    wide.style = STYLE_PARTS;
+    const size_t tiles = 20 + below(run, 20);
+    const size_t width = wide.range.count / tiles;
+    for (size_t i = 0; width && i < 2 * tiles; i++) {
+        mixing mix = wide;
+        if (i < tiles || below(run, 2)) {
+            mix.range = (span){wide.range.first + i * 7 % tiles * width, width};
+        } else {
+            mix.from = wide.to;
+            mix.to = wide.from;
+        }
+        if (went_well(run, submit_mix(run, queue, &mix, NULL)))
+            apply_mix(&mix);
+    }
+}
+
+static yoke_status look_at_nothing(void *const *arguments, void *data) {
+    (void)data;
+    return arguments[0] ? YOKE_SUCCESS : yoke_fail(YOKE_ERROR_TASK, "the buffer has no memory");
+}
+
+/* The buffers must keep their memory for them, although no byte is touched. */
+static void use_empty_parts(program *run) {
+    mixing mix = any_mixing(run);
+    yoke_queue *queue = any_queue(run);
+    const yoke_argument nothing = yoke_part(yoke_updates(mix.from->buffer), mix.range.first, 0);
+    const yoke_command_options after = {sizeof after, YOKE_COMMAND_UNORDERED, .wait = run->gates,
+                                        .wait_count = MOST_OPEN};
+    went_well(run, yoke_host_task(queue, look_at_nothing, NULL, &nothing, 1, &after));
+    mix.range.count = 0;
+    mix.style = STYLE_PARTS;
+    went_well(run, submit_mix(run, queue, &mix, &after));
+}
+
+static void hold_for_later(program *run) {
+    open_hold *open = &run->holds[below(run, MOST_OPEN)];
+    if (open->hold)
+        return;
+    mirror *held = any_mirror(run);
+    yoke_queue *queue = any_queue(run);
+    const bool updates = below(run, 2);
+    const bool on_device = run->world->holds_on_devices && below(run, 2);
+    open->at = any_span(run, held->count);
+    const yoke_argument whole = updates ? yoke_updates(held->buffer) : yoke_reads(held->buffer);
+    if (!went_well(run, yoke_acquire_async(
+                            queue, yoke_part(whole, open->at.first * WORD, open->at.count * WORD),
+                            on_device ? yoke_queue_device(queue, 0) : NULL, NULL, &open->hold)))
+        return;
+    if (updates) {
+        invert_words(held->words, open->at);
+    } else {
+        open->expected = malloc(open->at.count * WORD);
+        memcpy(open->expected, held->words + open->at.first, open->at.count * WORD);
+    }
+}
+
+static void trim(program *run) {
+    went_well(run, yoke_trim(run->world->runtime));
 }
 
 /* As in a time step: one queue, and the same few buffers. */
@@ -178,12 +98,14 @@ static void launch_repeatedly(program *run) {
     yoke_queue *queue = run->world->queues[below(run, MODEL_QUEUES)];
     mixing mixes[] = {any_mixing(run), any_mixing(run)};
     for (size_t i = 0; i < 8; i++) {
+        mixes[0].salt += i > 4;
         if (went_well(run, submit_mix(run, queue, &mixes[i % 2], NULL)))
             apply_mix(&mixes[i % 2]);
     }
 }
 
 static void write_span(program *run, yoke_queue *queue, mirror *to, span at) {
+    close_all(run);
     for (size_t i = 0; i < at.count; i++)
         run->scratch[i] = (uint32_t)test_random(&run->random);
     if (went_well(run,
@@ -198,6 +120,7 @@ static void write_part(program *run) {
 }
 
 static void read_span(program *run, yoke_queue *queue, const mirror *from, span at) {
+    close_all(run);
     if (went_well(run,
                   yoke_read(queue, from->buffer, at.first * WORD, run->scratch, at.count * WORD)))
         compare(run, run->scratch, from->words + at.first, at.count);
@@ -210,6 +133,8 @@ static void read_part(program *run) {
 }
 
 static void finish_read(program *run, pending_read *read) {
+    if (read->event)
+        close_all(run);
     if (read->event && went_well(run, yoke_event_wait(read->event)))
         compare(run, read->got, read->expected, read->count);
     yoke_event_release(read->event);
@@ -253,6 +178,7 @@ static void copy_through_a_pointer(program *run) {
     yoke_device *device = yoke_queue_device(queue, 0);
     const bool on_device = pair.keep && yoke_device_get_properties(device)->device_pointers;
     void *pointer = NULL;
+    close_all(run);
     /* A failure that another thread has been told of no longer taints the queue's pointers. */
     if (run->world->faulty ||
         !went_well(run, yoke_malloc(device, on_device ? YOKE_POINTER_DEVICE : YOKE_POINTER_PINNED,
@@ -283,20 +209,32 @@ static size_t any_count(program *run) {
 
 static void resize(program *run) {
     mirror *resized = any_mirror(run);
-    const size_t count = any_count(run);
-    if (!went_well(run, yoke_buffer_resize(resized->buffer, count * WORD)))
-        return;
-    if (count > resized->count)
-        memset(resized->words + resized->count, 0, (count - resized->count) * WORD);
-    resized->count = count;
+    resize_to(run, resized, any_count(run));
+}
+
+/* Work on it may still be in flight, or be waiting for the program. */
+static void release(program *run, mirror *released) {
+    if (released->wrapped)
+        close_all(run);
+    yoke_buffer_release(released->buffer);
+    if (released->wrapped)
+        compare(run, released->wrapped, released->words, released->count);
+    free(released->wrapped);
+    released->wrapped = NULL;
 }
 
 static void create(program *run, mirror *created) {
-    yoke_buffer_release(created->buffer);
+    yoke_runtime *runtime = run->world->runtime;
+    release(run, created);
     created->count = any_count(run);
-    memset(created->words, 0, created->count * WORD);
-    went_well(run,
-              yoke_buffer_create(run->world->runtime, created->count * WORD, &created->buffer));
+    const size_t size = created->count * WORD;
+    memset(created->words, 0, size);
+    /* A write-back that fails is reported only at the end. */
+    if (!run->world->faulty && below(run, 6) == 0)
+        created->wrapped = calloc(1, size);
+    went_well(run, created->wrapped
+                       ? yoke_buffer_wrap(runtime, NULL, created->wrapped, size, &created->buffer)
+                       : yoke_buffer_create(runtime, size, &created->buffer));
 }
 
 static void replace(program *run) {
@@ -305,9 +243,7 @@ static void replace(program *run) {
 
 static yoke_status invert(void *const *arguments, void *data) {
     (void)data;
-    const span *at = arguments[0];
-    for (size_t i = 0; i < at->count; i++)
-        ((uint32_t *)arguments[1])[at->first + i] ^= UINT32_MAX;
+    invert_words(arguments[1], *(const span *)arguments[0]);
     return YOKE_SUCCESS;
 }
 
@@ -320,6 +256,8 @@ static void run_on_host(program *run) {
     yoke_queue *queue = any_queue(run);
     yoke_hold *hold = NULL;
     const bool as_task = below(run, 2);
+    if (!as_task)
+        close_all(run);
     if (!went_well(run, as_task ? yoke_host_task(queue, invert, NULL, arguments, 2, NULL)
                                 : yoke_acquire(queue, arguments[1], NULL, &hold)))
         return;
@@ -329,30 +267,8 @@ static void run_on_host(program *run) {
     invert((void *[]){&at, changed->words}, NULL);
 }
 
-static void record_and_replay(program *run) {
-    mixing mixes[4];
-    const size_t count = sizeof mixes / sizeof *mixes;
-    yoke_recording *recording = NULL;
-    if (run->world->faulty || !went_well(run, yoke_record_begin(run->recorder)))
-        return;
-    for (size_t i = 0; i < count; i++) {
-        mixes[i] = any_mixing(run);
-        went_well(run, submit_mix(run, run->recorder, &mixes[i], NULL));
-    }
-    went_well(run, yoke_record_end(run->recorder, &recording));
-    for (int replay = 0; replay < 4 && went_well(run, yoke_replay(recording, NULL)); replay++) {
-        for (size_t i = 0; i < count; i++)
-            apply_mix(&mixes[i]);
-        const size_t step = below(run, count);
-        went_well(run,
-                  yoke_recording_set_argument(recording, step, 0, yoke_uint(++mixes[step].salt)));
-        if (below(run, 2))
-            launch(run);
-    }
-    yoke_recording_release(recording);
-}
-
 static void wait_for_a_queue(program *run) {
+    close_all(run);
     went_well(run, yoke_queue_wait(any_queue(run)));
 }
 
@@ -379,7 +295,7 @@ static void stop(program *run) {
     }
     for (size_t i = 0; i < MODEL_BUFFERS; i++) {
         read_span(run, run->world->queues[0], &run->mirrors[i], (span){0, run->mirrors[i].count});
-        yoke_buffer_release(run->mirrors[i].buffer);
+        release(run, &run->mirrors[i]);
         free(run->mirrors[i].words);
     }
     yoke_queue_release(run->recorder);
@@ -387,34 +303,37 @@ static void stop(program *run) {
 }
 
 void model_run(const model_world *world, uint64_t seed, size_t steps, model_outcome *outcome) {
-    static void (*const actions[])(program *) = {launch,
-                                                 launch,
-                                                 launch,
-                                                 launch,
-                                                 launch,
-                                                 launch,
-                                                 launch,
-                                                 launch,
-                                                 write_part,
-                                                 write_part,
-                                                 read_part,
-                                                 read_later,
-                                                 read_later,
-                                                 copy,
-                                                 copy,
-                                                 fill,
-                                                 resize,
-                                                 replace,
-                                                 run_on_host,
-                                                 launch_behind_a_gate,
-                                                 record_and_replay,
-                                                 wait_for_a_queue,
-                                                 copy_through_a_pointer,
-                                                 launch_repeatedly,
-                                                 launch_repeatedly};
+    static const struct {
+        void (*act)(program *run);
+        size_t weight;
+    } actions[] = {{launch, 16},
+                   {launch_repeatedly, 4},
+                   {launch_on_tiles, 1},
+                   {launch_behind_a_gate, 3},
+                   {hold_for_later, 4},
+                   {use_empty_parts, 2},
+                   {write_part, 2},
+                   {read_part, 1},
+                   {read_later, 3},
+                   {copy, 4},
+                   {fill, 3},
+                   {resize, 2},
+                   {replace, 3},
+                   {trim, 2},
+                   {run_on_host, 2},
+                   {record_and_replay, 2},
+                   {wait_for_a_queue, 1},
+                   {copy_through_a_pointer, 1}};
+    size_t total = 0;
+    for (size_t i = 0; i < sizeof actions / sizeof *actions; i++)
+        total += actions[i].weight;
     program run = {.world = world, .outcome = outcome, .seed = seed, .random = seed};
     start(&run);
-    for (; run.step < steps && !outcome->mismatch[0]; run.step++)
-        actions[below(&run, sizeof actions / sizeof *actions)](&run);
+    for (; run.step < steps && !outcome->mismatch[0]; run.step++) {
+        size_t chosen = 0;
+        for (size_t left = below(&run, total); left >= actions[chosen].weight; chosen++)
+            left -= actions[chosen].weight;
+        actions[chosen].act(&run);
+    }
     stop(&run);
 }

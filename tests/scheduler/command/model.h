@@ -10,9 +10,12 @@ enum { MODEL_QUEUES = 6, MODEL_BUFFERS = 6 };
 typedef struct model_world {
     yoke_runtime *runtime;
     yoke_kernel *mix;
+    yoke_kernel *mix_loosely;         /* Or NULL. */
     yoke_queue *queues[MODEL_QUEUES]; /* The first spans every device. */
     size_t most_words;                /* Of a buffer. */
     bool faulty; /* Devices get lost, so a call may fail; but none may give wrong bytes. */
+    bool mends;  /* The kernel has facts on every device, so wrong declarations do no harm. */
+    bool holds_on_devices; /* The program can touch the devices' memory itself. */
 } model_world;
 
 typedef struct model_outcome {

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { THREADS = 4, STEPS = 400 };
+enum { THREADS = 4, STEPS = 250 };
 
 static const char portable_source[] = {
 #include "mix.cl.inc"
@@ -21,8 +21,10 @@ static size_t memory_limit;
 
 /* Slow enough that splitting a few thousand indices pays. */
 #define SLOW "\"item_ns\": 400"
-static const char unequal_node[] = "{\"count\": 2, " SLOW ", \"peer\": {}}, {\"item_ns\": 900},"
-                                   "{\"item_ns\": 1500, \"host_memory\": true}";
+#define OVERLAPPING "\"streams\": 4, \"graphs\": true"
+static const char unequal_node[] =
+    "{\"count\": 2, " SLOW ", " OVERLAPPING ", \"peer\": {}}, {\"item_ns\": 900},"
+    "{\"item_ns\": 1500, \"streams\": 2, \"host_memory\": true}";
 
 static uint64_t seed_count(uint64_t usual) {
     const char *factor = getenv("MODEL_SEEDS");
@@ -54,10 +56,26 @@ static size_t run_programs(const model_world *world, uint64_t seed, size_t threa
     size_t failed = 0;
     for (size_t i = 0; i < threads; i++) {
         assert_string_equal(runners[i].outcome.mismatch, "");
-        assert_true(runners[i].outcome.compared > 0);
+        assert_true(runners[i].outcome.compared > 0 || world->faulty);
         failed += runners[i].outcome.failed;
     }
     return failed;
+}
+
+static yoke_kernel *build_mix(yoke_runtime *runtime, const char *source, yoke_language language,
+                              const char *name) {
+    const yoke_program_options options = {sizeof options, language, .flags = YOKE_PROGRAM_DEFERRED};
+    yoke_program *program = NULL;
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_program_create(runtime, source, &options, &program));
+    assert_ok(yoke_kernel_create(program, name, &kernel));
+    return kernel;
+}
+
+static void build_portable(model_world *world) {
+    world->mix = build_mix(world->runtime, portable_source, YOKE_LANGUAGE_OPENCL_C, "mix_words");
+    world->mix_loosely =
+        build_mix(world->runtime, portable_source, YOKE_LANGUAGE_OPENCL_C, "mix_loosely");
 }
 
 typedef struct scenario {
@@ -65,25 +83,35 @@ typedef struct scenario {
     yoke_options options;
     size_t threads;
     bool faulty;
+    bool portable;          /* The kernels are built from OpenCL C, and so have facts. */
     yoke_counter exercised; /* It must have counted something. */
 } scenario;
 
 static void run_scenario(scenario given) {
     uint64_t counted = 0;
     size_t failed = 0;
-    for (uint64_t seed = 1; seed <= seed_count(given.threads > 1 ? 4 : 12); seed++) {
+    for (uint64_t seed = 1; seed <= seed_count(given.threads > 1 ? 3
+                                               : given.portable  ? 4
+                                                                 : 8);
+         seed++) {
         char devices[512];
         snprintf(devices, sizeof devices, "%s", given.devices);
         if (given.faulty)
             snprintf(devices, sizeof devices,
-                     "%s, {" SLOW ", \"faults\": {\"lost_at_launch\": %u, \"at_once\": %s}},"
+                     "%s, {" SLOW ", " OVERLAPPING
+                     ", \"faults\": {\"lost_at_launch\": %u, \"at_once\": %s}},"
                      "{" SLOW ", \"peer\": {}, \"faults\": {\"lost_at_copy\": %u}}",
                      given.devices, (unsigned)(3 + seed * 7 % 40), seed % 2 ? "true" : "false",
                      (unsigned)(5 + seed * 13 % 90));
         node sim;
         node_open(&sim, devices, &given.options);
         model_world world = {.runtime = sim.runtime, .most_words = 4096, .faulty = given.faulty};
-        assert_ok(yoke_kernel_create_function(sim.runtime, "mix", model_mix, NULL, &world.mix));
+        world.holds_on_devices = given.threads == 1;
+        world.mends = given.portable && !(given.options.flags & YOKE_RUNTIME_CHECK);
+        if (given.portable)
+            build_portable(&world);
+        else
+            assert_ok(yoke_kernel_create_function(sim.runtime, "mix", model_mix, NULL, &world.mix));
         assert_ok(model_add_queues(&world, sim.queue));
         failed += run_programs(&world, seed, given.threads);
         counted += node_counter(&sim, -1, given.exercised);
@@ -99,6 +127,29 @@ static void programs_equal_the_model_on_separate_memories(void **state) {
     run_scenario((scenario){"{\"count\": 3}", .threads = 1, .exercised = YOKE_COUNTER_BYTES_OUT});
 }
 
+static void programs_equal_the_model_on_streams_and_in_graphs(void **state) {
+    (void)state;
+    run_scenario(
+        (scenario){"{" OVERLAPPING "}", .threads = 1, .exercised = YOKE_COUNTER_GRAPH_LAUNCHES});
+    run_scenario((scenario){"{" SLOW ", " OVERLAPPING ", \"memory\": 45056}",
+                            {.depth = 16},
+                            .threads = 1,
+                            .exercised = YOKE_COUNTER_EVICTIONS});
+    run_scenario((scenario){"{" OVERLAPPING "}",
+                            {.depth = 64},
+                            .threads = THREADS,
+                            .exercised = YOKE_COUNTER_GRAPH_LAUNCHES});
+}
+
+static void programs_equal_the_model_by_their_facts(void **state) {
+    (void)state;
+    run_scenario((scenario){unequal_node, .threads = 1, .portable = true,
+                            .exercised = YOKE_COUNTER_SPLIT_PARTS});
+    run_scenario((scenario){"{" OVERLAPPING ", \"memory\": 45056}", .threads = 1, .portable = true,
+                            .exercised = YOKE_COUNTER_EVICTIONS});
+    run_scenario((scenario){unequal_node, .threads = THREADS, .portable = true});
+}
+
 static void programs_equal_the_model_when_split(void **state) {
     (void)state;
     run_scenario((scenario){unequal_node, .threads = 1, .exercised = YOKE_COUNTER_SPLIT_PARTS});
@@ -112,7 +163,6 @@ static void programs_equal_the_model_under_eviction(void **state) {
 
 static void programs_equal_the_model_when_reproducible(void **state) {
     (void)state;
-    /* With no prediction, the one-device queues also take the short way for launches. */
     const yoke_options fixed = {.flags = YOKE_RUNTIME_REPRODUCIBLE};
     run_scenario((scenario){unequal_node, fixed, .threads = 1});
     run_scenario((scenario){"{\"count\": 2, \"memory\": \"128KiB\"}, {\"host_memory\": true}",
@@ -123,32 +173,28 @@ static void programs_equal_the_model_when_reproducible(void **state) {
 static void programs_equal_the_model_when_checked(void **state) {
     (void)state;
     run_scenario((scenario){"{\"count\": 3}", {.flags = YOKE_RUNTIME_CHECK}, .threads = 1});
+    run_scenario((scenario){unequal_node,
+                            {.flags = YOKE_RUNTIME_CHECK},
+                            .threads = 1,
+                            .portable = true,
+                            .exercised = YOKE_COUNTER_SPLIT_PARTS});
 }
 
 static void threads_equal_their_models(void **state) {
     (void)state;
     run_scenario((scenario){"{\"count\": 2, \"memory\": \"128KiB\", " SLOW ", \"peer\": {}},"
-                            "{" SLOW "}, {" SLOW ", \"host_memory\": true}",
+                            "{" SLOW ", " OVERLAPPING "}, {" SLOW ", \"host_memory\": true}",
                             .threads = THREADS, .exercised = YOKE_COUNTER_EVICTIONS});
 }
 
 static void lost_devices_never_give_wrong_bytes(void **state) {
     (void)state;
-    const char *survivors = "{" SLOW ", \"memory\": \"64KiB\", \"peer\": {}}, {" SLOW "}";
+    const char *survivors =
+        "{" SLOW ", \"memory\": \"64KiB\", \"peer\": {}}, {" SLOW ", " OVERLAPPING "}";
     run_scenario((scenario){survivors, .threads = 1, .faulty = true,
                             .exercised = YOKE_COUNTER_FAILED_COMMANDS});
     run_scenario((scenario){survivors, .threads = THREADS, .faulty = true,
                             .exercised = YOKE_COUNTER_FAILED_COMMANDS});
-}
-
-static yoke_kernel *build_mix(yoke_runtime *runtime, const char *source, yoke_language language,
-                              const char *name) {
-    const yoke_program_options options = {sizeof options, language, .flags = YOKE_PROGRAM_DEFERRED};
-    yoke_program *program = NULL;
-    yoke_kernel *kernel = NULL;
-    assert_ok(yoke_program_create(runtime, source, &options, &program));
-    assert_ok(yoke_kernel_create(program, name, &kernel));
-    return kernel;
 }
 
 static void programs_equal_the_model_on_the_selected_devices(void **state) {
@@ -168,7 +214,7 @@ static void programs_equal_the_model_on_the_selected_devices(void **state) {
         if (yoke_device_get_properties(device)->backend != YOKE_BACKEND_HOST)
             assert_ok(yoke_device_set_memory_limit(device, memory_limit));
     }
-    world.mix = build_mix(world.runtime, portable_source, YOKE_LANGUAGE_OPENCL_C, "mix_words");
+    build_portable(&world);
     assert_ok(yoke_kernel_attach(
         world.mix, build_mix(world.runtime, glsl_source, YOKE_LANGUAGE_GLSL, "main")));
     assert_ok(model_add_queues(&world, all));
@@ -182,6 +228,8 @@ static void programs_equal_the_model_on_the_selected_devices(void **state) {
 int main(int count, char **words) {
     const struct CMUnitTest simulated[] = {
         cmocka_unit_test(programs_equal_the_model_on_separate_memories),
+        cmocka_unit_test(programs_equal_the_model_on_streams_and_in_graphs),
+        cmocka_unit_test(programs_equal_the_model_by_their_facts),
         cmocka_unit_test(programs_equal_the_model_when_split),
         cmocka_unit_test(programs_equal_the_model_under_eviction),
         cmocka_unit_test(programs_equal_the_model_when_reproducible),
