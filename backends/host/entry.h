@@ -12,7 +12,7 @@ enum {
     YK_HOST_SUB_GROUP_SIZE = 8, /* Of a kernel that requires none. */
     YK_HOST_MAX_GROUP_SIZE = 1024,
     YK_HOST_MAX_PRIVATE_BYTES = 16 << 20,
-    YK_HOST_MAX_VERSIONS = 3,
+    YK_HOST_MAX_VERSIONS = 4,
     YK_HOST_ARGUMENT_ALIGNMENT = 8, /* Of each argument, whatever its type. */
     YK_HOST_MEMORY_ALIGNMENT = 128, /* Of local memory and of the frames. */
     YK_HOST_SPARE_BYTES = 128,      /* Before the first frame, for idle lanes to read and write. */

@@ -92,7 +92,7 @@ static cc_value settle_real(cc_value instruction, const cc_cpu *cpu) {
 
 void cc_settle_arithmetic(cc_value instruction, const cc_cpu *cpu) {
     const LLVMOpcode opcode = cc_opcode(instruction);
-    if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem) {
+    if (cc_is_division(instruction)) {
         guard_division(instruction);
     } else if ((cc_is_real(LLVMTypeOf(instruction)) || opcode == LLVMFCmp) && opcode != LLVMPHI &&
                cc_input_count(instruction) <= 3) {

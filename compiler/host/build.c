@@ -51,6 +51,11 @@ bool cc_is_atomic(cc_value instruction) {
     return opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
 }
 
+bool cc_is_division(cc_value instruction) {
+    const LLVMOpcode opcode = cc_opcode(instruction);
+    return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
+}
+
 cc_values cc_users(cc_value value) {
     cc_values users = {0};
     CC_EACH(LLVMUseRef, use, LLVMGetFirstUse(value), LLVMGetNextUse) {

@@ -19,6 +19,8 @@ cc_value cc_accessed_pointer(cc_value instruction);
 /* What a load gives or a store takes. */
 cc_type cc_accessed_type(cc_value access);
 bool cc_is_atomic(cc_value instruction);
+/* Or remainder, of integers. */
+bool cc_is_division(cc_value instruction);
 
 /* A value's users, each once for each use. */
 cc_values cc_users(cc_value value);

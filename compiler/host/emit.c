@@ -6,6 +6,8 @@
 #include "compiler/host/link.h"
 #include "compiler/host/prepare.h"
 #include "compiler/host/regions.h"
+#include "compiler/host/versions.h"
+#include "compiler/host/widen.h"
 
 static bool provides_without_fma(const cc_kernel *kernel, const char *name) {
     (void)kernel;
@@ -41,9 +43,13 @@ static bool *withhold_noalias(cc_value function) {
 
 static void make_entries(cc_kernel *kernel, const cc_cpu *cpu, const bool *noalias) {
     cc_gang gangs[YK_HOST_MAX_VERSIONS];
-    const size_t count = 1;
-    gangs[0] = cc_gang_of(kernel, 1, false);
-    cc_run_passes(kernel->module, "function(loop-simplify,lcssa)", cpu->machine);
+    const size_t count = cc_choose_gangs(kernel, cpu, gangs);
+    for (size_t i = 0; i < count; i++) {
+        if (gangs[i].width > 1)
+            cc_widen(&gangs[i], cpu);
+    }
+    cc_run_passes(kernel->module, "function(mem2reg,instsimplify,early-cse,adce,loop-simplify,lcssa)",
+                  cpu->machine);
     for (size_t i = 0; i < count; i++) {
         cc_lower_ordering(&gangs[i]);
         cc_cut_at_barriers(&gangs[i]);

@@ -96,6 +96,11 @@ static void place_local_variables(cc_gang *gang, cc_value kernel, cc_map *copies
     }
 }
 
+unsigned cc_sub_group_size(const cc_kernel *kernel) {
+    const uint32_t required = kernel->signature.required_sub_group_size;
+    return required ? required : YK_HOST_SUB_GROUP_SIZE;
+}
+
 cc_gang cc_gang_of(const cc_kernel *kernel, unsigned width, bool crosses_rows) {
     cc_gang gang = {.function = cc_new_gang_function(kernel->module, gang_type(kernel->function)),
                     .width = width,
@@ -110,7 +115,6 @@ cc_gang cc_gang_of(const cc_kernel *kernel, unsigned width, bool crosses_rows) {
     copy_body(kernel->function, gang.function, &copies);
     cc_map_clear(&copies);
     cc_place_private_arrays(&gang);
-    const uint32_t required = kernel->signature.required_sub_group_size;
-    cc_lower_ids(&gang, required ? required : YK_HOST_SUB_GROUP_SIZE);
+    cc_lower_ids(&gang, cc_sub_group_size(kernel));
     return gang;
 }

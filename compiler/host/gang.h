@@ -42,6 +42,8 @@ typedef struct cc_gang {
     uint64_t state_offset; /* Otherwise: where the frame has the gang's next region. */
 } cc_gang;
 
+unsigned cc_sub_group_size(const cc_kernel *kernel);
+
 /* The copy has no allocas, no local variables, and no primitives that ask about ids and sizes. */
 cc_gang cc_gang_of(const cc_kernel *kernel, unsigned width, bool crosses_rows);
 

@@ -1,3 +1,4 @@
-compiler_sources += files('arithmetic.c', 'build.c', 'cpu.c', 'emit.c', 'entry.c', 'gang.c',
-                          'ids.c', 'link.c', 'ordering.c', 'prepare.c', 'private.c', 'regions.c',
-                          'relocate.c', 'route.c', 'shape.c')
+compiler_sources += files('access.c', 'arithmetic.c', 'build.c', 'cpu.c', 'emit.c', 'entry.c',
+                          'gang.c', 'ids.c', 'lanes.c', 'link.c', 'operations.c', 'ordering.c',
+                          'prepare.c', 'private.c', 'regions.c', 'relocate.c', 'route.c', 'shape.c',
+                          'versions.c', 'widen.c')

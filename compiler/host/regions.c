@@ -53,7 +53,7 @@ static bool all_in_step(const cc_shapes *shapes, const cc_values *barriers) {
 
 static bool is_cheap(cc_value instruction) {
     const LLVMOpcode opcode = cc_opcode(instruction);
-    if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
+    if (cc_is_division(instruction))
         return LLVMIsAConstant(LLVMGetOperand(instruction, 1));
     return (LLVMIsABinaryOperator(instruction) && opcode != LLVMFDiv) ||
            LLVMIsACastInst(instruction) || reads_box(instruction) || opcode == LLVMICmp ||
