@@ -2,6 +2,7 @@
 
 #include "backends/host/entry.h"
 #include "compiler/ir/flow.h"
+#include "compiler/normal/normal.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -111,6 +112,7 @@ cc_gang cc_gang_of(const cc_kernel *kernel, unsigned width, bool crosses_rows) {
     for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++)
         cc_map_put(&copies, LLVMGetParam(kernel->function, i),
                    LLVMGetParam(gang.function, CC_GANG_PARAMETER_COUNT + i));
+    cc_expand_constants(kernel->function);
     place_local_variables(&gang, kernel->function, &copies);
     copy_body(kernel->function, gang.function, &copies);
     cc_map_clear(&copies);

@@ -2,7 +2,6 @@
 
 #include "backends/host/entry.h"
 #include "compiler/host/build.h"
-#include "compiler/normal/normal.h"
 
 #include <llvm/Config/llvm-config.h>
 
@@ -126,6 +125,5 @@ void cc_prepare_for_host(cc_kernel *kernel, const cc_cpu *cpu) {
                   "loop(loop-unroll-full),sroa,early-cse<memssa>,sccp,instsimplify,simplifycfg,"
                   "adce," LOWER_SWITCH ",fix-irreducible)",
                   cpu->machine);
-    cc_expand_constants(kernel->function);
     remove_hints(kernel->function);
 }
