@@ -1,4 +1,4 @@
-sources += files('driver_text.c', 'library.c')
+sources += files('driver_text.c', 'icd_list.c', 'library.c')
 sources += embed.process('additions.cl')
 subdir('rtc')
 subdir('gpu')

@@ -30,6 +30,8 @@ static const yk_gpu_attribute attributes[] = {
     ROW("pinned_pointers", FLAG, CAN_MAP_HOST_MEMORY),
     /* Without concurrent access, the host may touch no managed memory while any kernel runs. */
     ROW("shared_pointers", FLAG, CONCURRENT_MANAGED_ACCESS),
+    ROW("copy_engines", NUMBER, ASYNC_ENGINE_COUNT),
+    ROW("kernel_time_limit", FLAG, KERNEL_EXEC_TIMEOUT),
     ROW("max_compute_units", AMOUNT, MULTIPROCESSOR_COUNT),
     ROW("max_clock_frequency", KILOHERTZ, CLOCK_RATE),
     ROW("max_work_group_size", AMOUNT, MAX_THREADS_PER_BLOCK),

@@ -1,5 +1,8 @@
 #include "backends/opencl/driver.h"
 
+#include "backends/common/icd_list.h"
+#include "backends/opencl/platforms.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +24,7 @@ static void enumerate_once(void) {
 
 /* Khronos's loader cuts this list up where it lies, so that child processes would lose all drivers
  * but the first. */
-static yoke_status start_drivers(void) {
+static yoke_status start_loader(void) {
     char *list = getenv("OCL_ICD_FILENAMES");
     char *whole = strdup(list ? list : "");
     if (!whole)
@@ -31,6 +34,16 @@ static yoke_status start_drivers(void) {
         memcpy(list, whole, strlen(whole) + 1);
     free(whole);
     return YOKE_SUCCESS;
+}
+
+static yoke_status start_drivers(void) {
+    char *libraries = NULL;
+    bool through_loader = false;
+    const yoke_status status = yk_list_opencl_drivers(&libraries, &through_loader);
+    if (!status && !through_loader)
+        yk_opencl_bypass_loader(libraries, &yk_cl);
+    free(libraries);
+    return status ? status : start_loader();
 }
 
 yoke_status yk_opencl_load_driver(void) {

@@ -61,8 +61,9 @@
 #define __opencl_c_int64 1
 #endif
 
-#undef __OPENCL_VERSION__
-#if __OPENCL_C_VERSION__ > 120
+/* An OpenCL program is told that its device is of version 3.0, and so defines this itself. */
+#if defined(__OPENCL_VERSION__)
+#elif __OPENCL_C_VERSION__ > 120
 #define __OPENCL_VERSION__ 300
 #else
 #define __OPENCL_VERSION__ 120

@@ -124,6 +124,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         IS(CAN_MAP_HOST_MEMORY, 1),
         IS(CONCURRENT_MANAGED_ACCESS, 1),
         IS(MULTIPROCESSOR_COUNT, 132),
+        IS(ASYNC_ENGINE_COUNT, 3),
+        IS(KERNEL_EXEC_TIMEOUT, 0),
         IS(CLOCK_RATE, 1980000),
         IS(MAX_THREADS_PER_BLOCK, STANDIN_MAX_GROUP),
         IS(MAX_BLOCK_DIM_X, 1024),
