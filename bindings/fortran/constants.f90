@@ -126,6 +126,10 @@ module yoke_constants
     integer(c_int), parameter :: YOKE_MATH_STRICT = 1
     integer(c_int), parameter :: YOKE_MATH_FAST = 2
 
+    integer(c_int), parameter :: YOKE_REACH_NONE = 0
+    integer(c_int), parameter :: YOKE_REACH_BOUNDED = 1
+    integer(c_int), parameter :: YOKE_REACH_ANYWHERE = 2
+
     ! yoke_operation
     integer(c_int), parameter :: YOKE_SUM = 0
     integer(c_int), parameter :: YOKE_MIN = 1

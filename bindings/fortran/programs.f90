@@ -5,6 +5,7 @@ module yoke_programs
     private
     public :: yoke_program_release, yoke_kernel_release, yoke_kernel_attach, yoke_program_create
     public :: yoke_program_create_from_file, yoke_kernel_create, yoke_bundle_add_file
+    public :: yoke_kernel_explain
 
     interface
         subroutine yoke_program_release(program) bind(c)
@@ -47,6 +48,19 @@ module yoke_programs
             character(kind=c_char), intent(in) :: name(*)
             type(yoke_kernel), intent(out) :: kernel
         end function
+
+        integer(c_int) function c_kernel_explain(kernel, device, explanation) &
+            bind(c, name='yoke_kernel_explain')
+            import
+            type(yoke_kernel), value :: kernel
+            type(yoke_device), value :: device
+            type(c_ptr), intent(out) :: explanation
+        end function
+
+        subroutine c_explanation_release(explanation) bind(c, name='yoke_explanation_release')
+            import
+            type(c_ptr), value :: explanation
+        end subroutine
 
         integer(c_int) function c_bundle_add_file(runtime, path) &
             bind(c, name='yoke_bundle_add_file')
@@ -95,6 +109,27 @@ contains
         character(*), intent(in) :: name
         type(yoke_kernel), intent(out) :: kernel
         status = c_kernel_create(program, trim(name)//c_null_char, kernel)
+    end function
+
+    integer function yoke_kernel_explain(kernel, device, explanation) result(status)
+        type(yoke_kernel), intent(in) :: kernel
+        type(yoke_device), intent(in) :: device
+        type(yoke_kernel_explanation), intent(out) :: explanation
+        type(c_ptr) :: address
+        type(yoke_explanation), pointer :: found
+        integer(c_int), pointer :: reaches(:)
+        status = c_kernel_explain(kernel, device, address)
+        if (status /= YOKE_SUCCESS) return
+        call c_f_pointer(address, found)
+        explanation%known = found%known
+        explanation%against_split = yoke_string(found%against_split)
+        explanation%against_fusion = yoke_string(found%against_fusion)
+        explanation%text = yoke_string(found%text)
+        call c_f_pointer(found%reads, reaches, [found%parameter_count])
+        explanation%reads = reaches
+        call c_f_pointer(found%writes, reaches, [found%parameter_count])
+        explanation%writes = reaches
+        call c_explanation_release(address)
     end function
 
     integer function yoke_bundle_add_file(runtime, path) result(status)

@@ -220,6 +220,24 @@ module yoke_types
         integer(c_int) :: tag = 0
     end type
 
+    type, bind(c) :: yoke_explanation
+        logical(c_bool) :: known = .false.
+        type(c_ptr) :: against_split = c_null_ptr
+        type(c_ptr) :: against_fusion = c_null_ptr
+        integer(c_size_t) :: parameter_count = 0
+        type(c_ptr) :: reads = c_null_ptr
+        type(c_ptr) :: writes = c_null_ptr
+        type(c_ptr) :: text = c_null_ptr
+    end type
+
+    ! A yoke_explanation in Fortran's own strings and arrays. Where nothing stands against a split
+    ! or a fusion, the string is empty.
+    type :: yoke_kernel_explanation
+        logical :: known = .false.
+        integer, allocatable :: reads(:), writes(:)
+        character(:), allocatable :: against_split, against_fusion, text
+    end type
+
     ! A yoke_binding in Fortran's own strings and arrays.
     type :: yoke_rank_binding
         integer :: local_rank = 0, local_size = 0, ranks_per_device = 0

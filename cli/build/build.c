@@ -110,8 +110,25 @@ static void print_log(const char *log) {
         fprintf(stderr, "%s%s", log, log[length - 1] == '\n' ? "" : "\n");
 }
 
-static cli_exit print_build(const build_job *job, const char *path, const build_target *target,
-                            const yoke_build_info *info) {
+static cli_exit print_explanation(yoke_program *program, const build_target *target,
+                                  const char *kernel) {
+    yoke_explanation *explanation = NULL;
+    if (yoke_program_explain(program, target->description, kernel, &explanation))
+        return cli_error("%s", yoke_last_error());
+    char *lines = strdup(explanation->text), *rest = lines;
+    yoke_explanation_release(explanation);
+    for (const char *line; (line = strsep(&rest, "\n")) && rest;) {
+        fputs("    ", stdout);
+        cli_print_text(line, 0);
+        putchar('\n');
+    }
+    const cli_exit result = lines ? CLI_SUCCESS : cli_report(yk_out_of_memory());
+    free(lines);
+    return result;
+}
+
+static cli_exit print_build(const build_job *job, const char *path, yoke_program *program,
+                            const build_target *target, const yoke_build_info *info) {
     cli_print_text(path, 0);
     fputs(" for ", stdout);
     cli_print_text(target->label, 0);
@@ -124,6 +141,9 @@ static cli_exit print_build(const build_job *job, const char *path, const build_
         printf("  %-9s", info->kernel_refusals[i] ? "refused" : kind);
         cli_print_text(info->kernel_names[i], 0);
         putchar('\n');
+        if (cli_flag(job->call, "explain") && !info->kernel_refusals[i] &&
+            print_explanation(program, target, info->kernel_names[i]))
+            result = CLI_FAILED;
     }
     fflush(stdout);
     for (size_t i = 0; i < info->kernel_count; i++) {
@@ -146,7 +166,7 @@ static cli_exit build_for_target(const build_job *job, const char *path, yoke_pr
         return cli_error("%s does not build for %s", path, target->label);
     if (status)
         return cli_error("%s for %s: %s", path, target->label, yoke_last_error());
-    return print_build(job, path, target, &info);
+    return print_build(job, path, program, target, &info);
 }
 
 /* Goes on after a target that fails, so that one run shows all that is not portable. */
@@ -260,12 +280,15 @@ static const cli_option command_options[] = {
     {"output", 'o', "FILE", "Write all that was built as one bundle, for YOKE_BUNDLE."},
     {"embed", 0, "NAME", "Write the bundle as C source that defines NAME and NAME_size."},
     {"cache-dir", 0, "FOLDER", "Use this cache instead of YOKE_CACHE_DIR."},
+    {"explain", 0, NULL,
+     "Show what each kernel reads and writes, and whether it can be split and fused."},
     {"allow-refused", 0, NULL, "Succeed although a kernel needs what a target lacks."},
     {0},
 };
 
 static const cli_example examples[] = {
     {"yoke build heat.cl -t host -t cuda:sm_90 -t hip:gfx90a", "Check that a file is portable."},
+    {"yoke build heat.cl --explain", "Find the line that keeps a kernel on one device."},
     {"yoke build heat.cl -DORDER=4 --target node.json",
      "Fill the cache for the node on which `yoke info --json > node.json` ran."},
     {"yoke build heat.cl flow.cl --target node.json -o app.bundle",

@@ -48,6 +48,7 @@ cc_formula *cc_spare(unsigned bits, unsigned level) {
 
 cc_formula *cc_unknown(unsigned bits, unsigned level) {
     cc_formula *formula = cc_spare(bits, level);
+    formula->value = YK_UNKNOWN_DATA;
     formula->of_data = true;
     return formula;
 }

@@ -146,34 +146,73 @@ static cc_formula *closed_form(loop *in, const cc_formula *variable, cc_formula 
     } else if (counts_some(in, next, variable, &step) && step) {
         times = cc_apply(YK_OP_MIN, cc_unknown(64, in->level), in->pass);
     } else {
-        cc_formula *scaled = doubled_or_halved(in, variable, start, next);
-        const bool bounds_itself = next->op >= YK_OP_REMAINDER && next->op <= YK_OP_MAX_SIGNED;
-        if (scaled || (!bounds_itself && !is_fixed(in, next)))
-            return scaled;
-        cc_rewriting earlier = {.level = in->level, .renews = true, .new_level = in->level};
-        return cc_choose(cc_apply_number(YK_OP_EQUAL, in->pass, 0), start,
-                         cc_rewrite(&earlier, next));
+        return doubled_or_halved(in, variable, start, next);
     }
     return cc_apply(YK_OP_ADD, start,
                     cc_apply(YK_OP_MULTIPLY, cc_at_width(times, start->bits, false), step));
 }
 
+/* What the ways through a pass may assign to the variable, or NULL if all leave it as it is. */
+static cc_formula *assigned(loop *in, cc_formula *next, const cc_formula *variable, bool *keeps) {
+    *keeps |= next == variable;
+    if (next->op != YK_OP_SELECT || ++in->effort > MOST_PARTS)
+        return next == variable ? NULL : next;
+    cc_formula *one = assigned(in, next->operands[1], variable, keeps);
+    cc_formula *other = assigned(in, next->operands[2], variable, keeps);
+    return one && other ? cc_choose(next->operands[0], one, other) : one ? one : other;
+}
+
+/* A variable without a closed form is still its start, or what an earlier pass assigned. That bounds
+ * the position of a greatest element, or a counter that is taken modulo some number. */
+static cc_formula *earlier_value(loop *in, const cc_formula *variable, cc_formula *start,
+                                 cc_formula *next) {
+    bool keeps = false;
+    in->effort = 0;
+    cc_formula *value = assigned(in, next, variable, &keeps);
+    cc_formula *is_start = cc_apply_number(YK_OP_EQUAL, in->pass, 0);
+    cc_formula *pass = cc_apply_number(YK_OP_SUBTRACT, in->pass, 1);
+    if (keeps) {
+        is_start = cc_apply(YK_OP_OR, is_start, cc_unknown(1, in->level));
+        pass = cc_apply(YK_OP_MIN, cc_unknown(64, in->level), pass);
+    }
+    cc_rewriting earlier = {.level = in->level, .renews = true, .new_level = in->level};
+    cc_map_put(&earlier.done, in->pass, pass);
+    value = value ? cc_rewrite(&earlier, value) : start;
+    cc_map_clear(&earlier.done);
+    /* A sum that contains an unknown has no bound either. */
+    const bool useless = value->op == YK_OP_UNKNOWN ||
+                         (value->of_data && value->op >= YK_OP_ADD && value->op <= YK_OP_MULTIPLY);
+    return useless ? NULL : cc_choose(is_start, start, value);
+}
+
+typedef struct recurrence {
+    cc_formula *variable, *start, *next, *solution;
+} recurrence;
+
 static void solve_variables(loop *in) {
-    CC_LIST(cc_formula *) pairs = {0};
+    CC_LIST(recurrence) all = {0};
     for (cc_value phi = LLVMGetFirstInstruction(in->header->block); cc_opcode(phi) == LLVMPHI;
          phi = LLVMGetNextInstruction(phi)) {
         for (cc_aspect aspect = 0; aspect < CC_ASPECT_COUNT; aspect++) {
-            cc_formula *variable = cc_map_get(&in->study->formulas[aspect], phi);
-            if (!variable || is_fixed(in, variable))
+            recurrence found = {.variable = cc_map_get(&in->study->formulas[aspect], phi)};
+            if (!found.variable || is_fixed(in, found.variable))
                 continue;
-            cc_formula *start = cc_incoming(in->study, phi, aspect, false);
-            cc_formula *next = cc_incoming(in->study, phi, aspect, true);
-            CC_PUSH(pairs, variable);
-            CC_PUSH(pairs, is_fixed(in, start) ? closed_form(in, variable, start, next) : NULL);
+            found.start = cc_incoming(in->study, phi, aspect, false);
+            found.next = cc_incoming(in->study, phi, aspect, true);
+            CC_PUSH(all, found);
         }
     }
-    for (size_t i = 0; i < pairs.count; i += 2)
-        pairs.items[i]->meaning = pairs.items[i + 1];
+    /* No solution is used by another of its own round, so none comes to contain itself. */
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < all.count; i++) {
+            recurrence *each = &all.items[i];
+            if (!each->solution)
+                each->solution = (round ? earlier_value : closed_form)(in, each->variable,
+                                                                       each->start, each->next);
+        }
+        for (size_t i = 0; i < all.count; i++)
+            all.items[i].variable->meaning = all.items[i].solution;
+    }
 }
 
 /* ---- The last pass ---- */

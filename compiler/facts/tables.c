@@ -11,7 +11,8 @@ enum { MOST_ENTRIES = 128, MOST_SCANNED = 1 << 16, MOST_STORES = 256 };
 typedef struct store {
     const cc_node *node;
     uint64_t offset, size;
-    cc_formula *value;       /* An integer of that size, */
+    cc_formula **lanes;      /* Integers that fill it, each of which may be NULL, */
+    uint64_t lane_size;
     const cc_origin *source; /* or a copy of memory that never changes, */
     uint64_t source_offset;
     bool zeros; /* or zeros; or else something unknown. */
@@ -28,43 +29,6 @@ static bool is_constant_table(const cc_origin *origin) {
 static bool never_changes(const cc_origin *origin) {
     return is_constant_table(origin) ||
            (origin->parameter >= 0 && origin->size && !origin->writers && !origin->escape);
-}
-
-static void study_copy(cc_study *study, cc_value copy, store *made) {
-    cc_value from = LLVMGetOperand(copy, 1);
-    const cc_origin *source = cc_only_origin(&study->origins, from);
-    const cc_formula *offset = cc_formula_at(study, from, CC_VALUE, made->node);
-    if (source && never_changes(source) && offset->op == YK_OP_CONSTANT) {
-        made->source = source;
-        made->source_offset = offset->value;
-    }
-}
-
-void cc_study_store(cc_study *study, cc_value instruction, const cc_touch *touch,
-                    const cc_node *node) {
-    cc_value pointer = LLVMGetOperand(instruction, touch->operand);
-    const cc_origin *origin = cc_only_origin(&study->origins, pointer);
-    if (!origin || !origin->size || LLVMIsAGlobalVariable(origin->value))
-        return;
-    const cc_formula *offset = cc_formula_at(study, pointer, CC_VALUE, node);
-    if (offset->op != YK_OP_CONSTANT || offset->value > origin->size ||
-        !LLVMIsAConstantInt(touch->size))
-        return;
-    store made = {
-        .node = node, .offset = offset->value, .size = LLVMConstIntGetZExtValue(touch->size)};
-    cc_value first = LLVMGetOperand(instruction, 0);
-    if (cc_opcode(instruction) == LLVMStore && cc_kind(first) == LLVMIntegerTypeKind)
-        made.value = cc_formula_at(study, first, CC_VALUE, node);
-    else if (cc_starts(cc_callee(instruction), "llvm.memset"))
-        made.zeros = LLVMGetOperand(instruction, 1) == cc_integer(8, 0);
-    else if (cc_opcode(instruction) == LLVMCall)
-        study_copy(study, instruction, &made);
-    stores *list = cc_map_get(&study->stores, origin);
-    if (!list) {
-        list = CC_NEW(stores, 1);
-        cc_map_put(&study->stores, origin, list);
-    }
-    CC_PUSH(*list, made);
 }
 
 /* The integer at an offset of a constant, or NULL. */
@@ -93,6 +57,63 @@ static cc_formula *in_constant(cc_value constant, uint64_t offset, unsigned bits
     return element ? in_constant(element, offset, bits) : NULL;
 }
 
+static void study_copy(cc_study *study, cc_value copy, store *made) {
+    cc_value from = LLVMGetOperand(copy, 1);
+    const cc_origin *source = cc_only_origin(&study->origins, from);
+    const cc_formula *offset = cc_formula_at(study, from, CC_VALUE, made->node);
+    if (source && never_changes(source) && offset->op == YK_OP_CONSTANT) {
+        made->source = source;
+        made->source_offset = offset->value;
+    }
+}
+
+static void study_lanes(cc_study *study, cc_value value, store *made) {
+    const bool is_vector = cc_kind(value) == LLVMVectorTypeKind;
+    cc_type element = is_vector ? LLVMGetElementType(LLVMTypeOf(value)) : LLVMTypeOf(value);
+    if (LLVMGetTypeKind(element) != LLVMIntegerTypeKind)
+        return;
+    made->lane_size = cc_size(element);
+    made->lanes = CC_NEW(cc_formula *, made->size / made->lane_size + 1);
+    if (!is_vector)
+        made->lanes[0] = cc_formula_at(study, value, CC_VALUE, made->node);
+    for (; cc_opcode(value) == LLVMInsertElement; value = LLVMGetOperand(value, 0)) {
+        const uint64_t lane = LLVMConstIntGetZExtValue(LLVMGetOperand(value, 2));
+        if (lane < made->size / made->lane_size && !made->lanes[lane])
+            made->lanes[lane] = cc_formula_at(study, LLVMGetOperand(value, 1), CC_VALUE, made->node);
+    }
+    for (unsigned lane = 0; is_vector && LLVMIsAConstant(value) && lane < made->size / made->lane_size; lane++) {
+        if (!made->lanes[lane])
+            made->lanes[lane] = in_constant(value, lane * made->lane_size, cc_bits(element));
+    }
+}
+
+void cc_study_store(cc_study *study, cc_value instruction, const cc_touch *touch,
+                    const cc_node *node) {
+    cc_value pointer = LLVMGetOperand(instruction, touch->operand);
+    const cc_origin *origin = cc_only_origin(&study->origins, pointer);
+    if (!origin || !origin->size || LLVMIsAGlobalVariable(origin->value))
+        return;
+    const cc_formula *offset = cc_formula_at(study, pointer, CC_VALUE, node);
+    if (offset->op != YK_OP_CONSTANT || offset->value > origin->size ||
+        !LLVMIsAConstantInt(touch->size))
+        return;
+    store made = {
+        .node = node, .offset = offset->value, .size = LLVMConstIntGetZExtValue(touch->size)};
+    cc_value first = LLVMGetOperand(instruction, 0);
+    if (cc_opcode(instruction) == LLVMStore)
+        study_lanes(study, first, &made);
+    else if (cc_starts(cc_callee(instruction), "llvm.memset"))
+        made.zeros = LLVMGetOperand(instruction, 1) == cc_integer(8, 0);
+    else if (cc_opcode(instruction) == LLVMCall)
+        study_copy(study, instruction, &made);
+    stores *list = cc_map_get(&study->stores, origin);
+    if (!list) {
+        list = CC_NEW(stores, 1);
+        cc_map_put(&study->stores, origin, list);
+    }
+    CC_PUSH(*list, made);
+}
+
 static cc_formula *as_given(const cc_origin *origin, uint64_t offset, unsigned bits) {
     if (is_constant_table(origin))
         return in_constant(LLVMGetInitializer(origin->value), offset, bits);
@@ -116,8 +137,10 @@ static cc_formula *in_store(const reading *table, const store *last, uint64_t of
         return NULL;
     if (last->source)
         return as_given(last->source, last->source_offset + offset - last->offset, table->bits);
-    if (last->value && last->size == size)
-        return cc_carry(table->study, last->value, last->node, table->node);
+    const bool is_lane = last->lanes && last->lane_size == size && (offset - last->offset) % size == 0;
+    cc_formula *lane = is_lane ? last->lanes[(offset - last->offset) / size] : NULL;
+    if (lane)
+        return cc_carry(table->study, lane, last->node, table->node);
     return last->zeros ? cc_constant(table->bits, 0) : NULL;
 }
 

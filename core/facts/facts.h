@@ -68,6 +68,10 @@ static inline uint64_t yk_all_ones(unsigned bits) {
 #define YK_ARGUMENT_PARAMETER(value) ((value) >> 32)
 #define YK_ARGUMENT_OFFSET(value) ((value)&UINT32_MAX)
 
+/* The `value` of an unknown that comes from memory or from real numbers. Others have 0: they stand
+ * in the branches of a choice for cases that are rare, such as a loop whose counter wraps. */
+enum { YK_UNKNOWN_DATA = 1 };
+
 /* No expression is nested more deeply. */
 enum { YK_MOST_DEPTH = 160 };
 

@@ -1,2 +1,2 @@
-sources += files('apart.c', 'bytes.c', 'check.c', 'evaluate.c', 'explore.c', 'facts.c',
-                 'footprint.c', 'intervals.c', 'linear.c', 'stored.c')
+sources += files('apart.c', 'bytes.c', 'check.c', 'evaluate.c', 'explain.c', 'explore.c',
+                 'facts.c', 'footprint.c', 'intervals.c', 'linear.c', 'print.c', 'stored.c')

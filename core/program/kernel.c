@@ -2,6 +2,7 @@
 #include "core/base/array.h"
 #include "core/base/error.h"
 #include "core/device/device.h"
+#include "core/facts/explain.h"
 #include "core/program/internal.h"
 
 #include <stdlib.h>
@@ -203,6 +204,16 @@ yoke_status yoke_kernel_query(yoke_kernel *kernel, yoke_device *device, yoke_ker
     memcpy(whole.required_group, signature->required_group, sizeof whole.required_group);
     yk_info_write(info, &whole, sizeof whole);
     return YOKE_SUCCESS;
+}
+
+yoke_status yoke_kernel_explain(yoke_kernel *kernel, yoke_device *device,
+                                yoke_explanation **explanation) {
+    if (!explanation)
+        return yk_null_argument("explanation");
+    *explanation = NULL;
+    const yk_variant *variant = NULL;
+    YK_TRY(variant_for_query(kernel, device, &variant));
+    return yk_explain(variant->signature, explanation);
 }
 
 yoke_status yoke_kernel_parameter(yoke_kernel *kernel, yoke_device *device, size_t index,

@@ -3,6 +3,7 @@
 #include "core/base/message.h"
 #include "core/base/options.h"
 #include "core/device/device.h"
+#include "core/facts/explain.h"
 #include "core/device/target.h"
 #include "core/program/outline.h"
 #include "core/program/saved.h"
@@ -308,4 +309,28 @@ yoke_status yoke_program_build(yoke_program *program, const yoke_target *target,
     describe_product(product, info);
     pthread_mutex_unlock(&program->lock);
     return yk_message_restore(&saved, status);
+}
+
+yoke_status yoke_program_explain(yoke_program *program, const yoke_target *target,
+                                 const char *kernel_name, yoke_explanation **explanation) {
+    if (!explanation)
+        return yk_null_argument("explanation");
+    *explanation = NULL;
+    if (!program || !target || !kernel_name)
+        return yk_null_argument(!program ? "program" : !target ? "target" : "kernel_name");
+    YK_TRY(yk_runtime_check(program->owner->runtime));
+    const yk_compiler *compiler = NULL;
+    YK_TRY(find_compiler(program, target, &compiler));
+    yk_product *product = NULL;
+    pthread_mutex_lock(&program->lock);
+    const yoke_status status =
+        yk_product_obtain(&(yk_order){program, compiler, target, NULL}, &product);
+    pthread_mutex_unlock(&program->lock);
+    YK_TRY(status);
+    const yk_signature *signature = yk_product_signature(product, kernel_name);
+    if (!signature)
+        return yk_product_lacks(program, product, kernel_name);
+    if (signature->refusal)
+        return yoke_fail(YOKE_ERROR_UNSUPPORTED, "kernel %s: %s", kernel_name, signature->refusal);
+    return yk_explain(signature, explanation);
 }

@@ -9,6 +9,7 @@
 #include <yoke/counter.h>
 #include <yoke/device.h>
 #include <yoke/event.h>
+#include <yoke/explain.h>
 #include <yoke/memory.h>
 #include <yoke/program.h>
 #include <yoke/queue.h>

@@ -11,6 +11,7 @@ program test_module
     call devices_and_binding()
     call arrays()
     call launches()
+    call explanations()
     call events_and_replay()
     call algorithms()
     call yoke_check(yoke_close(runtime))
@@ -105,6 +106,16 @@ contains
         call check_fails('a wrong number of arguments is refused', &
                          yoke_launch(queue, mix, yoke_range1(1), [yoke_updates(buffer)]), &
                          YOKE_ERROR_ARGUMENT, 'mix')
+    end subroutine
+
+    subroutine explanations()
+        type(yoke_device), allocatable :: devices(:)
+        type(yoke_kernel_explanation) :: seen
+        call yoke_check(yoke_select(runtime, devices, 'host'))
+        call yoke_check(yoke_kernel_explain(mix, devices(1), seen))
+        call check('a kernel is explained', seen%known .and. size(seen%writes) == 8 .and. &
+                   seen%writes(1) == YOKE_REACH_BOUNDED .and. seen%reads(2) == YOKE_REACH_NONE .and. &
+                   index(seen%text, 'writes to[2 * id1 + id0]') > 0)
     end subroutine
 
     subroutine events_and_replay()

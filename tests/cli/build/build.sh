@@ -101,6 +101,14 @@ wrong_usage_is_named() {
     fails 1 'does not run' "$yoke" build one.cl -x glsl -t host
 }
 
+kernels_are_explained() {
+    fails 0 '  range    one
+    x: written
+      one.cl:1: writes x[id0]
+    It can be split.
+    It can be fused.' "$yoke" build one.cl -t host --explain
+}
+
 an_endless_source_is_refused() {
     fails 1 'larger than the limit' "$yoke" build /dev/zero -t host
 }
@@ -115,7 +123,7 @@ for name in a_second_build_needs_no_compiler_even_from_a_moved_folder \
     a_mistake_names_the_file_and_line_and_writes_no_bundle \
     a_kernel_that_needs_what_the_target_lacks_fails_by_name \
     an_embedded_bundle_is_the_bundle a_cache_that_cannot_be_filled_fails wrong_usage_is_named \
-    an_endless_source_is_refused; do
+    kernels_are_explained an_endless_source_is_refused; do
     check "${name//_/ }" "$name"
 done
 finish

@@ -1,5 +1,6 @@
 /* Soundness on generated kernels, whose indices wrap, narrow and go negative: every byte that is
- * touched is in the footprint, and every byte that it calls certain is touched.
+ * touched is in the footprint, and every byte that it calls certain is touched. Checked code
+ * finds a fault in just the launches that leave the buffer.
  *
  * With a number as its argument, it tries that many programs. */
 #include "core/base/error.h"
@@ -7,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { BODIES = 60, LAUNCHES = 12 };
+enum { BODIES = 60, CHECKED_BODIES = 10, LAUNCHES = 12 };
 
 static unsigned long program_count = 2;
 
@@ -81,7 +82,7 @@ static const char *any_statement(writer *text, unsigned depth) {
         return any_access(text);
     if (kind < 6 && text->loops < 2)
         return any_loop(text);
-    return ONE_OF(text, "if ($c) $b", "if ($c) $b else $b", "if ($c) return;", "v0 = $e;",
+    return ONE_OF(text, "if ($c) $b", "if ($c) $b else $b", "if ($c) return;", "v0 = $e;", "if ($c) v1 = $e;",
                   "v0 = (uint)v0 + $k;", "if ($c) v1 = (uint)v1 + 1;", "v1 = (v1 + 1u) % $p;",
                   "switch ($e % 4) { case 0: $b break; case 2: $b default: $b }");
 }
@@ -160,7 +161,7 @@ static trial_launch any_launch(writer *text) {
 
 static void footprints_are_true(void **state) {
     (void)state;
-    size_t counts[YK_UNKNOWN + 1] = {0};
+    size_t counts[YK_UNKNOWN + 1] = {0}, checked[2] = {0};
     for (uint64_t seed = 1; seed <= program_count; seed++) {
         writer text = {.seed = seed};
         char *bodies[BODIES];
@@ -172,12 +173,18 @@ static void footprints_are_true(void **state) {
             const trial_result result = trial_run(open, i % BODIES, &launch);
             counts[result.precision] += result.touched;
         }
+        for (size_t i = 0; i < CHECKED_BODIES * LAUNCHES; i++) {
+            const trial_launch launch = any_launch(&text);
+            checked[trial_run_checked(open, i % CHECKED_BODIES, &launch)]++;
+        }
         trial_end(open);
         for (size_t i = 0; i < BODIES; i++)
             free(bodies[i]);
     }
     printf("# %zu exact, %zu bounded, %zu unknown\n", counts[YK_EXACT], counts[YK_BOUNDED],
            counts[YK_UNKNOWN]);
+    printf("# %zu checked launches without a fault, %zu with\n", checked[0], checked[1]);
+    assert_true(checked[0] && checked[1]);
     /* To know nothing would be sound too. */
     assert_true(counts[YK_EXACT] > counts[YK_BOUNDED] + counts[YK_UNKNOWN]);
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/program/helper.h"
+#include "tests/compiler/facts/watched.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,8 @@ struct trial {
     yoke_runtime *runtime;
     yoke_queue *queue;
     yoke_kernel *witness;
+    yoke_program *plain;
+    int numbers[DATA_COUNT];
     yoke_buffer *buffer, *data, *marks[2];
 };
 
@@ -77,11 +80,12 @@ trial *trial_begin(const char *const *bodies, size_t count) {
     assert_ok(yoke_queue_create(open->runtime, "host", NULL, &open->queue));
     assert_ok(yoke_program_create(open->runtime, witness, NULL, &program));
     assert_ok(yoke_kernel_create(program, "witness", &open->witness));
-    int data[DATA_COUNT];
+    const yoke_program_options deferred = {.size = sizeof deferred, .flags = YOKE_PROGRAM_DEFERRED};
+    assert_ok(yoke_program_create(open->runtime, plain, &deferred, &open->plain));
     uint64_t seed = 1;
     for (size_t i = 0; i < DATA_COUNT; i++)
-        data[i] = (int)(test_random(&seed) % 200) - 40;
-    open->data = buffer_of(open, sizeof data, data);
+        open->numbers[i] = (int)(test_random(&seed) % 200) - 40;
+    open->data = buffer_of(open, sizeof open->numbers, open->numbers);
     open->buffer = buffer_of(open, SIZE, NULL);
     for (size_t i = 0; i < 2; i++)
         open->marks[i] = buffer_of(open, SIZE + 1, NULL);
@@ -130,6 +134,10 @@ static const char *untruth(const yk_touched *touched, const char *marks, size_t 
     return !marks[SIZE] && touched->overrun.distance ? "or another outside is not touched" : NULL;
 }
 
+static settings settings_of(const trial_launch *launch) {
+    return (settings){launch->m, 0.5F, {3, -1, 7, (short)launch->n}};
+}
+
 static void run_witness(const trial *open, size_t body, const trial_launch *launch,
                         const settings *given, char marks[2][SIZE + 1]) {
     uint64_t part[8] = {0};
@@ -151,7 +159,7 @@ static void run_witness(const trial *open, size_t body, const trial_launch *laun
 
 trial_result trial_run(trial *open, size_t body, const trial_launch *launch) {
     static char marks[2][SIZE + 1];
-    const settings given = {launch->m, 0.5F, {3, -1, 7, (short)launch->n}};
+    const settings given = settings_of(launch);
     run_witness(open, body, launch, &given, marks);
     const yk_actual actuals[PARAMETERS] = {{NULL, SIZE},
                                            {0},
@@ -184,4 +192,33 @@ trial_result trial_run(trial *open, size_t body, const trial_launch *launch) {
     }
     yk_footprints_clear(footprints, PARAMETERS);
     return result;
+}
+
+bool trial_run_checked(trial *open, size_t body, const trial_launch *launch) {
+    static char marks[2][SIZE + 1], buffer[SIZE];
+    trial_launch whole = whole_launch(launch->range, launch->n, launch->m);
+    settings given = settings_of(launch);
+    run_witness(open, body, &whole, &given, marks);
+    /* Only the bytes from the first that the witness marks to the last are allowed. */
+    yk_allowance used = {.begin = SIZE, .rights = YK_MAY_READ | YK_MAY_WRITE};
+    for (int64_t at = 0; at < SIZE; at++) {
+        used.begin = marks[0][at] || marks[1][at] ? YK_MIN(used.begin, at) : used.begin;
+        used.end = marks[0][at] || marks[1][at] ? at + 1 : used.end;
+    }
+    char out[64];
+    const watched_argument arguments[PARAMETERS] = {{buffer, SIZE, used},
+                                                    {.bytes = open->numbers, .size = sizeof open->numbers},
+                                                    {.bytes = &whole.n, .size = sizeof(int)},
+                                                    {.bytes = &whole.m, .size = sizeof(int)},
+                                                    {.bytes = &given, .size = sizeof given},
+                                                    {.bytes = memset(out, 0, sizeof out), .size = sizeof out}};
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create(open->plain, open->outline.signatures[body].name, &kernel));
+    const yoke_status status = run_watched(kernel, yoke_queue_device(open->queue, 0),
+                                           (yk_form){.checks = true}, whole.range, arguments);
+    const bool leaves = marks[0][SIZE] || marks[1][SIZE];
+    if (status != (leaves ? YOKE_ERROR_CHECK : YOKE_SUCCESS))
+        fail_msg("the check says \"%s\", with n = %d and m = %d, of: %s",
+                 status ? yoke_last_error() : "nothing", whole.n, whole.m, open->bodies[body]);
+    return leaves;
 }

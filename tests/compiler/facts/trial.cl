@@ -33,7 +33,7 @@ void mark(global uchar *marks, ulong offset, ulong size) {
     void name(global int *a, global const int *data, int n, int m, settings s, global uchar *read, \
               global uchar *written)
 #else
-#define READ(x) (*(global __typeof__(x) *)out = (x))
+#define READ(x) (*(volatile global __typeof__(x) *)out = (x))
 #define WRITE(x) ((x) = *(global const __typeof__(x) *)data)
 #define BODY(name)                                                                                 \
     kernel void name(global int *a, global const int *data, int n, int m, settings s,              \
