@@ -162,8 +162,8 @@ static cc_formula *assigned(loop *in, cc_formula *next, const cc_formula *variab
     return one && other ? cc_choose(next->operands[0], one, other) : one ? one : other;
 }
 
-/* A variable without a closed form is still its start, or what an earlier pass assigned. That bounds
- * the position of a greatest element, or a counter that is taken modulo some number. */
+/* A variable without a closed form is still its start, or what an earlier pass assigned. That
+ * bounds the position of a greatest element, or a counter that is taken modulo some number. */
 static cc_formula *earlier_value(loop *in, const cc_formula *variable, cc_formula *start,
                                  cc_formula *next) {
     bool keeps = false;

@@ -11,7 +11,7 @@ enum { MOST_ENTRIES = 128, MOST_SCANNED = 1 << 16, MOST_STORES = 256 };
 typedef struct store {
     const cc_node *node;
     uint64_t offset, size;
-    cc_formula **lanes;      /* Integers that fill it, each of which may be NULL, */
+    cc_formula **lanes; /* Integers that fill it, each of which may be NULL, */
     uint64_t lane_size;
     const cc_origin *source; /* or a copy of memory that never changes, */
     uint64_t source_offset;
@@ -79,9 +79,11 @@ static void study_lanes(cc_study *study, cc_value value, store *made) {
     for (; cc_opcode(value) == LLVMInsertElement; value = LLVMGetOperand(value, 0)) {
         const uint64_t lane = LLVMConstIntGetZExtValue(LLVMGetOperand(value, 2));
         if (lane < made->size / made->lane_size && !made->lanes[lane])
-            made->lanes[lane] = cc_formula_at(study, LLVMGetOperand(value, 1), CC_VALUE, made->node);
+            made->lanes[lane] =
+                cc_formula_at(study, LLVMGetOperand(value, 1), CC_VALUE, made->node);
     }
-    for (unsigned lane = 0; is_vector && LLVMIsAConstant(value) && lane < made->size / made->lane_size; lane++) {
+    for (unsigned lane = 0;
+         is_vector && LLVMIsAConstant(value) && lane < made->size / made->lane_size; lane++) {
         if (!made->lanes[lane])
             made->lanes[lane] = in_constant(value, lane * made->lane_size, cc_bits(element));
     }
@@ -137,7 +139,8 @@ static cc_formula *in_store(const reading *table, const store *last, uint64_t of
         return NULL;
     if (last->source)
         return as_given(last->source, last->source_offset + offset - last->offset, table->bits);
-    const bool is_lane = last->lanes && last->lane_size == size && (offset - last->offset) % size == 0;
+    const bool is_lane =
+        last->lanes && last->lane_size == size && (offset - last->offset) % size == 0;
     cc_formula *lane = is_lane ? last->lanes[(offset - last->offset) / size] : NULL;
     if (lane)
         return cc_carry(table->study, lane, last->node, table->node);

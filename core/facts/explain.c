@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The sample launch. Every integer argument exceeds the range's sides, so that it can be a pitch. */
+/* The sample launch. Every integer argument exceeds the range's sides, so that it can be a pitch.
+ */
 enum {
     SAMPLE_INTEGER = 61,
     SAMPLE_GROUP = 16,
@@ -223,8 +224,9 @@ static yoke_status judge(const sample *launch, explained *made) {
                                  yk_facts_against_fusion(signature->facts)};
     for (size_t i = 0; i < YK_COUNT(effects); i++)
         if (effects[i] != YK_EFFECT_COUNT)
-            YK_TRY(blame(signature, signature->facts->effects[effects[i]], yk_effect_name(effects[i]),
-                         SIZE_MAX, i ? &made->against_fusion : &made->against_split));
+            YK_TRY(blame(signature, signature->facts->effects[effects[i]],
+                         yk_effect_name(effects[i]), SIZE_MAX,
+                         i ? &made->against_fusion : &made->against_split));
     for (size_t i = 0; i < signature->parameter_count; i++)
         if (signature->parameters[i].kind == YK_PARAMETER_MEMORY)
             YK_TRY(judge_buffer(launch, i, made));

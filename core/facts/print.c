@@ -1,4 +1,5 @@
-/* Expressions as text. Conversions between 32 and 64 bits are left out, as sources leave them out. */
+/* Expressions as text. Conversions between 32 and 64 bits are left out, as sources leave them out.
+ */
 #include "core/base/error.h"
 #include "core/facts/explain.h"
 
@@ -99,7 +100,10 @@ static void print_sum(printer *to, const sum *all, uint64_t unit) {
             put(to, "%" PRIu64 " * ", factor);
         const bool alone = all->count == 1 && !all->constant && all->terms[i].factor == unit;
         const bool product = at(to, all->terms[i].expression)->op == YK_OP_MULTIPLY;
-        print(to, all->terms[i].expression, alone ? ANY : factor == 1 || product ? OF_PRODUCT : OF_ATOM);
+        print(to, all->terms[i].expression,
+              alone                    ? ANY
+              : factor == 1 || product ? OF_PRODUCT
+                                       : OF_ATOM);
     }
     if (all->constant || !all->count)
         put(to, "%" PRIu64, print_sign(to, all->constant, all->count == 0) / unit);
@@ -126,8 +130,8 @@ static void print_counter(printer *to, uint32_t index) {
 
 static void print_leaf(printer *to, uint32_t index) {
     static const char *const names[YK_OPERATOR_COUNT] = {
-        [YK_OP_GLOBAL_ID] = "id",         [YK_OP_GLOBAL_SIZE] = "size",
-        [YK_OP_GLOBAL_OFFSET] = "offset", [YK_OP_LOCAL_ID] = "local_id",
+        [YK_OP_GLOBAL_ID] = "id",          [YK_OP_GLOBAL_SIZE] = "size",
+        [YK_OP_GLOBAL_OFFSET] = "offset",  [YK_OP_LOCAL_ID] = "local_id",
         [YK_OP_LOCAL_SIZE] = "local_size", [YK_OP_GROUP_ID] = "group_id",
         [YK_OP_GROUP_COUNT] = "groups"};
     const yk_expression *of = at(to, index);

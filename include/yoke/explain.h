@@ -31,7 +31,8 @@ typedef struct yoke_explanation {
 YOKE_API yoke_status yoke_kernel_explain(yoke_kernel *kernel, yoke_device *device,
                                          yoke_explanation **explanation);
 
-/* The same for a kernel of a program on a target, which need not be present (yoke_program_build). */
+/* The same for a kernel of a program on a target, which need not be present (yoke_program_build).
+ */
 YOKE_API yoke_status yoke_program_explain(yoke_program *program, const yoke_target *target,
                                           const char *kernel_name, yoke_explanation **explanation);
 

@@ -82,8 +82,9 @@ static const char *any_statement(writer *text, unsigned depth) {
         return any_access(text);
     if (kind < 6 && text->loops < 2)
         return any_loop(text);
-    return ONE_OF(text, "if ($c) $b", "if ($c) $b else $b", "if ($c) return;", "v0 = $e;", "if ($c) v1 = $e;",
-                  "v0 = (uint)v0 + $k;", "if ($c) v1 = (uint)v1 + 1;", "v1 = (v1 + 1u) % $p;",
+    return ONE_OF(text, "if ($c) $b", "if ($c) $b else $b", "if ($c) return;", "v0 = $e;",
+                  "if ($c) v1 = $e;", "v0 = (uint)v0 + $k;", "if ($c) v1 = (uint)v1 + 1;",
+                  "v1 = (v1 + 1u) % $p;",
                   "switch ($e % 4) { case 0: $b break; case 2: $b default: $b }");
 }
 

@@ -5,7 +5,8 @@ facts_trial = declare_dependency(
   link_with: static_library('facts-trial', 'trial.c', 'watched.c', embed.process('trial.cl'),
                             c_args: strict, dependencies: test_dep),
   dependencies: test_dep)
-foreach name, sources : {'checked': embed.process('checked.cl'), 'generated': [], 'shapes': []}
+foreach name, sources : {'checked': embed.process('checked.cl'), 'generated': [], 'questions': [],
+                          'shapes': []}
   program = executable('test-facts-' + name, name + '.c', sources, c_args: strict,
                        dependencies: facts_trial)
   test('facts-' + name, program, env: test_environment, depends: yoke_cc, timeout: 120)

@@ -55,9 +55,12 @@ static const shape of_lines[] = {
      "switch (X / 100) { case 0: case 4: READ(a[X]); break; case 2: break;"
      "default: WRITE(a[X / 100]); }"},
     {YK_EXACT, 1, "if (data[X & 255] > 0) WRITE(a[X]); else { mem_fence(2); WRITE(a[X]); }"},
-    {YK_EXACT, 1, "uint2 to[2] = {(uint2)(X, 1), (uint2)(7, X + n)}; READ(a[to[m & 1].x + to[~m & 1].y - X]);"},
+    {YK_EXACT, 1,
+     "uint2 to[2] = {(uint2)(X, 1), (uint2)(7, X + n)}; READ(a[to[m & 1].x + to[~m & 1].y - X]);"},
     {YK_EXACT, 1, "for (int c = 0, before = 0; c < m; before = c++) READ(a[before]);"},
-    {YK_BOUNDED, 1, "int best = 0; for (int c = 1; c < m; c++) if (data[c] > data[best]) best = c; READ(a[best]);"},
+    {YK_BOUNDED, 1,
+     "int best = 0; for (int c = 1; c < m; c++) if (data[c] > data[best]) best = c; "
+     "READ(a[best]);"},
     {YK_BOUNDED, 1, "for (uint c = 0, at = 3; c < m; c++, at = (at + 5) % 16) READ(a[at]);"},
     {YK_BOUNDED, 1, "if (data[X & 255] > 0) WRITE(a[X]);"},
     {YK_BOUNDED, 1, "READ(a[data[X & 255] > 9 ? X + 2 : X]);"},

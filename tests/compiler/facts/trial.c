@@ -206,12 +206,13 @@ bool trial_run_checked(trial *open, size_t body, const trial_launch *launch) {
         used.end = marks[0][at] || marks[1][at] ? at + 1 : used.end;
     }
     char out[64];
-    const watched_argument arguments[PARAMETERS] = {{buffer, SIZE, used},
-                                                    {.bytes = open->numbers, .size = sizeof open->numbers},
-                                                    {.bytes = &whole.n, .size = sizeof(int)},
-                                                    {.bytes = &whole.m, .size = sizeof(int)},
-                                                    {.bytes = &given, .size = sizeof given},
-                                                    {.bytes = memset(out, 0, sizeof out), .size = sizeof out}};
+    const watched_argument arguments[PARAMETERS] = {
+        {buffer, SIZE, used},
+        {.bytes = open->numbers, .size = sizeof open->numbers},
+        {.bytes = &whole.n, .size = sizeof(int)},
+        {.bytes = &whole.m, .size = sizeof(int)},
+        {.bytes = &given, .size = sizeof given},
+        {.bytes = memset(out, 0, sizeof out), .size = sizeof out}};
     yoke_kernel *kernel = NULL;
     assert_ok(yoke_kernel_create(open->plain, open->outline.signatures[body].name, &kernel));
     const yoke_status status = run_watched(kernel, yoke_queue_device(open->queue, 0),

@@ -32,8 +32,8 @@ typedef struct trial_result {
 /* Fails the test unless all that the footprints say of this launch is true. */
 trial_result trial_run(trial *open, size_t body, const trial_launch *launch);
 
-/* Runs the body's checked form on the whole range. Fails the test unless it finds a fault just if the
- * witness leaves the buffer, and returns whether it did. */
+/* Runs the body's checked form on the whole range. Fails the test unless it finds a fault just if
+ * the witness leaves the buffer, and returns whether it did. */
 bool trial_run_checked(trial *open, size_t body, const trial_launch *launch);
 
 #endif
