@@ -1,5 +1,6 @@
 benchmark('scheduler-simulated',
           executable('simulated', 'simulated.c', 'heft.c', '../../examples/cholesky/tasks.c',
+                     embed.process('../../examples/cholesky/tiles.cl'),
                      c_args: strict, dependencies: bench_dep), timeout: 300)
 
 starpu = dependency('starpu-1.4', 'starpu-1.3', required: false, include_type: 'system')

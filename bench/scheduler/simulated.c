@@ -87,6 +87,21 @@ static yoke_kernel *kernel_named(const node *sim, const char *name) {
     return kernel;
 }
 
+/* The example's own kernels, whose code says which tiles a task writes. */
+static void build_cholesky(const node *sim, yoke_kernel *kernels[CHOLESKY_STEPS]) {
+    static const char source[] = {
+#include "tiles.cl.inc"
+    };
+    char define[32];
+    snprintf(define, sizeof define, "SIDE=%d", SIDE);
+    const yoke_program_options options = {
+        .size = sizeof options, .defines = (const char *[]){define}, .define_count = 1};
+    yoke_program *program = NULL;
+    BENCH_OK(yoke_program_create(sim->runtime, source, &options, &program));
+    for (size_t step = 0; step < CHOLESKY_STEPS; step++)
+        BENCH_OK(yoke_kernel_create(program, cholesky_step_names[step], &kernels[step]));
+}
+
 /* A buffer whose bytes are on the host, and never touched. */
 static yoke_buffer *host_buffer(const node *sim, size_t size) {
     yoke_buffer *buffer = NULL;
@@ -150,8 +165,7 @@ static double cholesky(const node *sim, bool round_robin) {
     size_t count = 0;
     cholesky_task *tasks = cholesky_tasks(ORDER, &count);
     yoke_kernel *kernels[CHOLESKY_STEPS];
-    for (size_t step = 0; step < CHOLESKY_STEPS; step++)
-        kernels[step] = kernel_named(sim, cholesky_step_names[step]);
+    build_cholesky(sim, kernels);
     double start = 0;
     for (int repeat = 0; repeat < 2; repeat++) {
         yoke_buffer *tiles[ORDER * (ORDER + 1) / 2];

@@ -40,12 +40,12 @@ yoke_range cholesky_range(cholesky_step step, size_t side) {
 yoke_status cholesky_submit(yoke_queue *queue, yoke_kernel *const kernels[CHOLESKY_STEPS],
                             yoke_buffer *const *tiles, size_t side, const cholesky_task *task,
                             yoke_device *device) {
-    /* The accesses are all that Yoke needs to find which tasks can run at once. */
+    /* Yoke sees which tiles a kernel writes, and so finds which tasks can run at once. */
     yoke_argument arguments[3];
     size_t count = 0;
     for (; count < (size_t)task->step; count++)
-        arguments[count] = yoke_reads(tiles[task->inputs[count]]);
-    arguments[count++] = yoke_updates(tiles[task->output]);
+        arguments[count] = yoke_uses(tiles[task->inputs[count]]);
+    arguments[count++] = yoke_uses(tiles[task->output]);
     const yoke_command_options options = {
         .size = sizeof options, .priority = task->priority, .device = device};
     return yoke_launch(queue, kernels[task->step], cholesky_range(task->step, side), arguments,

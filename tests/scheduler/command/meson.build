@@ -26,12 +26,14 @@ simulated_sources = files('../../../bench/scheduler/simulated.c', '../../../benc
                           '../../../examples/cholesky/tasks.c')
 # It allocates tens of gigabytes and touches none, which a sanitizer's shadow memory would.
 if get_option('b_sanitize') == 'none'
-  test('simulated-nodes', executable('simulated', simulated_sources, c_args: strict,
+  test('simulated-nodes', executable('simulated', simulated_sources,
+                                     embed.process('../../../examples/cholesky/tiles.cl'), c_args: strict,
                                      dependencies: internal_dep),
        env: test_environment, timeout: 300)
 endif
 
-foreach name : ['check', 'failure', 'outside', 'placement', 'pressure', 'trace']
+foreach name : ['accesses', 'check', 'failure', 'outside', 'placement', 'pressure', 'streams',
+                'trace', 'waiting']
   test('scheduler-' + name, executable(name, name + '_test.c', link_with: node, dependencies: test_dep),
        env: test_environment, timeout: 120)
 endforeach

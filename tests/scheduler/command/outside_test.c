@@ -94,6 +94,31 @@ static void the_hold_of_a_released_wrapping_buffer_brings_the_bytes_home(void **
     assert_ok(node_close(&sim));
 }
 
+static void memory_that_is_wrapped_twice_loses_no_update(void **state) {
+    (void)state;
+    node sim;
+    node_open(&sim, "{}", NULL);
+    uint32_t words[8] = {0};
+    yoke_buffer *buffers[3];
+    yoke_buffer *beyond = NULL;
+    assert_ok(yoke_buffer_wrap(sim.runtime, NULL, words, 24, &buffers[0]));
+    assert_ok(yoke_buffer_wrap(sim.runtime, NULL, words, 24, &buffers[1]));
+    assert_ok(yoke_buffer_wrap(sim.runtime, NULL, words + 2, 8, &buffers[2]));
+    assert_fails(yoke_buffer_wrap(sim.runtime, NULL, words + 4, 16, &beyond), YOKE_ERROR_ARGUMENT,
+                 "overlaps the 24 bytes");
+    for (size_t i = 0; i < 3; i++)
+        assert_ok(node_add(&sim, sim.queue, buffers[i], 1, NULL));
+    yoke_buffer_release(buffers[0]);
+    yoke_buffer_release(buffers[1]);
+    assert_memory_equal(words, ((uint32_t[]){2, 2, 3, 3, 2, 2, 0, 0}), sizeof words);
+    words[0] = 9;
+    assert_ok(node_add(&sim, sim.queue, buffers[2], 1, NULL));
+    yoke_buffer_release(buffers[2]);
+    assert_memory_equal(words, ((uint32_t[]){9, 2, 4, 4, 2, 2, 0, 0}), sizeof words);
+    assert_ok(yoke_buffer_wrap(sim.runtime, NULL, words + 4, 16, &beyond));
+    assert_ok(node_close(&sim));
+}
+
 typedef struct releaser {
     yoke_buffer *buffer;
     uint32_t word, seen;
@@ -179,6 +204,7 @@ int main(void) {
         cmocka_unit_test(a_replay_that_a_hold_refuses_runs_no_step),
         cmocka_unit_test(a_replay_of_no_steps_follows_its_events),
         cmocka_unit_test(the_hold_of_a_released_wrapping_buffer_brings_the_bytes_home),
+        cmocka_unit_test(memory_that_is_wrapped_twice_loses_no_update),
         cmocka_unit_test(releasing_a_wrapping_buffer_waits_for_another_threads_hold),
         cmocka_unit_test(commands_behind_an_open_event_leave_room_below_the_depth),
         cmocka_unit_test(a_poller_can_remove_itself)};
