@@ -19,10 +19,9 @@ void cc_define_primitives(cc_kernel *kernel,
 
 /* A rare path, such as that for the sine of a huge number, is the pure primitive
  * `T yk_rare_NAME_T(i1 needed, T usual, T x...)`, which gives `usual` unless it is needed. Its
- * portable definition has loops, which would keep a caller's loop from being vectorised. So a
- * dialect that runs LLVM's vectoriser provides every yk_rare_ name, and calls the first of these
- * before the vectoriser and the second after it. The form of N lanes is named yk_rare_NAME_T.vN. */
-void cc_offer_rare_paths(LLVMModuleRef module);
+ * portable definition has branches, which would be costly in vector code. So a dialect that makes
+ * vectors provides every yk_rare_ name, and calls yk_rare_NAME_T.vN for N lanes. This then turns
+ * each call into one test of all lanes, and calls that are made only if a lane needs them. */
 void cc_define_rare_paths(LLVMModuleRef module);
 
 #endif

@@ -1,10 +1,8 @@
-/* Rare paths in loops that LLVM vectorises (builtins.h). */
+/* Rare paths in code whose work-items fill vector lanes (builtins.h). */
 #include "compiler/builtins/expand.h"
 #include "compiler/builtins/portable.h"
 
 #include <stdlib.h>
-
-enum { WIDEST = 64 };
 
 static cc_values rare_declarations(LLVMModuleRef module) {
     cc_values found = {0};
@@ -13,51 +11,6 @@ static cc_values rare_declarations(LLVMModuleRef module) {
             CC_PUSH(found, function);
     }
     return found;
-}
-
-static cc_value declare_form(cc_value scalar, unsigned lanes) {
-    cc_type types[CC_MOST_ARGUMENTS];
-    const unsigned count = LLVMCountParams(scalar);
-    for (unsigned i = 0; i < count; i++)
-        types[i] = LLVMVectorType(LLVMTypeOf(LLVMGetParam(scalar, i)), lanes);
-    cc_type result = LLVMVectorType(LLVMGetReturnType(LLVMGlobalGetValueType(scalar)), lanes);
-    cc_value form =
-        LLVMAddFunction(LLVMGetGlobalParent(scalar), cc_format("%s.v%u", cc_name(scalar), lanes),
-                        LLVMFunctionType(result, types, count, false));
-    cc_add_attribute(form, LLVMAttributeFunctionIndex, "memory", 0);
-    cc_add_attribute(form, LLVMAttributeFunctionIndex, "nounwind", 0);
-    cc_add_attribute(form, LLVMAttributeFunctionIndex, "willreturn", 0);
-    return form;
-}
-
-static void offer(cc_value scalar, cc_values *forms) {
-    const char *list = "";
-    for (unsigned lanes = 2; lanes <= WIDEST; lanes *= 2) {
-        cc_value form = declare_form(scalar, lanes);
-        CC_PUSH(*forms, form);
-        list = cc_format("%s,_ZGV_LLVM_N%u%.*s_%s(%s)", list, lanes, (int)LLVMCountParams(scalar),
-                         "vvvvvv", cc_name(scalar), cc_name(form));
-    }
-    static const char key[] = "vector-function-abi-variant";
-    LLVMAttributeRef attribute = LLVMCreateStringAttribute(cc_context(), key, sizeof key - 1,
-                                                           list + 1, (unsigned)strlen(list + 1));
-    for (LLVMUseRef use = LLVMGetFirstUse(scalar); use; use = LLVMGetNextUse(use))
-        LLVMAddCallSiteAttribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, attribute);
-}
-
-void cc_offer_rare_paths(LLVMModuleRef module) {
-    const cc_values scalars = rare_declarations(module);
-    cc_values forms = {0};
-    for (size_t i = 0; i < scalars.count; i++)
-        offer(scalars.items[i], &forms);
-    if (forms.count == 0)
-        return;
-    /* It keeps the declarations until the vectoriser wants them. */
-    cc_value list = LLVMConstArray(LLVMTypeOf(forms.items[0]), forms.items, (unsigned)forms.count);
-    cc_value used = LLVMAddGlobal(module, LLVMTypeOf(list), "llvm.compiler.used");
-    LLVMSetInitializer(used, list);
-    LLVMSetLinkage(used, LLVMAppendingLinkage);
-    LLVMSetSection(used, "llvm.metadata");
 }
 
 static void mark_unlikely(const cc_branch *branch) {
@@ -102,9 +55,6 @@ static bool provides_the_rest(const cc_kernel *kernel, const char *name) {
 
 void cc_define_rare_paths(LLVMModuleRef module) {
     const cc_values declarations = rare_declarations(module);
-    cc_value used = LLVMGetNamedGlobal(module, "llvm.compiler.used");
-    if (declarations.count > 0 && used)
-        LLVMDeleteGlobal(used);
     cc_values calls = {0};
     for (size_t i = 0; i < declarations.count; i++) {
         for (LLVMUseRef use = LLVMGetFirstUse(declarations.items[i]); use;
