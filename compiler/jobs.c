@@ -2,6 +2,7 @@
 #include "compiler/text/text.h"
 
 #include "compiler/facts/facts.h"
+#include "compiler/glsl/glsl.h"
 #include "compiler/host/host.h"
 #include "compiler/rewrites/check.h"
 
@@ -11,11 +12,10 @@
 static cc_code (*const dialects[YK_DIALECT_GLSL + 1])(cc_kernel *kernel) = {
     [YK_DIALECT_HOST] = cc_emit_host,
 
-    [YK_DIALECT_CUDA] = cc_emit_gpu,
-    [YK_DIALECT_HIP] = cc_emit_gpu,
+    [YK_DIALECT_CUDA] = cc_emit_gpu,      [YK_DIALECT_HIP] = cc_emit_gpu,
     [YK_DIALECT_OPENCL] = cc_emit_opencl,
 
-    [YK_DIALECT_GLSL] = NULL,
+    [YK_DIALECT_GLSL] = cc_emit_glsl,
 };
 
 static char version[] = "Clang " LLVM_VERSION_STRING;

@@ -41,7 +41,8 @@ llvm_dep = declare_dependency(
 compiler_sources = files('command.c', 'jobs.c', 'main.c')
 compiler_dependencies = [internal_dep, llvm_dep,
                          stb.partial_dependency(compile_args: true).as_system()]
-foreach folder : ['base', 'ir', 'front', 'normal', 'facts', 'rewrites', 'builtins', 'host', 'text']
+foreach folder : ['base', 'ir', 'front', 'normal', 'facts', 'rewrites', 'builtins', 'host', 'text',
+                  'glsl']
   subdir(folder)
 endforeach
 yoke_cc = executable('yoke-cc', compiler_sources, c_args: strict, build_rpath: llvm[3],

@@ -20,7 +20,6 @@ const char *const yk_vulkan_extension_names[YK_VULKAN_EXTENSION_COUNT] = {
 
 /* Properties that only the description needs. */
 typedef struct details {
-    VkPhysicalDeviceVulkan12Properties v12;
     VkPhysicalDevicePCIBusInfoPropertiesEXT pci;
     VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia;
     VkPhysicalDeviceShaderCoreProperties2AMD amd;
@@ -58,7 +57,7 @@ static void read_properties(yk_vulkan_device *device, details *more) {
     VkPhysicalDeviceProperties2 head = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
     const bool *has = device->has;
     link_if(true, &head, &device->v11, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
-    link_if(true, &head, &more->v12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
+    link_if(true, &head, &device->v12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
     link_if(has[YK_VULKAN_SUB_GROUP_SIZE], &head, &device->sub_group_size,
             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT);
     link_if(has[YK_VULKAN_PCI_BUS], &head, &more->pci,
@@ -125,8 +124,8 @@ static void describe_identity(const yk_vulkan_device *device, const details *mor
     if (device->has[YK_VULKAN_PCI_BUS])
         yk_target_set_pci_address(target, more->pci.pciDomain, more->pci.pciBus,
                                   more->pci.pciDevice, more->pci.pciFunction);
-    yk_target_set_string(target, "driver", more->v12.driverName);
-    yk_target_set_string(target, "driver_version", more->v12.driverInfo);
+    yk_target_set_string(target, "driver", device->v12.driverName);
+    yk_target_set_string(target, "driver_version", device->v12.driverInfo);
     yk_target_set_string(target, "api_version", version);
     yk_target_set_string(target, "extensions", more->extensions);
     yk_target_set_string(target, "il_version",
@@ -161,8 +160,11 @@ static void describe_sub_groups(const yk_vulkan_device *device, yoke_target *tar
         sizes[count++] = size;
     yk_target_set_list(target, "sub_group_sizes", sizes, YK_MAX(count, 1));
     yk_target_set_integer(target, "warp_size", device->v11.subgroupSize);
+    const VkSubgroupFeatureFlags needed =
+        VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
     yk_target_set_boolean(target, "sub_groups",
-                          device->v11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT);
+                          (device->v11.subgroupSupportedOperations & needed) == needed &&
+                              device->v11.subgroupSize <= 64);
 }
 
 static void describe_execution(const yk_vulkan_device *device, const details *more,
@@ -184,11 +186,11 @@ static void describe_execution(const yk_vulkan_device *device, const details *mo
     } else if (device->has[YK_VULKAN_AMD_UNITS]) {
         yk_target_set_integer(target, "max_compute_units", more->amd.activeComputeUnitCount);
     }
-    yk_target_set_boolean(target, "portable_kernels", false);
     yk_target_set_boolean(target, "fp64", device->features.core.features.shaderFloat64);
     yk_target_set_boolean(target, "fp16", device->features.v12.shaderFloat16);
     yk_target_set_boolean(target, "int64_atomics", device->features.v12.shaderBufferInt64Atomics);
     describe_sub_groups(device, target);
+    yk_vulkan_describe_kernels(device, target);
 }
 
 /* A device that this backend cannot drive is YOKE_ERROR_UNSUPPORTED. */

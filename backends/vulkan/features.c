@@ -94,6 +94,7 @@ void yk_vulkan_features_choose(const yk_vulkan_device *device, yk_vulkan_feature
     chosen->v12.shaderSubgroupExtendedTypes = offered->v12.shaderSubgroupExtendedTypes;
     chosen->v12.subgroupBroadcastDynamicId = offered->v12.subgroupBroadcastDynamicId;
     chosen->sub_group_size.subgroupSizeControl = offered->sub_group_size.subgroupSizeControl;
+    chosen->sub_group_size.computeFullSubgroups = offered->sub_group_size.computeFullSubgroups;
     chosen->atomic_float.shaderBufferFloat32Atomics =
         offered->atomic_float.shaderBufferFloat32Atomics;
     chosen->atomic_float.shaderBufferFloat64Atomics =

@@ -8,7 +8,7 @@ typedef struct arguments {
     VkDescriptorBufferInfo buffers[YK_SHADER_MAX_BINDINGS];
     uint32_t bindings[YK_SHADER_MAX_BINDINGS];
     uint32_t buffer_count;
-    unsigned char push[YOKE_MAX_VALUE_BYTES + 16 + YK_SHADER_HIDDEN_COUNT * sizeof(uint32_t[3])];
+    uint32_t words[YK_GLSL_MOST_WORDS]; /* The push constants, and what spills from them. */
 } arguments;
 
 static yoke_status bind_buffer(const yk_vulkan_stream *stream, const yk_value *value,
@@ -40,29 +40,34 @@ static yoke_status pack_argument(const yk_vulkan_stream *stream, const yk_shader
         (is_value && value->size < argument->extent))
         return yoke_fail(YOKE_ERROR_ARGUMENT, "it is not what the shader declares");
     if (is_value) {
-        memcpy(packed->push + argument->offset, value->bytes, argument->extent);
+        memcpy((char *)packed->words + argument->offset, value->bytes, argument->extent);
         return YOKE_SUCCESS;
     }
-    const yk_vulkan_memory *memory = value->memory.handle;
-    if (!memory && value->memory.address)
+    if (!value->memory.handle && value->memory.address)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "it is not memory of this device");
     if (argument->passing == YK_SHADER_BINDING) {
         packed->bindings[packed->buffer_count] = index;
         return bind_buffer(stream, value, &packed->buffers[packed->buffer_count++]);
     }
-    const VkDeviceAddress address = memory ? memory->address + yk_vulkan_offset(value->memory) : 0;
+    const VkDeviceAddress address = yk_vulkan_address(value->memory);
     if (argument->passing == YK_SHADER_REFERENCE)
-        memcpy(packed->push + argument->offset, &address, sizeof address);
+        memcpy((char *)packed->words + argument->offset, &address, sizeof address);
     return YOKE_SUCCESS;
 }
 
 static yoke_status pack_arguments(const yk_vulkan_stream *stream, const yk_shader *shader,
                                   const yk_launch *launch, arguments *packed) {
-    packed->buffer_count = 0;
+    for (size_t d = 0; d < 3; d++) {
+        if (launch->count[d] > UINT32_MAX || launch->first[d] > UINT32_MAX - launch->count[d])
+            return yoke_fail(YOKE_ERROR_LIMIT,
+                             "the range ends at %zu along dimension %zu, and a shader's indices "
+                             "have 32 bits",
+                             launch->first[d] + launch->count[d], d);
+    }
     if (launch->value_count != shader->argument_count)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "the shader takes %u arguments, not %zu",
                          shader->argument_count, launch->value_count);
-    memset(packed->push, 0, shader->push_size);
+    memset(packed->words, 0, shader->push_size);
     for (uint32_t i = 0; i < shader->argument_count; i++) {
         const yoke_status status =
             pack_argument(stream, &shader->arguments[i], &launch->values[i], i, packed);
@@ -94,28 +99,42 @@ static yoke_status bind_descriptors(const yk_vulkan_stream *stream,
     return YOKE_SUCCESS;
 }
 
+static void describe_part(const yk_shader *shader, const yk_launch *launch,
+                          const yk_vulkan_part *part, uint32_t *words) {
+    uint32_t hidden[YK_SHADER_HIDDEN_COUNT][3];
+    for (size_t d = 0; d < 3; d++) {
+        const size_t side = launch->group[d];
+        hidden[YK_SHADER_FIRST_INDEX][d] =
+            (uint32_t)(launch->first[d] + part->first_group[d] * side);
+        hidden[YK_SHADER_INDEX_COUNT][d] = part->item_count[d];
+        hidden[YK_SHADER_FIRST_GROUP][d] = (uint32_t)part->first_group[d];
+        hidden[YK_SHADER_GROUP_COUNT][d] = (uint32_t)(launch->count[d] / side);
+    }
+    char *next = (char *)words + shader->hidden_offset;
+    for (size_t i = 0; i < YK_SHADER_HIDDEN_COUNT; i++)
+        if (shader->needs[i])
+            next = mempcpy(next, hidden[i], sizeof hidden[i]);
+}
+
 /* Dispatches at most `most` groups along each side, starting at group `done`. */
 static void dispatch(VkCommandBuffer commands, const yk_launch *launch, const size_t done[3],
                      const size_t most[3], arguments *packed) {
     const yk_vulkan_program *program = (const yk_vulkan_program *)launch->function;
-    const yk_shader *shader = &program->shader;
-    uint32_t hidden[YK_SHADER_HIDDEN_COUNT][3];
+    yk_vulkan_part part;
     uint32_t groups[3];
     for (size_t d = 0; d < 3; d++) {
-        const size_t side = launch->group[d];
-        const size_t count = YK_MIN(launch->count[d] - done[d] * side, most[d] * side);
-        groups[d] = (uint32_t)((count + side - 1) / side);
-        hidden[YK_SHADER_FIRST_INDEX][d] = (uint32_t)(launch->first[d] + done[d] * side);
-        hidden[YK_SHADER_INDEX_COUNT][d] = (uint32_t)count;
-        hidden[YK_SHADER_FIRST_GROUP][d] = (uint32_t)done[d];
-        hidden[YK_SHADER_GROUP_COUNT][d] = (uint32_t)(launch->count[d] / side);
+        const uint32_t side = (uint32_t)launch->group[d];
+        part.first_group[d] = done[d];
+        part.item_count[d] = (uint32_t)YK_MIN(launch->count[d] - done[d] * side, most[d] * side);
+        groups[d] = (part.item_count[d] + side - 1) / side;
     }
-    unsigned char *next = packed->push + shader->hidden_offset;
-    for (size_t i = 0; i < YK_SHADER_HIDDEN_COUNT; i++)
-        if (shader->needs[i])
-            next = mempcpy(next, hidden[i], sizeof hidden[i]);
-    yk_vk.vkCmdPushConstants(commands, program->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                             shader->push_size, packed->push);
+    if (program->entry)
+        yk_vulkan_portable_part(launch, &part, packed->words);
+    else
+        describe_part(&program->shader, launch, &part, packed->words);
+    if (program->shader.push_size)
+        yk_vk.vkCmdPushConstants(commands, program->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                 program->shader.push_size, packed->words);
     yk_vk.vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
 }
 
@@ -133,24 +152,39 @@ static void dispatch_all(const yk_vulkan_stream *stream, const yk_launch *launch
                 dispatch(stream->recording->commands, launch, done, most, packed);
 }
 
+/* What does not fit among the push constants goes through the stream's scratch buffer. */
+static yoke_status spill(yk_vulkan_stream *stream, const yk_glsl_entry *entry,
+                         const uint32_t *words) {
+    VkCommandBuffer commands = NULL;
+    YK_TRY(yk_vulkan_record(stream, &commands));
+    yk_vk.vkCmdUpdateBuffer(commands, yk_vulkan_buffer(stream->scratch), 0,
+                            (entry->word_count - entry->push_word_count) * sizeof *words,
+                            words + entry->push_word_count);
+    return YOKE_SUCCESS;
+}
+
 yoke_status yk_vulkan_launch(yk_stream *opened, const yk_launch *launch) {
     yk_vulkan_stream *stream = (yk_vulkan_stream *)opened;
     yk_vulkan_program *program = (yk_vulkan_program *)launch->function;
-    uint32_t group[3];
-    for (size_t d = 0; d < 3; d++) {
-        group[d] = (uint32_t)launch->group[d];
-        if (launch->count[d] > UINT32_MAX || launch->first[d] > UINT32_MAX - launch->count[d])
-            return yoke_fail(YOKE_ERROR_LIMIT,
-                             "the range ends at %zu along dimension %zu, and a shader's indices "
-                             "have 32 bits",
-                             launch->first[d] + launch->count[d], d);
-    }
+    const yk_glsl_entry *entry = program->entry;
+    yk_vulkan_shape shape = {0};
+    for (size_t d = 0; d < 3; d++)
+        shape.group[d] = (uint32_t)launch->group[d];
     arguments packed;
+    packed.buffer_count = 0;
     VkPipeline pipeline = VK_NULL_HANDLE;
     VkCommandBuffer commands = NULL;
-    YK_TRY(pack_arguments(stream, &program->shader, launch, &packed));
-    YK_TRY(yk_vulkan_pipeline(program, group, &pipeline));
+    YK_TRY(entry ? yk_vulkan_portable_pack(stream, launch, packed.words, &shape)
+                 : pack_arguments(stream, &program->shader, launch, &packed));
+    YK_TRY(yk_vulkan_pipeline(program, &shape, &pipeline));
+    if (entry && entry->word_count > entry->push_word_count)
+        YK_TRY(spill(stream, entry, packed.words));
     YK_TRY(yk_vulkan_record_launch(stream, packed.buffer_count, &commands));
+    if (entry && entry->hidden_places[YK_GLSL_REPORT] != YK_GLSL_UNUSED) {
+        VkDeviceAddress report = 0;
+        YK_TRY(yk_vulkan_report_open(stream, entry->prints, &report));
+        yk_vulkan_set_hidden(entry, packed.words, YK_GLSL_REPORT, report);
+    }
     yk_vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     if (packed.buffer_count)
         YK_TRY(bind_descriptors(stream, program, &packed));

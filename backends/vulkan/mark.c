@@ -78,12 +78,14 @@ yoke_status yk_vulkan_await(yk_stream *opened, yk_mark *awaited) {
 
 yoke_status yk_vulkan_poll(yk_mark *polled, bool *complete) {
     const vulkan_mark *mark = (const vulkan_mark *)polled;
-    return yk_vulkan_reached(mark->stream, mark->value, complete);
+    YK_TRY(yk_vulkan_reached(mark->stream, mark->value, complete));
+    return *complete ? yk_vulkan_reports_read(mark->stream, mark->value) : YOKE_SUCCESS;
 }
 
 yoke_status yk_vulkan_wait(yk_mark *awaited) {
     const vulkan_mark *mark = (const vulkan_mark *)awaited;
-    return yk_vulkan_wait_for(mark->stream, mark->value);
+    YK_TRY(yk_vulkan_wait_for(mark->stream, mark->value));
+    return yk_vulkan_reports_read(mark->stream, mark->value);
 }
 
 static yoke_status read_timestamp(const vulkan_mark *mark, uint64_t *ticks) {

@@ -6,8 +6,9 @@ if not cc.has_header_symbol('vulkan/vulkan_core.h', 'VK_API_VERSION_1_3', requir
   subdir_done()
 endif
 backends += 'vulkan'
-sources += files('backend.c', 'compiler.c', 'context.c', 'device.c', 'driver.c', 'features.c',
-                 'launch.c', 'mark.c', 'memory.c', 'pipeline.c', 'stream.c', 'transfer.c')
+sources += files('abilities.c', 'backend.c', 'compiler.c', 'context.c', 'device.c', 'driver.c', 'features.c',
+                 'launch.c', 'mark.c', 'memory.c', 'pipeline.c', 'portable.c', 'print.c',
+                 'report.c', 'stream.c', 'transfer.c')
 
 # Debian 12's shared shaderc lacks symbols, so the static one comes first.
 shaderc = dependency('shaderc_combined', 'shaderc', required: false)

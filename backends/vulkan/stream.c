@@ -250,6 +250,7 @@ void yk_vulkan_stream_close(yk_stream *opened) {
         batch_destroy(device, batch);
     }
     yk_vulkan_marks_destroy(stream);
+    yk_vulkan_reports_destroy(stream);
     yk_vulkan_free((yk_context *)stream->context, stream->scratch);
     pthread_mutex_destroy(&stream->mark_lock);
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { REGIONS_PER_COMMAND = 128, WORD = sizeof(uint32_t) };
+enum { REGIONS_PER_COMMAND = 128, TILE_BYTES = 4096, WORD = sizeof(uint32_t) };
 
 static VkDeviceSize row_start(const yk_copy_end *end, size_t row, size_t slice) {
     return yk_vulkan_offset(end->memory) + row * end->row_pitch + slice * end->slice_pitch;
@@ -49,7 +49,7 @@ yoke_status yk_vulkan_fill(yk_stream *opened, const yk_fill *fill) {
     VkBuffer scratch = yk_vulkan_buffer(stream->scratch);
     const VkDeviceSize start = yk_vulkan_offset(fill->to);
     const VkDeviceSize end = start + fill->size;
-    uint32_t tile[YK_VULKAN_SCRATCH_BYTES / WORD];
+    uint32_t tile[TILE_BYTES / WORD];
     const size_t period = YK_MAX(fill->pattern_size, WORD);
     for (size_t at = 0; at < period; at += fill->pattern_size)
         memcpy((char *)tile + at, fill->pattern, fill->pattern_size);

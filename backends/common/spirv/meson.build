@@ -4,7 +4,7 @@ if not spirv_found
   subdir_done()
 endif
 spirv_plugin_source = files('plugin.c')
-sources += files('kernel.c', 'measure.c', 'module.c', 'shader.c', 'tools.c', 'wrap.c')
+sources += files('ieee.c', 'kernel.c', 'measure.c', 'module.c', 'shader.c', 'tools.c', 'wrap.c')
 location = configuration_data()
 location.set_quoted('YK_SPIRV_PLUGIN', 'libyoke-spirv-@0@.so'.format(meson.project_version()))
 location.set_quoted('YK_LIBDIR', get_option('libdir'))

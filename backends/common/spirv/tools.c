@@ -68,17 +68,13 @@ static void *compile(void *data) {
     return NULL;
 }
 
-yoke_status yk_glsl_compile(const yk_source *source, yk_image *image) {
-    if (source->size > YK_GLSL_MAX_BYTES)
-        return yoke_fail(YOKE_ERROR_LIMIT, "%s has %zu bytes; the limit for GLSL is %d",
-                         source->name, source->size, YK_GLSL_MAX_BYTES);
+static yoke_status compile_on_stack(const yk_source *source, size_t stack_bytes, yk_image *image) {
     YK_TRY(yk_library_load(&library));
     compilation job = {source, image, false};
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes,
-                              LEAST_STACK_BYTES + source->size * STACK_BYTES_PER_SOURCE_BYTE);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
     const int error = pthread_create(&thread, &attributes, compile, &job);
     pthread_attr_destroy(&attributes);
     if (error)
@@ -88,6 +84,18 @@ yoke_status yk_glsl_compile(const yk_source *source, yk_image *image) {
     if (job.built)
         return YOKE_SUCCESS;
     return image->log ? yoke_fail(YOKE_ERROR_BUILD, "%s", image->log) : yk_out_of_memory();
+}
+
+yoke_status yk_glsl_compile(const yk_source *source, yk_image *image) {
+    if (source->size > YK_GLSL_MAX_BYTES)
+        return yoke_fail(YOKE_ERROR_LIMIT, "%s has %zu bytes; the limit for GLSL is %d",
+                         source->name, source->size, YK_GLSL_MAX_BYTES);
+    return compile_on_stack(source, LEAST_STACK_BYTES + source->size * STACK_BYTES_PER_SOURCE_BYTE,
+                            image);
+}
+
+yoke_status yk_glsl_compile_generated(const yk_source *source, yk_image *image) {
+    return compile_on_stack(source, LEAST_STACK_BYTES, image);
 }
 
 yoke_status yk_spirv_take_source(const yk_source *source, yk_image *image) {

@@ -13,6 +13,9 @@ yoke_status yk_spirv_validate(const uint32_t *words, size_t count, bool vulkan);
 /* Sets the image's bytes, log and compiler version. */
 yoke_status yk_glsl_compile(const yk_source *source, yk_image *image);
 
+/* The same for yoke-cc's text, whose expressions are short whatever its size. */
+yoke_status yk_glsl_compile_generated(const yk_source *source, yk_image *image);
+
 /* The same for a source that is SPIR-V already. It needs no tool. */
 yoke_status yk_spirv_take_source(const yk_source *source, yk_image *image);
 

@@ -8,6 +8,7 @@
  *
  * The shader's input variables become private ones, so that its own code stays as it is.
  */
+#include "backends/common/spirv/ieee.h"
 #include "backends/common/spirv/shader.h"
 #include "core/base/array.h"
 #include "core/base/error.h"
@@ -142,11 +143,6 @@ static void write_entry_point(writer *out, yk_instruction entry) {
     EMIT(out, SpvOpExecutionMode, out->entry, SpvExecutionModeLocalSize, 1, 1, 1);
 }
 
-static bool may_be_contracted(SpvOp opcode) {
-    return opcode == SpvOpFAdd || opcode == SpvOpFSub || opcode == SpvOpFMul ||
-           opcode == SpvOpFDiv || (opcode >= SpvOpVectorTimesScalar && opcode <= SpvOpDot);
-}
-
 static void write_decorations(writer *out, bool strict_math) {
     const yk_spirv *module = out->module;
     EMIT(out, SpvOpDecorate, out->group_size, SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize);
@@ -163,7 +159,7 @@ static void write_decorations(writer *out, bool strict_math) {
              out->shader->hidden_offset + i * (uint32_t)sizeof(uint32_t));
     for (yk_instruction at = yk_spirv_first(module); strict_math && at.length;
          at = yk_spirv_next(module, at))
-        if (may_be_contracted(at.opcode) &&
+        if (yk_spirv_may_be_contracted(at.opcode) &&
             !yk_spirv_decoration(module, yk_word(at, 2), YK_SPIRV_WHOLE, SpvDecorationNoContraction,
                                  NULL))
             EMIT(out, SpvOpDecorate, yk_word(at, 2), SpvDecorationNoContraction);

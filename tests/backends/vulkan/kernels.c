@@ -17,7 +17,7 @@ static void the_device_is_described(void **state) {
     (void)state;
     const yoke_device_properties *properties = yoke_device_get_properties(device);
     assert_int_equal(properties->backend, YOKE_BACKEND_VULKAN);
-    assert_false(properties->portable_kernels);
+    assert_true(properties->portable_kernels);
     assert_non_null(properties->uuid);
     assert_true(properties->sub_group_size_count >= 1);
     assert_true(properties->max_work_group_size >= 128 && properties->local_mem_size >= 16384);
@@ -265,22 +265,14 @@ static void strict_math_does_not_contract(void **state) {
     free(result);
 }
 
-static void a_portable_kernel_needs_a_shader_attached(void **state) {
+static void an_attached_shader_replaces_a_portable_kernel(void **state) {
     (void)state;
     const char *source = "kernel void count(global uint *visits, uint width, uint height) {}\n";
     const yoke_program_options deferred = {.flags = YOKE_PROGRAM_DEFERRED};
-    const yoke_argument arguments[] = {yoke_updates(new_buffer(4)), yoke_uint(0), yoke_uint(0)};
     yoke_kernel *kernel = NULL;
-    assert_ok(make_kernel(source, deferred, "count", &kernel));
-    assert_fails(yoke_launch(queue, kernel, yoke_range1(1), arguments, 3, NULL),
-                 YOKE_ERROR_UNSUPPORTED, "GLSL");
     assert_ok(make_kernel(source, deferred, "count", &kernel));
     assert_ok(yoke_kernel_attach(kernel, glsl_kernel("count.comp", NULL)));
     check_visits(kernel, yoke_range1(100));
-    yoke_device *chosen = NULL;
-    size_t count = 0;
-    assert_ok(yoke_select(runtime, NULL, &chosen, 1, &count));
-    assert_true(yoke_device_get_properties(chosen)->portable_kernels);
 }
 
 static void a_timed_launch_has_a_duration(void **state) {
@@ -314,7 +306,7 @@ int main(void) {
         cmocka_unit_test(spirv_of_other_compilers_runs),
         cmocka_unit_test(sub_groups_have_the_required_size),
         cmocka_unit_test(strict_math_does_not_contract),
-        cmocka_unit_test(a_portable_kernel_needs_a_shader_attached),
+        cmocka_unit_test(an_attached_shader_replaces_a_portable_kernel),
         cmocka_unit_test(a_timed_launch_has_a_duration),
     };
     return cmocka_run_group_tests(tests, open_queue, close_queue);
