@@ -40,8 +40,9 @@ static void choose_team(const yoke_target *target, yk_plan *plan) {
 yk_plan yk_plan_for(const yoke_target *target) {
     const uint64_t largest_group = integer(target, "max_work_group_size");
     const uint64_t local_memory = integer(target, "local_mem_size");
-    yk_plan plan = {.tiled = boolean(target, "is_gpu") && largest_group >= YK_TILED_GROUP &&
-                             local_memory >= LEAST_LOCAL_MEMORY};
+    const bool needs_short_loops = integer(target, "max_loop_turns") != 0;
+    yk_plan plan = {.tiled = (boolean(target, "is_gpu") || needs_short_loops) &&
+                             largest_group >= YK_TILED_GROUP && local_memory >= LEAST_LOCAL_MEMORY};
     plan.most_runs = plan.tiled ? MOST_TILED_RUNS : MOST_SERIAL_RUNS;
     if (!plan.tiled)
         return plan;

@@ -63,6 +63,8 @@ void yk_vulkan_describe_kernels(const yk_vulkan_device *device, yoke_target *tar
             end = stpcpy(stpcpy(end, end == features ? "" : ","), names[i]);
     const yk_spirv_modes modes = yk_vulkan_float_modes(device);
     const uint32_t widths = device->features.core.features.shaderFloat64 ? 32 | 64 : 32;
+    if (!can[YK_GLSL_LONG_LOOPS])
+        yk_target_set_integer(target, "max_loop_turns", UINT16_MAX);
     yk_target_set_string(target, "device_features", features);
     yk_target_set_boolean(target, "portable_kernels",
                           device->features.v12.bufferDeviceAddress &&

@@ -27,32 +27,20 @@ static void print(const vulkan_report *report) {
     told->printed_word_count = 0;
 }
 
-/* The caller holds mark_lock. A fault is kept until a mark asks for it. */
-static void read_up_to(yk_vulkan_stream *stream, uint64_t value, bool for_mark) {
+yoke_status yk_vulkan_reports_read(yk_vulkan_stream *stream, uint64_t value) {
+    pthread_mutex_lock(&stream->mark_lock);
     for (vulkan_report *report = stream->reports; report; report = report->next) {
-        yk_glsl_report *told = (yk_glsl_report *)report->memory.address;
         if (!report->value || report->value > value)
             continue;
         print(report);
-        if (told->loop_was_cut && !for_mark)
-            continue;
-        if (told->loop_was_cut && stream->last_failed != value) {
-            stream->first_failed = report->value;
-            stream->last_failed = value;
-        }
-        told->loop_was_cut = 0;
+        stream->loop_was_cut |= ((const yk_glsl_report *)report->memory.address)->loop_was_cut != 0;
         report->value = 0;
     }
-}
-
-yoke_status yk_vulkan_reports_read(yk_vulkan_stream *stream, uint64_t value) {
-    pthread_mutex_lock(&stream->mark_lock);
-    read_up_to(stream, value, true);
-    const bool failed = value && value >= stream->first_failed && value <= stream->last_failed;
+    const bool failed = stream->loop_was_cut;
     pthread_mutex_unlock(&stream->mark_lock);
     if (!failed)
         return YOKE_SUCCESS;
-    return yoke_fail(YOKE_ERROR_LIMIT,
+    return yoke_fail(YOKE_ERROR_DEVICE_LOST,
                      "llvmpipe ends a kernel's loops after 65,535 turns in all, and "
                      "one had more; give each work-item less to do, or use the host");
 }
@@ -110,11 +98,11 @@ static uint64_t value_in_the_way(yk_vulkan_stream *stream) {
 
 yoke_status yk_vulkan_report_open(yk_vulkan_stream *stream, bool prints, VkDeviceAddress *address) {
     const uint64_t awaited = prints ? value_in_the_way(stream) : 0;
-    if (awaited)
+    if (awaited) {
         YK_TRY(yk_vulkan_wait_for(stream, awaited));
+        YK_TRY(yk_vulkan_reports_read(stream, awaited));
+    }
     pthread_mutex_lock(&stream->mark_lock);
-    if (awaited)
-        read_up_to(stream, awaited, false);
     const yoke_status status = take(stream, prints, address);
     pthread_mutex_unlock(&stream->mark_lock);
     return status;

@@ -166,8 +166,8 @@ typedef struct yk_vulkan_stream {
         scratch; /* For a fill's pattern, spilled arguments, and to stand for a NULL buffer. */
     pthread_mutex_t mark_lock; /* Guards the released marks: those without a query, and with. */
     STAILQ_HEAD(, yk_vulkan_mark) marks[2];
-    struct yk_vulkan_report *reports;   /* mark_lock guards these three too. */
-    uint64_t first_failed, last_failed; /* Marks with these values, or between them, fail. */
+    struct yk_vulkan_report *reports; /* mark_lock guards these two too. */
+    bool loop_was_cut;
 } yk_vulkan_stream;
 
 yoke_status yk_vulkan_stream_open(yk_context *opened, yk_stream_role role, void *native,

@@ -109,13 +109,13 @@ int count_bits(uint64_t x) {
 
 #ifdef LOOP_CHECK
 // Once llvmpipe has turned a shader's loops 65,535 times in all, it ends each after one turn. This
-// one has two, though no compiler can know that.
+// one has four, though no compiler can know that.
 void check_loops(uint64_t report) {
     uint turns = 0u;
     do
         turns++;
-    while (turns < 2u + (uint(report) & 3u));
-    if (turns == 1u)
+    while (turns < 4u + (uint(report) & 3u));
+    if (turns < 4u)
         any_word(report).x = 1u;
 }
 #endif

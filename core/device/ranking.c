@@ -49,7 +49,10 @@ static unsigned device_class(const yoke_device *device) {
     const yoke_device_properties *properties = yoke_device_get_properties(device);
     const bool own_memory = properties->type != YOKE_DEVICE_CPU &&
                             !yk_target_boolean(device->description, "host_unified_memory");
-    return (properties->portable_kernels ? RUNS_KERNELS : 0) | types[properties->type] |
+    /* Vulkan promises less of its arithmetic, so it runs kernels only for those who ask for it. */
+    const bool runs_kernels =
+        properties->portable_kernels && properties->backend != YOKE_BACKEND_VULKAN;
+    return (runs_kernels ? RUNS_KERNELS : 0) | types[properties->type] |
            (own_memory ? OWN_MEMORY : 0) |
            (YK_NATIVE_BACKENDS & YK_BACKEND_BIT(properties->backend) ? NATIVE : 0);
 }

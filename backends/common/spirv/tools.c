@@ -5,6 +5,7 @@
 #include "backends/common/spirv/plugin.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/program/locate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,9 @@ static const yk_symbol symbols[] = {
     {"yoke_spirv_compile", &tools.yoke_spirv_compile, false},
 };
 
+/* Where a program in a build tree finds it, as seen from yoke-cc. */
+static char in_build_tree[PATH_MAX + sizeof "/../backends/vulkan/" YK_SPIRV_PLUGIN];
+
 static const char *const files[] = {
     YK_SPIRV_PLUGIN,
     /* Beside the library, and as seen from the command; then the same in a build tree. */
@@ -30,6 +34,7 @@ static const char *const files[] = {
     "$ORIGIN/../" YK_LIBDIR "/" YK_SPIRV_PLUGIN,
     "$ORIGIN/backends/vulkan/" YK_SPIRV_PLUGIN,
     "$ORIGIN/../backends/vulkan/" YK_SPIRV_PLUGIN,
+    in_build_tree,
     NULL,
 };
 
@@ -43,8 +48,21 @@ static yk_library library = {
     .lock = PTHREAD_MUTEX_INITIALIZER,
 };
 
+static void locate(void) {
+    yk_locate_helper(in_build_tree);
+    char *slash = strrchr(in_build_tree, '/');
+    strcpy(slash ? slash : in_build_tree,
+           slash ? "/../backends/vulkan/" YK_SPIRV_PLUGIN : YK_SPIRV_PLUGIN);
+}
+
+static yoke_status load(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, locate);
+    return yk_library_load(&library);
+}
+
 yoke_status yk_spirv_validate(const uint32_t *words, size_t count, bool vulkan) {
-    YK_TRY(yk_library_load(&library));
+    YK_TRY(load());
     char *log = NULL;
     if (tools.yoke_spirv_validate(words, count, vulkan, &log))
         return YOKE_SUCCESS;
@@ -69,7 +87,7 @@ static void *compile(void *data) {
 }
 
 static yoke_status compile_on_stack(const yk_source *source, size_t stack_bytes, yk_image *image) {
-    YK_TRY(yk_library_load(&library));
+    YK_TRY(load());
     compilation job = {source, image, false};
     pthread_attr_t attributes;
     pthread_t thread;
