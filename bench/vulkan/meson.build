@@ -1,4 +1,5 @@
-benchmark('vulkan-triad',
-          executable('vulkan-triad', 'triad.c', embed.process('triad.comp', 'triad.cu'),
-                     c_args: strict, dependencies: bench_dep),
-          depends: spirv_plugin, timeout: 300)
+benchmark('vulkan-against-cuda',
+          executable('vulkan-against-cuda', 'against_cuda.c',
+                     embed.process('kernels.cl', 'kernels.cu', 'triad.comp'), c_args: strict,
+                     dependencies: bench_dep),
+          depends: [spirv_plugin, yoke_cc], timeout: 300)
