@@ -29,6 +29,8 @@ typedef struct yk_progress {
     pthread_t thread;
 } yk_progress;
 
+enum { YK_REMEMBERED_HOLDS = 256 };
+
 /* Slots come in multiples of 64 bytes. */
 enum { YK_SLOT_SIZES = 16 };
 
@@ -95,6 +97,9 @@ struct yk_scheduler {
     uint64_t limits_changed; /* The `layout` at which a device's limit last changed. */
     LIST_HEAD(, yoke_buffer) buffers;
     yk_tree allocations; /* By address. */
+
+    /* operation/ */
+    struct yk_operation *remembered_holds[YK_REMEMBERED_HOLDS];
 
     /* route/ and api/ */
     LIST_HEAD(, yoke_queue) queues;

@@ -7,6 +7,14 @@ enum {
         YOKE_COMMAND_TIMED | YOKE_COMMAND_UNORDERED | YOKE_COMMAND_WHOLE | YOKE_COMMAND_TUNE
 };
 
+yoke_status yk_check_own_device(const yoke_queue *queue, const yoke_device *device) {
+    const yk_worker *worker = device ? device->worker : NULL;
+    if (device && (!worker || worker->scheduler != queue->list.scheduler ||
+                   !(worker->bit & queue->list.workers)))
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "%s is not one of the queue's devices", device->id);
+    return YOKE_SUCCESS;
+}
+
 yoke_status yk_command_options_read(const yoke_queue *queue, const yoke_command_options *given,
                                     yoke_command_options *options) {
     if (!given) {
@@ -25,12 +33,7 @@ yoke_status yk_command_options_read(const yoke_queue *queue, const yoke_command_
         if (options->wait[i] && options->wait[i]->scheduler != queue->list.scheduler)
             return yoke_fail(YOKE_ERROR_ARGUMENT, "wait[%zu] belongs to another runtime", i);
     }
-    const yk_worker *pinned = options->device ? options->device->worker : NULL;
-    if (options->device && (!pinned || pinned->scheduler != queue->list.scheduler ||
-                            !(pinned->bit & queue->list.workers)))
-        return yoke_fail(YOKE_ERROR_ARGUMENT, "%s is not one of the queue's devices",
-                         options->device->id);
-    return YOKE_SUCCESS;
+    return yk_check_own_device(queue, options->device);
 }
 
 yoke_status yk_refuse_while_recording(const yoke_queue *queue, const char *what) {

@@ -30,6 +30,9 @@ static inline yoke_status yk_enter_to_submit(const yoke_queue *queue) {
     return YOKE_SUCCESS;
 }
 
+/* Refuses a device that is neither NULL nor one of the queue's. Without the lock. */
+yoke_status yk_check_own_device(const yoke_queue *queue, const yoke_device *device);
+
 /* Reads and checks the options, and clears the event that they ask for. Without the lock. */
 yoke_status yk_command_options_read(const yoke_queue *queue, const yoke_command_options *given,
                                     yoke_command_options *options);

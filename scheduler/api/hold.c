@@ -1,6 +1,7 @@
 #include "scheduler/route/hold.h"
 
 #include "scheduler/api/enter.h"
+#include "scheduler/operation/remember.h"
 #include "scheduler/operation/validate.h"
 #include "scheduler/route/wrapped.h"
 
@@ -9,8 +10,13 @@ static yoke_status begin(yoke_queue *queue, const yoke_argument *access, const y
     YK_TRY(yk_refuse_while_recording(queue, "a hold"));
     const yk_request request = {access, 1, device ? device->worker->bit : 0,
                                 .kind = YK_OPERATION_HOLD};
-    yk_operation *operation = NULL;
-    YK_TRY(yk_validate(&queue->list, &request, &operation));
+    yk_operation *operation = yk_hold_recall(queue->list.scheduler, &request);
+    if (operation) {
+        yk_operation_retain(operation);
+    } else {
+        YK_TRY(yk_validate(&queue->list, &request, &operation));
+        yk_hold_remember(operation);
+    }
     const yoke_status status = yk_hold_begin(queue, operation, blocking, options, hold);
     yk_operation_release(operation);
     return status;
@@ -22,9 +28,8 @@ static yoke_status acquire(yoke_queue *queue, yoke_argument access, yoke_device 
         return yk_null_argument("hold");
     *hold = NULL;
     yoke_command_options options;
-    YK_TRY(yk_command_options_read(
-        queue, &(yoke_command_options){.size = sizeof options, .device = device}, &options));
     YK_TRY(yk_command_options_read(queue, given, &options));
+    YK_TRY(yk_check_own_device(queue, device));
     YK_TRY(yk_enter_to_submit(queue));
     const yoke_status status = begin(queue, &access, device, &options, blocking, hold);
     yk_leave(queue->list.scheduler);

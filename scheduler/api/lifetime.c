@@ -7,6 +7,7 @@
 #include "scheduler/binding/ranks.h"
 #include "scheduler/execute/trace.h"
 #include "scheduler/memory/coherence.h"
+#include "scheduler/operation/remember.h"
 #include "scheduler/route/hold.h"
 #include "scheduler/route/place.h"
 #include "scheduler/route/recording.h"
@@ -90,6 +91,7 @@ void yk_scheduler_destroy(yk_scheduler *scheduler) {
     if (!scheduler)
         return;
     yk_timelines_destroy(scheduler);
+    yk_holds_forget(scheduler);
     yk_buffers_destroy(scheduler);
     yk_allocations_destroy(scheduler);
     yk_queues_destroy(scheduler);

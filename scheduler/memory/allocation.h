@@ -5,6 +5,7 @@
 #include "scheduler/memory/buffer.h"
 
 typedef struct yk_allocation {
+    yk_tree_node node; /* Beside the address, so that a search touches one cache line for each. */
     yk_memory memory;
     size_t size;
     yk_worker *owner;     /* NULL for a buffer held on the host. */
@@ -12,7 +13,6 @@ typedef struct yk_allocation {
     uint64_t serial;      /* No other allocation has had it. */
     unsigned holds;
     yk_refs users;
-    yk_tree_node node;
 } yk_allocation;
 
 static inline uintptr_t yk_allocation_start(const yk_allocation *allocation) {

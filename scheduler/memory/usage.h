@@ -10,11 +10,11 @@
 #include "scheduler/execute/refs.h"
 
 typedef struct yk_segment {
+    yk_tree_node node;
     size_t begin, end;
     yk_ref writer;
     yk_refs readers;
-    struct yk_segment *folded; /* The first of those that it stands for, or NULL. */
-    yk_tree_node node;
+    struct yk_segment *folded;  /* The first of those that it stands for, or NULL. */
     struct yk_segment *sibling; /* The next, while it is folded into another. */
 } yk_segment;
 

@@ -46,12 +46,12 @@ yoke_status yk_footprint_of_part(const yk_operation *operation, size_t first, si
         YK_TRY(add_declared(operation, first, count, list));
     for (uint64_t rest = operation->fact_workers; rest; rest &= rest - 1) {
         const yk_facts *facts = facts_on(operation, rest);
-        yk_known known = {0};
+        yk_known *known = NULL;
         yoke_status status = facts ? yk_known_evaluate(operation, facts, first, count, &known)
                                    : add_declared(operation, first, count, list);
         if (facts && !status)
-            status = add_known(operation, &known, list);
-        yk_known_clear(&known);
+            status = add_known(operation, known, list);
+        yk_known_release(known);
         YK_TRY(status);
     }
     return yk_accesses_merge(list);
@@ -141,13 +141,13 @@ static yoke_status judge_slices(yk_operation *launch, const yk_facts *facts) {
     const size_t count = launch->launch.count[yk_slowest_axis(launch)];
     yoke_status status = YOKE_SUCCESS;
     for (size_t sample = 0; sample < 3 && !status; sample++) {
-        yk_known known;
+        yk_known *known = NULL;
         status = yk_known_evaluate(
             launch, facts, first + (count - 1) / 2 * sample + (sample == 2 ? (count - 1) % 2 : 0),
             1, &known);
         if (!status)
-            status = yk_known_judge(launch, &known);
-        yk_known_clear(&known);
+            status = yk_known_judge(launch, known);
+        yk_known_release(known);
     }
     return status;
 }
@@ -155,18 +155,18 @@ static yoke_status judge_slices(yk_operation *launch, const yk_facts *facts) {
 /* Also adds the accesses, so that the usual launch is evaluated only once. */
 static yoke_status judge(yk_operation *launch, const yk_facts *facts, yk_access_list *list) {
     const unsigned axis = yk_slowest_axis(launch);
-    yk_known known;
+    yk_known *known = NULL;
     yoke_status status = yk_known_evaluate(launch, facts, launch->launch.first[axis],
                                            launch->launch.count[axis], &known);
     if (!status)
-        status = yk_known_check_bounds(launch, &known);
+        status = yk_known_check_bounds(launch, known);
     if (!status)
-        status = yk_known_judge(launch, &known);
+        status = yk_known_judge(launch, known);
     if (!status && has_slices(launch) && could_split(launch))
         status = judge_slices(launch, facts);
     if (!status)
-        status = add_known(launch, &known, list);
-    yk_known_clear(&known);
+        status = add_known(launch, known, list);
+    yk_known_release(known);
     return status;
 }
 

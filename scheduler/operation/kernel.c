@@ -1,6 +1,6 @@
 #include "scheduler/operation/kernel.h"
 
-#include "scheduler/operation/operation.h"
+#include "scheduler/operation/evaluation.h"
 
 #include <string.h>
 
@@ -19,6 +19,7 @@ static void destroy(void *data) {
         }
     }
     free(state->buckets);
+    yk_evaluations_destroy(state);
     free(state);
 }
 

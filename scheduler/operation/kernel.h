@@ -27,6 +27,7 @@ typedef struct yk_kernel_state {
     uint64_t forgotten;   /* How many there have been that it no longer has. */
     yk_operation **buckets;
     size_t bucket_count, remembered;
+    struct yk_known **evaluations; /* Of its facts (evaluation.h). */
     const yk_facts *hashed; /* The values that these depend on count for the hash; or NULL. */
 
     /* Operations share one reference to the kernel, so that a launch needs no atomic. */

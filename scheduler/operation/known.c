@@ -15,45 +15,6 @@ enum { RUNS_WALKED = 1024 };
 /* The order in which a launch is taken to touch its bytes (yk_accesses_merge). */
 enum { TURN_READS, TURN_OVERWRITES, TURN_REST };
 
-yoke_status yk_known_evaluate(const yk_operation *operation, const yk_facts *facts, size_t first,
-                              size_t count, yk_known *known) {
-    const yk_launch *launch = &operation->launch;
-    *known =
-        (yk_known){facts, first, count, calloc(launch->value_count + 1, sizeof(yk_footprint)), 0};
-    if (!known->footprints)
-        return yk_out_of_memory();
-    known->argument_count = launch->value_count;
-    yk_actual actuals[YOKE_MAX_ARGUMENTS];
-    for (size_t i = 0; i < launch->value_count; i++) {
-        const yk_value *value = &launch->values[i];
-        actuals[i] =
-            value->kind == YK_VALUE_BYTES ? (yk_actual){value->bytes, value->size} : (yk_actual){0};
-    }
-    /* A size of 0 would ask for no footprint, so an empty buffer passes for one byte. */
-    for (uint32_t i = 0; i < operation->use_count; i++)
-        actuals[operation->uses[i].value].size = YK_MAX(operation->uses[i].size, 1);
-    yk_situation situation = {facts, actuals, launch->value_count,
-                              .dimensions = launch->dimensions};
-    const yk_signature *signature =
-        operation->kernel->entries[__builtin_ctzll(operation->workers)]->variant->signature;
-    const bool required = signature->required_group[0] && !yk_several(operation->workers);
-    for (size_t axis = 0; axis < 3; axis++) {
-        const bool cut = axis == yk_slowest_axis(operation);
-        situation.global[axis] = launch->global[axis];
-        situation.offset[axis] = launch->offset[axis];
-        situation.group[axis] = required ? signature->required_group[axis] : operation->group[axis];
-        situation.first[axis] = cut ? first : launch->first[axis];
-        situation.count[axis] = cut ? count : launch->count[axis];
-    }
-    return yk_footprints(&situation, known->footprints);
-}
-
-void yk_known_clear(yk_known *known) {
-    yk_footprints_clear(known->footprints, known->argument_count);
-    free(known->footprints);
-    *known = (yk_known){0};
-}
-
 enum { NAME_SIZE = 160 };
 
 static const char *name_argument(const yk_operation *launch, const yk_use *use, char *text) {

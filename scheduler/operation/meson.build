@@ -3,6 +3,7 @@ sources += files(
   'arguments.c',
   'copy.c',
   'declared.c',
+  'evaluation.c',
   'footprint.c',
   'guard.c',
   'kernel.c',

@@ -154,15 +154,19 @@ yk_operation *yk_operation_recall(yk_kernel_state *kernel, const yoke_range *ran
     return guess;
 }
 
+static void let_go(yk_operation *operation) {
+    operation->remembered = false;
+    if (!operation->references)
+        yk_operation_free(operation);
+}
+
 static void forget(yk_kernel_state *kernel, yk_operation **link) {
     yk_operation *operation = *link;
     *link = operation->next_remembered;
     kernel->remembered--;
     kernel->forgotten++;
     kernel->latest = kernel->latest == operation ? NULL : kernel->latest;
-    operation->remembered = false;
-    if (!operation->references)
-        yk_operation_free(operation);
+    let_go(operation);
 }
 
 static void grow(yk_kernel_state *kernel) {
@@ -210,4 +214,33 @@ void yk_operation_remember(yk_operation *operation) {
     *bucket = operation;
     kernel->remembered++;
     note_latest(kernel, operation);
+}
+
+static yk_operation **place_of_hold(yk_scheduler *scheduler, const yoke_argument *access) {
+    const uint64_t hash = mix(mix(access->kind, access->value.as_ulong), access->offset);
+    return &scheduler->remembered_holds[hash % YK_REMEMBERED_HOLDS];
+}
+
+yk_operation *yk_hold_recall(yk_scheduler *scheduler, const yk_request *request) {
+    yk_operation *known = *place_of_hold(scheduler, request->arguments);
+    return known && known->request.workers == request->workers &&
+                   compare(&known->request, &known->request.range, request->arguments, 1) == SAME &&
+                   yk_operation_is_current(known, scheduler)
+               ? known
+               : NULL;
+}
+
+void yk_hold_remember(yk_operation *operation) {
+    yk_operation **place = place_of_hold(operation->scheduler, operation->request.arguments);
+    if (*place)
+        let_go(*place);
+    operation->remembered = true;
+    *place = operation;
+}
+
+void yk_holds_forget(yk_scheduler *scheduler) {
+    for (size_t i = 0; i < YK_REMEMBERED_HOLDS; i++) {
+        if (scheduler->remembered_holds[i])
+            let_go(scheduler->remembered_holds[i]);
+    }
 }

@@ -15,4 +15,11 @@ yk_operation *yk_operation_recall(yk_kernel_state *kernel, const yoke_range *ran
 /* For a launch that has just been validated. Without memory, it is simply not remembered. */
 void yk_operation_remember(yk_operation *operation);
 
+/* The same two for holds, which the scheduler remembers: a halo exchange repeats its own. */
+yk_operation *yk_hold_recall(yk_scheduler *scheduler, const yk_request *request);
+void yk_hold_remember(yk_operation *operation);
+
+/* Without the lock. */
+void yk_holds_forget(yk_scheduler *scheduler);
+
 #endif

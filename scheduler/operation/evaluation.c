@@ -1,0 +1,118 @@
+#include "scheduler/operation/evaluation.h"
+
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* Deciding on a split asks for a few parts for each device. They are kept in pairs, by their hash.
+ */
+enum { KEPT = 512 };
+
+void yk_known_release(yk_known *known) {
+    if (!known || --known->references)
+        return;
+    yk_footprints_clear(known->footprints, known->argument_count);
+    free(known);
+}
+
+void yk_evaluations_destroy(yk_kernel_state *kernel) {
+    for (size_t i = 0; kernel->evaluations && i < KEPT; i++)
+        yk_known_release(kernel->evaluations[i]);
+    free(kernel->evaluations);
+}
+
+/* Sets every byte, since they are hashed. */
+static void describe(const yk_operation *operation, const yk_facts *facts, size_t first,
+                     size_t count, yk_situation *situation) {
+    const yk_launch *launch = &operation->launch;
+    const yk_signature *signature =
+        operation->kernel->entries[__builtin_ctzll(operation->workers)]->variant->signature;
+    const bool required = signature->required_group[0] && !yk_several(operation->workers);
+    memset(situation, 0, sizeof *situation);
+    situation->facts = facts;
+    situation->actual_count = launch->value_count;
+    situation->dimensions = launch->dimensions;
+    for (size_t axis = 0; axis < 3; axis++) {
+        const bool cut = axis == launch->dimensions - 1;
+        situation->global[axis] = launch->global[axis];
+        situation->offset[axis] = launch->offset[axis];
+        situation->group[axis] =
+            required ? signature->required_group[axis] : operation->group[axis];
+        situation->first[axis] = cut ? first : launch->first[axis];
+        situation->count[axis] = cut ? count : launch->count[axis];
+    }
+}
+
+static void list_actuals(const yk_operation *operation, yk_actual *actuals) {
+    for (size_t i = 0; i < operation->launch.value_count; i++) {
+        const yk_value *value = &operation->launch.values[i];
+        actuals[i] =
+            value->kind == YK_VALUE_BYTES ? (yk_actual){value->bytes, value->size} : (yk_actual){0};
+    }
+    /* A size of 0 would ask for no footprint, so an empty buffer passes for one byte. */
+    for (uint32_t i = 0; i < operation->use_count; i++)
+        actuals[operation->uses[i].value].size = YK_MAX(operation->uses[i].size, 1);
+}
+
+static XXH128_hash_t key_of(const yk_situation *situation, const yk_actual *actuals) {
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_128bits_reset(&state);
+    XXH3_128bits_update(&state, situation, sizeof *situation);
+    for (size_t i = 0; i < situation->actual_count; i++)
+        XXH3_128bits_update(&state, &actuals[i].size, sizeof actuals[i].size);
+    for (size_t i = 0; i < situation->facts->dependency_count; i++) {
+        const yk_dependency *needed = &situation->facts->dependencies[i];
+        const yk_actual *actual = &actuals[needed->parameter];
+        uint64_t bits = 0;
+        if (actual->bytes && needed->offset + needed->size <= actual->size)
+            memcpy(&bits, (const char *)actual->bytes + needed->offset, needed->size);
+        bits &= needed->mask;
+        XXH3_128bits_update(&state, &bits, sizeof bits);
+    }
+    return XXH3_128bits_digest(&state);
+}
+
+static yoke_status evaluate(const yk_situation *situation, XXH128_hash_t key, yk_known **made) {
+    const unsigned axis = situation->dimensions - 1;
+    yk_known *known = calloc(1, sizeof *known + situation->actual_count * sizeof(yk_footprint));
+    if (!known)
+        return yk_out_of_memory();
+    *known = (yk_known){{key.low64, key.high64}, 1,
+                        situation->facts,        situation->first[axis],
+                        situation->count[axis],  situation->actual_count};
+    const yoke_status status = yk_footprints(situation, known->footprints);
+    if (status)
+        yk_known_release(known);
+    else
+        *made = known;
+    return status;
+}
+
+yoke_status yk_known_evaluate(const yk_operation *launch, const yk_facts *facts, size_t first,
+                              size_t count, yk_known **known) {
+    yk_kernel_state *kernel = launch->kernel;
+    *known = NULL;
+    if (!kernel->evaluations && !(kernel->evaluations = calloc(KEPT, sizeof *kernel->evaluations)))
+        return yk_out_of_memory();
+    yk_situation situation;
+    yk_actual actuals[YOKE_MAX_ARGUMENTS];
+    describe(launch, facts, first, count, &situation);
+    list_actuals(launch, actuals);
+    const XXH128_hash_t key = key_of(&situation, actuals);
+    situation.actuals = actuals;
+    yk_known **pair = &kernel->evaluations[key.low64 % (KEPT / 2) * 2];
+    for (size_t i = 0; i < 2 && !*known; i++) {
+        if (pair[i] && pair[i]->key[0] == key.low64 && pair[i]->key[1] == key.high64)
+            *known = pair[i];
+    }
+    if (!*known) {
+        YK_TRY(evaluate(&situation, key, known));
+        yk_known_release(pair[1]);
+        pair[1] = pair[0];
+        pair[0] = *known;
+    }
+    (*known)->references++;
+    return YOKE_SUCCESS;
+}
