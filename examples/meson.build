@@ -1,5 +1,6 @@
 executable('first_program', 'first_program/first_program.c', c_args: strict, dependencies: yoke_dep)
 subdir('fortran')
+subdir('clblast')
 
 stb = dependency('stb', required: false)
 if not stb.found()

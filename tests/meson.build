@@ -16,7 +16,7 @@ foreach folder : [
   'compiler/builtins',
   'compiler/facts',
   'scheduler/command', 'scheduler/policy', 'scheduler/binding',
-  'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'cli', 'examples', 'install',
+  'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'bindings/opencl', 'cli', 'examples', 'install',
   'fuzz',
 ]
   subdir(folder)

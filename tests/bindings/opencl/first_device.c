@@ -1,0 +1,46 @@
+/* A program that takes the first device of the first platform. It prints both names, and the
+ * answers to the queries whose numbers it is given. Then it doubles some numbers in groups of 2. */
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { COUNT = 1 << 16 };
+
+static int double_numbers(cl_device_id device) {
+    static cl_int numbers[COUNT] = {[COUNT - 1] = 21};
+    const char *source = "kernel void twice(global int *a) { a[get_global_id(0)] *= 2; }";
+    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
+    cl_kernel kernel = clCreateKernel(program, "twice", NULL);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, NULL);
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), (const void *)&buffer);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){COUNT}, &(size_t){2}, 0, NULL, NULL);
+    clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof numbers, numbers, 0, NULL, NULL);
+    return clReleaseMemObject(buffer) || clReleaseKernel(kernel) || clReleaseProgram(program) ||
+           clReleaseCommandQueue(queue) || clReleaseContext(context) || numbers[COUNT - 1] != 42;
+}
+
+int main(int count, char **words) {
+    cl_platform_id platform = NULL;
+    cl_device_id device = NULL;
+    cl_uint platforms = 0;
+    cl_uint devices = 0;
+    char names[2][256];
+    if (clGetPlatformIDs(1, &platform, &platforms) ||
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, &devices) ||
+        clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof names[0], names[0], NULL) ||
+        clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof names[1], names[1], NULL))
+        return EXIT_FAILURE;
+    printf("%s of %u; %s of %u", names[0], platforms, names[1], devices);
+    for (int i = 1; i < count; i++) {
+        cl_uint answer = 0;
+        const cl_int error = clGetDeviceInfo(device, (cl_device_info)strtoul(words[i], NULL, 0),
+                                             sizeof answer, &answer, NULL);
+        printf("; %d", error ? error : (int)answer);
+    }
+    printf("\n");
+    return double_numbers(device);
+}
