@@ -12,10 +12,10 @@ enum {
     YK_HOST_SUB_GROUP_SIZE = 8, /* Of a kernel that requires none. */
     YK_HOST_MAX_GROUP_SIZE = 1024,
     YK_HOST_MAX_PRIVATE_BYTES = 16 << 20,
-    YK_HOST_MAX_VERSIONS = 4,
+    YK_HOST_MAX_VERSIONS = 3,
     YK_HOST_ARGUMENT_ALIGNMENT = 8, /* Of each argument, whatever its type. */
     YK_HOST_MEMORY_ALIGNMENT = 128, /* Of local memory and of the frames. */
-    YK_HOST_SPARE_BYTES = 128,      /* Before the first frame, for idle lanes to read and write. */
+    YK_HOST_SPARE_BYTES = 8192,     /* Before the first frame: room for any access of a gang. */
     YK_HOST_SEAM_BITS = 31          /* No gang's global ids differ in this bit or a higher one. */
 };
 
@@ -48,7 +48,7 @@ typedef struct yk_host_code {
     uint64_t local_bytes; /* A multiple of YK_HOST_MEMORY_ALIGNMENT. */
     uint64_t declared_local_bytes;
     uint64_t private_bytes; /* Of one work-item's arrays. */
-    uint64_t has_barriers;  /* Each gang of a group needs a frame. Otherwise all share one. */
+    uint64_t has_barriers;  /* Each gang needs a frame, and no box may exceed the largest group. */
     uint64_t prints;
     uint64_t version_count;
     /* From wide to narrow. A gang is a piece of one row, except in the last version, which runs

@@ -53,7 +53,9 @@ static uint64_t items_before_seam(uint64_t id) {
 /* Gives each version, from the widest on, as much of the rows as it can take. */
 static void run_rows(runner *run, uint64_t begin, uint64_t end) {
     while (begin < end) {
-        const uint64_t left = YK_MIN(end - begin, items_before_seam(begin));
+        uint64_t left = YK_MIN(end - begin, items_before_seam(begin));
+        if (run->code->has_barriers)
+            left = YK_MIN(left, (uint64_t)YK_HOST_MAX_GROUP_SIZE);
         const yk_host_version *version = run->code->versions;
         while (version->width > left)
             version++;
@@ -66,9 +68,8 @@ static void run_rows(runner *run, uint64_t begin, uint64_t end) {
 
 /* The ends of rows are run soon after the rest, while their neighbours are in the cache. */
 static void run_chunk(runner *run, const yoke_chunk *chunk) {
-    enum { BATCH_ITEMS = 1024 };
     const uint64_t row = chunk->end[0] - chunk->begin[0];
-    const uint64_t batch = row < BATCH_ITEMS ? BATCH_ITEMS / row : 1;
+    const uint64_t batch = row < YK_HOST_MAX_GROUP_SIZE ? YK_HOST_MAX_GROUP_SIZE / row : 1;
     run->box.span[2] = 1;
     for (uint64_t z = chunk->begin[2]; z < chunk->end[2]; z++) {
         run->box.origin[2] = z;
@@ -157,8 +158,10 @@ static bool grow(yk_workspace *workspace, size_t size) {
     return true;
 }
 
-static uint64_t memory_bytes(const yk_host_code *code, const yk_host_box *box) {
-    const uint64_t items = code->has_barriers ? group_items(box) : 1;
+static uint64_t memory_bytes(const yk_host_function *function, const yk_host_box *box) {
+    const yk_host_code *code = function->code;
+    const uint64_t most = function->signature->nd_range ? group_items(box) : YK_HOST_MAX_GROUP_SIZE;
+    const uint64_t items = code->has_barriers ? most : 1;
     uint64_t frames = 0;
     for (size_t i = 0; i < code->version_count; i++) {
         const yk_host_version *version = &code->versions[i];
@@ -173,7 +176,7 @@ static bool run_kernel(const yk_host_call *call, size_t begin, size_t end,
     /* Kernels that read a little outside an array, and drop the value, must not crash. */
     enum { MARGIN_BYTES = 65536 };
     runner run = {call, call->function->code, call->box, NULL};
-    run.box.memory_bytes = memory_bytes(run.code, &run.box);
+    run.box.memory_bytes = memory_bytes(call->function, &run.box);
     const size_t size = run.box.memory_bytes + (size_t)2 * MARGIN_BYTES;
     if (size > workspace->size && !grow(workspace, size))
         return false;

@@ -8,3 +8,11 @@ if openmp.found()
                               link_with: baseline, dependencies: [bench_dep, openmp]),
             timeout: 300)
 endif
+
+opencl_runtimes = dependency('OpenCL', required: false)
+if opencl_runtimes.found()
+  benchmark('cpu-runtimes',
+            executable('runtimes', 'runtimes.c', embed.process('runtimes.cl'), c_args: strict,
+                       dependencies: [bench_dep, opencl_runtimes]),
+            depends: yoke_cc, timeout: 600)
+endif

@@ -239,11 +239,27 @@ static void gather(const wide_access *access) {
     set_interleaved(access, access->count > 1 ? join(wide, loaded, wide->width, wide->width) : all);
 }
 
-static void access_each_lane(const wide_access *access) {
+/* The small and slow form, for when lanes that are nearly always neighbours are not. The values
+ * pass through spare memory. */
+static void access_in_loop(const wide_access *access) {
+    const cc_widener *wide = access->wide;
+    LLVMBuilderRef builder = wide->builder;
+    cc_value spare = LLVMGetParam(wide->function, CC_GANG_SPARE);
+    cc_type type = cc_accessed_type(access->narrow);
     if (access->stores)
-        scatter(access);
+        cc_store(builder, interleaved(access), spare, 1);
+    const cc_lane_loop loop = cc_open_lane_loop(wide);
+    cc_value pointer = cc_one_lane(wide, cc_accessed_pointer(access->narrow), loop.lane);
+    cc_value own = LLVMBuildGEP2(builder, LLVMArrayType(access->element, access->count), spare,
+                                 (cc_value[]){loop.lane}, 1, "");
+    if (access->stores)
+        transfer(access, NULL, cc_load(builder, type, own, 1), pointer);
     else
-        gather(access);
+        cc_store(builder, transfer(access, type, NULL, pointer), own, 1);
+    cc_close_lane_loop(wide, loop);
+    cc_type all = LLVMVectorType(access->element, wide->width * access->count);
+    if (!access->stores)
+        set_interleaved(access, cc_load(builder, all, spare, 1));
 }
 
 /* Lanes that store at one address leave the value of the last, as if they ran in turn. */
@@ -285,7 +301,7 @@ static void access_dense(const wide_access *access) {
     access_neighbours(access, first, mask);
     if (apart) {
         finish_at(wide, after, apart);
-        access_each_lane(access);
+        access_in_loop(access);
     }
     finish_at(wide, after, after);
 }
@@ -308,8 +324,10 @@ void cc_widen_access(cc_widener *wide, cc_value narrow) {
                                                           LLVMVectorType(access.element, wide->width));
     if (cc_is_dense(&wide->shapes, narrow))
         access_dense(&access);
+    else if (access.stores)
+        scatter(&access);
     else
-        access_each_lane(&access);
+        gather(&access);
     for (unsigned i = 0; !access.stores && i < access.count; i++)
         access.parts[i] = cc_read_variable(wide->builder, access.parts[i]);
 }

@@ -4,6 +4,7 @@
 #include "compiler/builtins/builtins.h"
 #include "compiler/host/entry.h"
 #include "compiler/host/link.h"
+#include "compiler/host/masks.h"
 #include "compiler/host/prepare.h"
 #include "compiler/host/regions.h"
 #include "compiler/host/versions.h"
@@ -87,5 +88,9 @@ cc_code cc_emit_host(cc_kernel *kernel) {
                   "globaldce,function(sroa,early-cse<memssa>,instcombine,simplifycfg,"
                   "loop-mssa(licm),adce,sink,simplifycfg)",
                   cpu.machine);
+    CC_EACH_FUNCTION (function, kernel->module) {
+        if (!cpu.has_mask_registers)
+            cc_keep_masks_wide(function);
+    }
     return cc_link(cc_cpu_compile(&cpu, kernel->module, LLVMObjectFile), YK_HOST_CODE_SYMBOL);
 }

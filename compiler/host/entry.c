@@ -13,6 +13,7 @@ typedef struct entry_builder {
     LLVMBuilderRef builder;
     cc_value *arguments; /* Of the gang's function. */
     cc_value span[3];
+    bool runs_group;
     cc_value next_region; /* A variable. */
 } entry_builder;
 
@@ -102,6 +103,13 @@ static void close_loop(const entry_builder *entry, counter loop, unsigned step, 
     LLVMPositionBuilderAtEnd(entry->builder, after);
 }
 
+/* This lets LLVM see that an int that holds a local id does not wrap. */
+static void assume_in_group(LLVMBuilderRef builder, cc_value place) {
+    cc_value inside =
+        LLVMBuildICmp(builder, LLVMIntULT, place, cc_integer(64, YK_HOST_MAX_GROUP_SIZE), "");
+    cc_call_intrinsic(builder, "llvm.assume", &inside, 1);
+}
+
 static void run_region(const entry_builder *entry, unsigned region) {
     const cc_gang *gang = entry->gang;
     LLVMBuilderRef builder = entry->builder;
@@ -113,6 +121,8 @@ static void run_region(const entry_builder *entry, unsigned region) {
     for (int d = 2; d >= 0; d--) {
         loops[d] = open_loop(entry);
         arguments[CC_GANG_X + d] = cc_read_variable(builder, loops[d].variable);
+        if (entry->runs_group)
+            assume_in_group(builder, arguments[CC_GANG_X + d]);
     }
     arguments[CC_GANG_NUMBER] = cc_read_variable(builder, number);
     cc_value apart = cc_integer(64, gang->region_count > 1 ? frame_bytes(gang) : 0);
@@ -220,6 +230,7 @@ static cc_value declare_entry(const cc_kernel *kernel, const cc_gang *gang) {
 
 static cc_value add_entry(const cc_kernel *kernel, const cc_gang *gang) {
     entry_builder entry = {.gang = gang,
+.runs_group = kernel->signature.nd_range,
                            .function = declare_entry(kernel, gang),
                            .arguments = CC_NEW(cc_value, LLVMCountParams(gang->function))};
     entry.builder = cc_at_end(cc_new_block(entry.function));

@@ -152,3 +152,28 @@ cc_block cc_go_on_if(const cc_widener *wide, cc_value condition, bool likely) {
     LLVMPositionBuilderAtEnd(wide->builder, then);
     return otherwise;
 }
+
+cc_lane_loop cc_open_lane_loop(const cc_widener *wide) {
+    LLVMBuilderRef builder = wide->builder;
+    cc_value all = LLVMBuildZExt(builder, cc_mask_bits(wide, wide->mask), cc_integer_type(64), "");
+    cc_block before = LLVMGetInsertBlock(builder);
+    cc_block body = cc_new_block(wide->function);
+    LLVMBuildBr(builder, body);
+    LLVMPositionBuilderAtEnd(builder, body);
+    cc_value left = LLVMBuildPhi(builder, cc_integer_type(64), "");
+    LLVMAddIncoming(left, &all, &before, 1);
+    cc_value lane = cc_call_intrinsic(builder, "llvm.cttz", (cc_value[]){left, cc_integer(1, 1)}, 2);
+    return (cc_lane_loop){LLVMBuildTrunc(builder, lane, cc_integer_type(32), ""), left};
+}
+
+void cc_close_lane_loop(const cc_widener *wide, cc_lane_loop loop) {
+    LLVMBuilderRef builder = wide->builder;
+    cc_value below = LLVMBuildSub(builder, loop.left, cc_integer(64, 1), "");
+    cc_value left = LLVMBuildAnd(builder, loop.left, below, "");
+    cc_block last = LLVMGetInsertBlock(builder);
+    cc_block after = cc_new_block(wide->function);
+    LLVMAddIncoming(loop.left, &left, &last, 1);
+    LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, left, ""),
+                    LLVMGetInstructionParent(loop.left), after);
+    LLVMPositionBuilderAtEnd(builder, after);
+}

@@ -47,6 +47,15 @@ cc_value cc_every_lane(const cc_widener *wide, cc_value mask);
 /* Branches on the condition, and goes on where it holds. Returns the block for where it does not. */
 cc_block cc_go_on_if(const cc_widener *wide, cc_value condition, bool likely);
 
+typedef struct cc_lane_loop {
+    cc_value lane; /* An i32. */
+    cc_value left; /* The bits of this lane and of those to come. */
+} cc_lane_loop;
+
+/* What is built between these two runs for each busy lane, in rising order. */
+cc_lane_loop cc_open_lane_loop(const cc_widener *wide);
+void cc_close_lane_loop(const cc_widener *wide, cc_lane_loop loop);
+
 /* Each adds the wide form of an instruction at the builder's place. */
 void cc_widen_instruction(cc_widener *wide, cc_value instruction);
 void cc_widen_access(cc_widener *wide, cc_value access);

@@ -119,25 +119,6 @@ static void run_in_lane(const cc_widener *wide, cc_value instruction, cc_value l
     }
 }
 
-static void loop_over_busy_lanes(const cc_widener *wide, cc_value instruction,
-                                 const cc_value *results) {
-    LLVMBuilderRef builder = wide->builder;
-    cc_type word = cc_integer_type(64);
-    cc_value left = cc_new_variable(wide->function, word);
-    cc_block loop = cc_new_block(wide->function);
-    cc_block after = cc_new_block(wide->function);
-    LLVMBuildStore(builder, LLVMBuildZExt(builder, cc_mask_bits(wide, wide->mask), word, ""), left);
-    LLVMBuildBr(builder, loop);
-    LLVMPositionBuilderAtEnd(builder, loop);
-    cc_value bits = cc_read_variable(builder, left);
-    cc_value lane = cc_call_intrinsic(builder, "llvm.cttz", (cc_value[]){bits, cc_integer(1, 1)}, 2);
-    run_in_lane(wide, instruction, LLVMBuildTrunc(builder, lane, cc_integer_type(32), ""), results);
-    bits = LLVMBuildAnd(builder, bits, LLVMBuildSub(builder, bits, cc_integer(64, 1), ""), "");
-    LLVMBuildStore(builder, bits, left);
-    LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, bits, ""), loop, after);
-    LLVMPositionBuilderAtEnd(builder, after);
-}
-
 static void run_lane_by_lane(const cc_widener *wide, cc_value instruction, cc_value *parts) {
     const unsigned count = cc_part_count(LLVMTypeOf(instruction));
     for (unsigned i = 0; i < count; i++) {
@@ -145,12 +126,21 @@ static void run_lane_by_lane(const cc_widener *wide, cc_value instruction, cc_va
         parts[i] = cc_new_variable(wide->function, type);
         LLVMBuildStore(wide->builder, LLVMConstNull(type), parts[i]);
     }
-    if (cc_all_busy(wide) && wide->width <= MOST_UNROLLED_LANES) {
+    cc_block after = cc_new_block(wide->function);
+    /* Only an atomic on local memory is quick enough for the loop to matter. */
+    if (cc_is_atomic(instruction) && cc_space_of(cc_accessed_pointer(instruction)) == CC_LOCAL &&
+        wide->width <= MOST_UNROLLED_LANES) {
+        cc_block partly = cc_go_on_if(wide, cc_every_lane(wide, wide->mask), false);
         for (unsigned lane = 0; lane < wide->width; lane++)
             run_in_lane(wide, instruction, cc_integer(32, lane), parts);
-    } else {
-        loop_over_busy_lanes(wide, instruction, parts);
+        LLVMBuildBr(wide->builder, after);
+        LLVMPositionBuilderAtEnd(wide->builder, partly);
     }
+    const cc_lane_loop loop = cc_open_lane_loop(wide);
+    run_in_lane(wide, instruction, loop.lane, parts);
+    cc_close_lane_loop(wide, loop);
+    LLVMBuildBr(wide->builder, after);
+    LLVMPositionBuilderAtEnd(wide->builder, after);
     for (unsigned i = 0; i < count; i++)
         parts[i] = cc_read_variable(wide->builder, parts[i]);
 }

@@ -126,4 +126,5 @@ void cc_prepare_for_host(cc_kernel *kernel, const cc_cpu *cpu) {
                   "adce," LOWER_SWITCH ",fix-irreducible)",
                   cpu->machine);
     remove_hints(kernel->function);
+    cc_add_turns(kernel->function);
 }

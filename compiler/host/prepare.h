@@ -9,6 +9,9 @@
  * and writes no struct that it takes by value. */
 void cc_prepare_for_host(cc_kernel *kernel, const cc_cpu *cpu);
 
+/* Adds barriers (CC_TURN) where they improve the order of accesses. */
+void cc_add_turns(cc_value function);
+
 /* Of one instruction: no division traps, no flag lets vector and scalar code differ, and nothing
  * needs a compiler's run-time library. */
 void cc_settle_arithmetic(cc_value instruction, const cc_cpu *cpu);

@@ -189,13 +189,21 @@ static void connect_regions(const cutter *cut) {
     }
 }
 
-void cc_cut_at_barriers(cc_gang *gang) {
-    const cc_values all = cc_instructions(gang->function);
+static cc_values barriers_of(cc_value function) {
+    const cc_values all = cc_instructions(function);
     cc_values barriers = {0};
-    for (size_t i = 0; i < all.count; i++) {
-        if (cc_primitive_of(all.items[i]) == CC_BARRIER)
-            CC_PUSH(barriers, all.items[i]);
+    for (int turns = 0; turns < 2; turns++) {
+        for (size_t i = 0; i < all.count; i++) {
+            if (cc_primitive_of(all.items[i]) == CC_BARRIER &&
+                (LLVMGetOperand(all.items[i], 0) == cc_integer(32, CC_TURN)) == turns)
+                CC_PUSH(barriers, all.items[i]);
+        }
     }
+    return barriers;
+}
+
+void cc_cut_at_barriers(cc_gang *gang) {
+    const cc_values barriers = barriers_of(gang->function);
     gang->region_count = (unsigned)barriers.count + 1;
     gang->in_step = true;
     if (!barriers.count)

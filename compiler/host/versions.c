@@ -5,6 +5,7 @@
 
 enum {
     USUAL_WIDTH = 8,
+    LEAST_ARITHMETIC = 24,          /* With less, memory sets the pace. */
     LOOP_ROUNDS = 16,               /* What a loop is assumed to run. */
     MOST_WIDENED = 30000,           /* Instructions; beyond these the build takes too long. */
     MOST_FOR_WIDER = 600,           /* The same, for a second vector version. */
@@ -134,7 +135,7 @@ static unsigned wider_width(const estimate *cost, const cc_cpu *cpu, size_t size
         return 0;
     const unsigned in_register = cpu->has_mask_registers ? 16 : cpu->masks_words ? 8 : 4;
     unsigned width = in_register;
-    if (cost->real_arithmetic > cost->together / 2 && cost->most_carried <= 4)
+    if (cost->real_arithmetic > LEAST_ARITHMETIC && cost->real_arithmetic > cost->together / 4 && cost->most_carried <= 4)
         width *= cost->most_carried == 1 || cost->most_carried == 2 ? 4 : 2;
     return width > USUAL_WIDTH ? width : 0;
 }
@@ -158,13 +159,13 @@ static size_t add_vector_gangs(const cc_kernel *kernel, const cc_cpu *cpu, size_
         return 0;
     }
     size_t count = 0;
-    const unsigned wider = wider_width(&cost, cpu, size);
+    unsigned wider = wider_width(&cost, cpu, size);
+    /* Two-dimensional groups are often 16 wide. */
+    if (wider > 16 && kernel->signature.nd_range &&
+        !(kernel->signature.required_group[0] && suits_group(kernel, wider)))
+        wider = 16;
     if (suits_group(kernel, wider))
         gangs[count++] = cc_gang_of(kernel, wider, false);
-    /* Two-dimensional groups are often 16 wide. */
-    if (wider > 2 * USUAL_WIDTH && kernel->signature.nd_range && suits_group(kernel, 16) &&
-        !(count && kernel->signature.required_group[0]))
-        gangs[count++] = cc_gang_of(kernel, 16, false);
     gangs[count++] = usual;
     return count;
 }
