@@ -8,9 +8,6 @@
 
 struct yk_context;
 
-/* An OpenCL C source with the files that it includes, read and analysed (core/language/unit.h). */
-typedef struct yk_unit yk_unit;
-
 /* A file that an OpenCL C source may include, as it was when the program was made. */
 typedef struct yk_included {
     char *path; /* Absolute. */
@@ -123,7 +120,6 @@ typedef struct yk_hardware {
 
 typedef struct yk_build {
     const yk_source *source;
-    const yk_unit *unit; /* For OpenCL C; else NULL. */
     const yoke_target *target;
     struct yk_context *context; /* Set if the compiler is `in_driver`. */
 } yk_build;

@@ -1,7 +1,6 @@
-sources += files('block.c', 'compiler.c', 'profile.c', 'runtime.c', 'warnings.c')
+sources += files('compiler.c', 'profile.c', 'runtime.c', 'warnings.c')
 subdir('base')
 subdir('device')
 subdir('facts')
 subdir('forms')
-subdir('language')
 subdir('program')

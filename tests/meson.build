@@ -10,7 +10,7 @@ test_dep = declare_dependency(dependencies: [internal_dep, cmocka])
 # The first two define the stand-in drivers and the conformance suite, which others use.
 foreach folder : [
   'backends/gpu', 'conformance',
-  'core/base', 'core/device', 'core/facts', 'core/language', 'core/program',
+  'core/base', 'core/device', 'core/facts', 'compiler/language', 'core/program',
   'backends/host', 'backends/opencl', 'backends/sim', 'backends/level_zero', 'backends/vulkan',
   'backends/contract',
   'compiler/builtins',

@@ -1,6 +1,8 @@
 /* Packing a launch into a call. */
 #include "backends/host/call.h"
 
+#include "core/local.h"
+
 #include <string.h>
 
 enum { PLAIN_VALUE_ALIGNMENT = 16 };

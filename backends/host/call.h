@@ -3,7 +3,10 @@
 #define YK_HOST_CALL_H
 
 #include "backends/host/entry.h"
-#include "core/block.h"
+#include "core/backend.h"
+
+/* The range and the values of a launch, without the room that aligning them takes. */
+enum { YK_HOST_BLOCK_BYTES = 16384 };
 
 /* Either `code` or `plain.function` is set. */
 typedef struct yk_host_function {
@@ -31,7 +34,7 @@ typedef struct yk_host_call {
     yk_host_box box; /* Its origin and span are the whole launch's. */
     union {
         yk_plain_arguments pointers;
-        unsigned char bytes[YK_BLOCK_SIZE + YOKE_MAX_ARGUMENTS * YK_HOST_ARGUMENT_ALIGNMENT];
+        unsigned char bytes[YK_HOST_BLOCK_BYTES + YOKE_MAX_ARGUMENTS * YK_HOST_ARGUMENT_ALIGNMENT];
     };
 } yk_host_call;
 

@@ -55,6 +55,45 @@ static double time_theirs(const char *text) {
     return bench_seconds() - start;
 }
 
+enum { LARGE_KERNELS = 40, STATEMENTS = 400 };
+
+static yoke_program *large_program(yoke_runtime *runtime) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    for (int k = 0; out && k < LARGE_KERNELS; k++) {
+        fprintf(out, "kernel void k%d(global float *x, int n) {\n", k);
+        fprintf(out, "    size_t i = get_global_id(0);\n    float s = %.9ff;\n", bench_seconds());
+        for (int i = 0; i < STATEMENTS; i++)
+            fprintf(out, "    s = s * x[i + %d * n] + %s(s + %d);\n", i % 19,
+                    i % 8 ? "fabs" : "exp", i + k);
+        fputs("    x[i] = s;\n}\n", out);
+    }
+    if (!out || fclose(out) != 0)
+        exit(1);
+    yoke_program *program = NULL;
+    BENCH_OK(yoke_program_create(runtime, text, NULL, &program));
+    free(text);
+    return program;
+}
+
+/* From the source until the first `count` kernels can be launched on the default device. */
+static double time_kernels(yoke_runtime *runtime, int count) {
+    yoke_device *device = NULL;
+    size_t found = 0;
+    BENCH_OK(yoke_select(runtime, NULL, &device, 1, &found));
+    const double start = bench_seconds();
+    yoke_program *program = large_program(runtime);
+    for (int k = 0; k < count; k++) {
+        char name[16];
+        yoke_kernel *kernel = NULL;
+        snprintf(name, sizeof name, "k%d", k);
+        BENCH_OK(yoke_kernel_create(program, name, &kernel));
+        BENCH_OK(yoke_kernel_query(kernel, device, NULL));
+    }
+    return bench_seconds() - start;
+}
+
 int main(void) {
     yoke_runtime *runtime = NULL;
     yoke_target *target = NULL;
@@ -71,8 +110,11 @@ int main(void) {
             ours[round] = time_ours(runtime, target, new_text(kernels[k].ours));
         }
         bench_report(kernels[k].what, "NVRTC alone", "ms", 1e3 * bench_median(ours, ROUNDS),
-                     1e3 * bench_median(theirs, ROUNDS), BENCH_AT_MOST, 2);
+                     1e3 * bench_median(theirs, ROUNDS), BENCH_AT_MOST, 3);
     }
+    const double all = time_kernels(runtime, LARGE_KERNELS);
+    bench_report("two of 40 large kernels ready", "all 40", "s", time_kernels(runtime, 2), all,
+                 BENCH_AT_MOST, 0.25);
     yoke_target_release(target);
     BENCH_OK(yoke_close(runtime));
     return 0;

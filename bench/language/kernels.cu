@@ -1,4 +1,6 @@
-// The kernels of tests/core/language/realistic, and saxpy, as they are written in CUDA C.
+// The kernels of tests/compiler/language/realistic and of this folder, as they are written in CUDA
+// C.
+#include <cuda_fp16.h>
 
 extern "C" __global__ void __launch_bounds__(256)
     product(const float *__restrict__ A, const float *__restrict__ B, float *__restrict__ C,
@@ -121,4 +123,38 @@ extern "C" __global__ void saxpy(float *y, const float *x, float a, int n) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
         y[i] = a * x[i] + y[i] / 2;
+}
+
+extern "C" __global__ void lattice(const __half *from, __half *to, float *density, float rate,
+                                   unsigned cells) {
+    constexpr unsigned SIDE = 256, CELLS = SIDE * SIDE * SIDE;
+    constexpr int cx[19] = {0, 1, -1, 0, 0, 0, 0, 1, -1, 1, -1, 0, 0, 1, -1, 1, -1, 0, 0};
+    constexpr int cy[19] = {0, 0, 0, 1, -1, 0, 0, 1, -1, 0, 0, 1, -1, -1, 1, 0, 0, 1, -1};
+    constexpr int cz[19] = {0, 0, 0, 0, 0, 1, -1, 0, 0, 1, -1, 1, -1, 0, 0, -1, 1, -1, 1};
+    const unsigned n = blockIdx.x * blockDim.x + threadIdx.x;
+    if (n >= cells)
+        return;
+    const unsigned x = n % SIDE, y = n / SIDE % SIDE, z = n / (SIDE * SIDE);
+    float f[19], rho = 0, ux = 0, uy = 0, uz = 0;
+#pragma unroll
+    for (int q = 0; q < 19; q++) {
+        const unsigned at =
+            (x - cx[q]) % SIDE + SIDE * ((y - cy[q]) % SIDE + SIDE * ((z - cz[q]) % SIDE));
+        f[q] = __half2float(from[q * CELLS + at]);
+        rho += f[q];
+        ux += cx[q] * f[q];
+        uy += cy[q] * f[q];
+        uz += cz[q] * f[q];
+    }
+    const float inverse = 1 / rho;
+    ux *= inverse, uy *= inverse, uz *= inverse;
+    const float rest = 1 - 1.5f * (ux * ux + uy * uy + uz * uz);
+#pragma unroll
+    for (int q = 0; q < 19; q++) {
+        const float weight = q == 0 ? 1.f / 3 : q < 7 ? 1.f / 18 : 1.f / 36;
+        const float along = 3 * (cx[q] * ux + cy[q] * uy + cz[q] * uz);
+        const float settled = weight * rho * (rest + along + 0.5f * along * along);
+        to[q * CELLS + n] = __float2half_rn(f[q] + rate * (settled - f[q]));
+    }
+    density[n] = rho;
 }

@@ -1,6 +1,6 @@
-/* OpenCL C through the prelude, against the same kernels in CUDA C through the bare driver, with
- * the same memory and group size. Both must give the same result.
- * Usage: language-speed KERNELS.fatbin SOURCE_DIRECTORY */
+/* OpenCL C as it is written, with no tuning, against the same kernels in CUDA C through the bare
+ * driver, with the same memory and group size. Both must give the same result. Usage:
+ * language-speed KERNELS.fatbin SOURCE_DIRECTORY */
 #include "bench/driver/bare.h"
 #include "bench/ratio.h"
 
@@ -9,7 +9,7 @@
 
 enum { ROUNDS = 9, LAUNCHES = 20, MAX_ARGUMENTS = 8 };
 
-#define REALISTIC(name) "tests/core/language/realistic/" name ".cl"
+#define REALISTIC(name) "tests/compiler/language/realistic/" name ".cl"
 
 typedef struct contest {
     const char *what, *file, *kernel, *bare_kernel;
@@ -27,7 +27,7 @@ static CUmodule module;
 static CUstream stream;
 static const char *source_directory;
 
-typedef enum content { REALS, NEARBY_INDICES, ROW_STARTS, BITS } content;
+typedef enum content { REALS, NEARBY_INDICES, ROW_STARTS, BITS, HALVES } content;
 
 /* Indices are below `limit`, and near to their place in it, as a mesh's are. */
 static void *device_array(size_t words, content kind, uint32_t limit) {
@@ -43,6 +43,8 @@ static void *device_array(size_t words, content kind, uint32_t limit) {
         values[i] = kind == NEARBY_INDICES ? (uint32_t)((i + 1 + bits % 512) % limit)
                     : kind == ROW_STARTS   ? (uint32_t)i * limit
                                            : bits;
+        if (kind == HALVES) /* Two, each from 1/32 to 1/16. */
+            values[i] = (bits & 0x03ff03ff) | 0x28002800;
         if (kind == REALS)
             memcpy(&values[i], &real, sizeof real);
     }
@@ -262,6 +264,22 @@ static void compare_streams(void) {
     }
 }
 
+static void compare_lattice(void) {
+    enum { CELLS = 1 << 24, WORDS = 19 * CELLS / 2 };
+    void *density = device_array(CELLS, REALS, 0);
+    compare(&(contest){
+        "lattice-Boltzmann in halves",
+        "bench/language/lattice.cl",
+        "lattice",
+        NULL,
+        in_groups(CELLS, 128),
+        {array(WORDS, HALVES, 0), array(WORDS, HALVES, 0), yoke_pointer(density), yoke_float(1.2F)},
+        CELLS,
+        density,
+        4 * CELLS,
+        false});
+}
+
 int main(int count, char **arguments) {
     if (count != 3) {
         fprintf(stderr, "usage: %s KERNELS.fatbin SOURCE_DIRECTORY\n", arguments[0]);
@@ -270,12 +288,14 @@ int main(int count, char **arguments) {
     module = bare_start(arguments[1]);
     source_directory = arguments[2];
     BARE(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    setenv("YOKE_TUNING", "off", 1);
     BENCH_OK(yoke_open(NULL, &runtime));
     BENCH_OK(yoke_queue_create(runtime, "cuda:0", NULL, &queue));
     compare_product();
     compare_forces();
     compare_sparse();
     compare_streams();
+    compare_lattice();
     BENCH_OK(yoke_close(runtime));
     return 0;
 }

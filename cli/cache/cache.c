@@ -110,11 +110,13 @@ static yoke_status gather_entries(const yk_store *store, const yk_survey *survey
         yk_record record;
         const yoke_status status =
             yk_store_read(store, file->section, &yk_entry_kind, file->key, &bytes, &record);
+        const bool outdated = status && bytes && yk_entry_is_outdated(bytes, file->size);
         if (!status)
             yk_write_bytes(bundle, bytes, record.size);
         free(bytes);
-        YK_TRY(yk_within(status, "%s", file->path));
-        gathered->files++;
+        if (!outdated)
+            YK_TRY(yk_within(status, "%s", file->path));
+        gathered->files += !outdated;
     }
     gathered->bytes = bundle->size;
     if (gathered->files == 0)
@@ -122,14 +124,38 @@ static yoke_status gather_entries(const yk_store *store, const yk_survey *survey
     return yk_bundle_end(bundle);
 }
 
-static cli_exit export_kernels(const yk_store *store, const yk_survey *survey, const char *path,
+/* A trial run builds only the kernels that it launches, and the real run may launch others. */
+static yoke_status complete_programs(const yk_store *store, yk_survey *survey) {
+    yoke_runtime *runtime = NULL;
+    YK_TRY(yoke_open(
+        &(yoke_options){.size = sizeof(yoke_options), .cache_directory = store->directory},
+        &runtime));
+    for (const yk_stored_file *file = survey->files; file < survey->files + survey->count; file++) {
+        char *bytes = NULL;
+        yk_record record;
+        if (!file->partial && file->section == YK_SECTION_KERNELS &&
+            !yk_store_read(store, file->section, &yk_entry_kind, file->key, &bytes, &record) &&
+            yk_entry_complete(runtime, &record))
+            cli_note("the bundle lacks a kernel that the trial never launched: %s",
+                     yoke_last_error());
+        free(bytes);
+    }
+    YK_TRY(yoke_close(runtime));
+    yk_survey_clear(survey);
+    *survey = (yk_survey){0};
+    return yk_store_survey(store, survey);
+}
+
+static cli_exit export_kernels(const yk_store *store, yk_survey *survey, const char *path,
                                bool json) {
     if (!path)
         return cli_usage_error("name the bundle to write");
     yk_writer bundle;
     tally gathered = {0};
     yk_record_begin(&bundle, &yk_bundle_kind, (yk_key){0});
-    yoke_status status = gather_entries(store, survey, &bundle, &gathered);
+    yoke_status status = complete_programs(store, survey);
+    if (!status)
+        status = gather_entries(store, survey, &bundle, &gathered);
     if (!status)
         status = yk_bundle_publish(path, bundle.bytes, bundle.size);
     free(bundle.bytes);

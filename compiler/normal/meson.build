@@ -1,2 +1,3 @@
-compiler_sources += files('constants.c', 'halves.c', 'integers.c', 'intrinsics.c', 'normal.c',
+compiler_sources += files('constants.c', 'halves.c', 'integers.c', 'intrinsics.c', 'lanes.c',
+                          'normal.c',
                           'order.c', 'scalars.c', 'spaces.c')

@@ -10,6 +10,10 @@ void cc_expand_constants(cc_value function);
 /* Gives generic pointers their real spaces where those are certain. Returns whether any changed. */
 bool cc_infer_spaces(cc_value function);
 
+/* Clang assigns to some lanes of a vector by loading and storing all of it, which would undo what
+ * other work-items write to the rest. This stores those lanes alone. It needs Clang's own IR. */
+void cc_store_lanes_alone(cc_value function);
+
 /* Takes vectors, structs and arrays apart. */
 void cc_scalarise(cc_value function);
 

@@ -123,7 +123,7 @@ struct yoke_kernel {
     yoke_kernel *next_joined;
 };
 
-/* programs.c */
+/* common.c */
 
 /* Whether the handles belong to the parent of this process, so that no driver may be called. */
 bool yk_programs_forked(const yk_programs *programs);

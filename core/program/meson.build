@@ -1,4 +1,4 @@
-foreach name : ['bundle', 'entry', 'export', 'helper', 'includes', 'kernel', 'key', 'load', 'locate',
+foreach name : ['bundle', 'common', 'entry', 'export', 'helper', 'includes', 'kernel', 'key', 'load', 'locate',
                 'obtain', 'outline', 'product', 'program', 'programs', 'protocol', 'record',
                 'saved', 'settings', 'shelf', 'snapshot', 'source', 'store', 'target', 'variant']
   sources += files(name + '.c')

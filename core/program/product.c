@@ -84,7 +84,7 @@ yoke_status yk_product_outcome(const yk_product *product) {
 
 yoke_status yk_order_prepare(yk_order *order, yk_build *build) {
     const yk_program_source *source = &order->program->source;
-    *build = (yk_build){&source->given, source->unit, order->target, NULL};
+    *build = (yk_build){&source->given, order->target, NULL};
     if (!order->compiler->in_driver)
         return YOKE_SUCCESS;
     if (!order->device)

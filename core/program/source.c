@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/base/file.h"
-#include "core/language/unit.h"
 #include "core/program/digest.h"
 #include "core/program/includes.h"
 #include "core/program/saved.h"
@@ -162,7 +161,6 @@ static yoke_status complete(const yk_source *form, bool closed, yk_program_sourc
         YK_TRY(yk_snapshot_take(given, closed, &source->snapshot));
         given->included = source->snapshot.files;
         given->included_count = source->snapshot.count;
-        YK_TRY(yk_unit_create(given, &source->unit));
     }
     make_key(source);
     return YOKE_SUCCESS;
@@ -242,8 +240,6 @@ yoke_status yk_source_restore(const yk_source *saved, yk_program_source *source)
 }
 
 void yk_source_clear(yk_program_source *source) {
-    if (source->unit)
-        yk_unit_destroy(source->unit);
     yk_snapshot_clear(&source->snapshot);
     yk_settings_clear(&source->settings);
     free(source->parts.bytes);

@@ -13,7 +13,6 @@ typedef struct yk_program_source {
     char *bytes;
     yk_settings settings;
     yk_snapshot snapshot; /* Of OpenCL C. */
-    yk_unit *unit;
     yk_writer parts;      /* Their records, end to end. */
     yoke_math parts_math; /* The strictest of theirs. */
     yk_key key;           /* Of the text and options, without what a native source includes. */

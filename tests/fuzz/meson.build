@@ -3,7 +3,7 @@ if '-fsanitize=fuzzer-no-link' not in get_option('c_args')
   subdir_done()
 endif
 fuzzers = []
-foreach name : ['address', 'entry', 'facts', 'language', 'launcher', 'selector', 'topology'] + (spirv_found ? ['spirv'] : [])
+foreach name : ['address', 'entry', 'facts', 'source', 'launcher', 'selector', 'topology'] + (spirv_found ? ['spirv'] : [])
   fuzzers += executable(name, name + '.c', c_args: strict, link_args: '-fsanitize=fuzzer',
                         dependencies: internal_dep)
 endforeach

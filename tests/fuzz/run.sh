@@ -8,7 +8,7 @@ seconds=${2:-}
 
 seed() {
     case $1 in
-    language) find "$top/tests" "$top/examples" "$top/cli" -name '*.cl' -size -8k -exec cp {} "$2" \; ;;
+    source) find "$top/tests" "$top/examples" "$top/cli" -name '*.cl' -size -8k -exec cp {} "$2" \; ;;
     spirv)
         find "$top/tests" -name '*.spvasm' | while read -r file; do
             spirv-as "$file" -o "$2/$(basename "$file").spv"
@@ -20,13 +20,13 @@ seed() {
     esac
 }
 
-for name in address audit entry language launcher selector topology spirv; do
+for name in address audit entry source launcher selector topology spirv; do
     [ -n "$seconds" ] || rm -rf "$name.corpus"
     mkdir -p "$name.corpus"
     seed "$name" "$name.corpus"
     if [ -n "$seconds" ]; then
         set -- -max_total_time="$seconds"
-    elif [ "$name" = language ]; then
+    elif [ "$name" = source ]; then
         set -- -seed=1 -runs=2000
     elif [ "$name" = topology ]; then
         set -- -seed=1 -runs=3000 -detect_leaks=0 # Each run forks.

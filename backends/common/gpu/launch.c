@@ -1,8 +1,8 @@
 #include "backends/common/gpu/launch.h"
 
-#include <string.h>
+#include "core/local.h"
 
-enum { MIN_LOCAL_ALIGNMENT = 16, MAX_LOCAL_ALIGNMENT = 128 };
+#include <string.h>
 
 /* A native kernel sees only the driver's own indices, so its range must be one plain grid. */
 static yoke_status native_grid(const yk_gpu_limits *limits, const yk_launch *launch,
@@ -45,11 +45,12 @@ static yoke_status check_native_values(const yk_signature *signature, const yk_l
     return YOKE_SUCCESS;
 }
 
-/* No type in an array of this size can need more alignment than the size has. A native kernel may
- * count on the least. */
-static size_t local_alignment(size_t size, bool native) {
-    const size_t natural = native ? 0 : size & (~size + 1);
-    return YK_MIN(YK_MAX(natural, (size_t)MIN_LOCAL_ALIGNMENT), (size_t)MAX_LOCAL_ALIGNMENT);
+/* A native kernel may count on its local arguments lying as close as they can. */
+static uint32_t place_local(size_t size, bool native, size_t *total) {
+    if (!native)
+        return (uint32_t)yk_place_local(size, total);
+    *total += -*total % YK_LEAST_LOCAL_ALIGNMENT + size;
+    return (uint32_t)(*total - size);
 }
 
 /* Returns the bytes of local memory that the arguments take. */
@@ -67,10 +68,8 @@ static size_t place_values(const yk_launch *launch, bool native, yk_gpu_packed *
             device_memory &= value->memory.kind == YK_MEMORY_BUFFER ||
                              value->memory.kind == YK_MEMORY_DEVICE || !value->memory.address;
         } else {
-            local_bytes += -local_bytes % local_alignment(value->size, native);
-            const uint32_t offset = (uint32_t)local_bytes;
+            const uint32_t offset = place_local(value->size, native, &local_bytes);
             memcpy(&packed->words[i], &offset, sizeof offset);
-            local_bytes += value->size;
         }
     }
     packed->pieces.range.device_memory = device_memory;

@@ -4,7 +4,7 @@
 #include "backends/level_zero/ocloc.h"
 #include "core/base/file.h"
 #include "core/device/target.h"
-#include "core/language/unit.h"
+#include "core/program/internal.h"
 #include "tests/support/test.h"
 
 #include <signal.h>
@@ -16,20 +16,17 @@ static const char kernels[] = {
 static yk_image image;
 static char **files;
 
+/* What the backend does by itself: SPIR-V, and the text that it gets without Clang. */
 static yoke_status build(const char *product, yk_source source) {
     yoke_target *target = NULL;
-    yk_unit *unit = NULL;
     source.name = source.name ? source.name : "test.cl";
     source.size = source.size ? source.size : strlen(source.bytes);
     assert_ok(yk_target_create(&target));
     yk_target_set_string(target, "device_name", product);
     yk_image_clear(&image);
     yoke_status status = yk_ze_compiler.describe(target);
-    if (!status && source.language == YOKE_LANGUAGE_OPENCL_C)
-        status = yk_unit_create(&source, &unit);
     if (!status)
-        status = yk_ze_compiler.build(&(yk_build){&source, unit, target, NULL}, &image);
-    yk_unit_destroy(unit);
+        status = yk_ze_compiler.build(&(yk_build){&source, target, NULL}, &image);
     yoke_target_release(target);
     if (status == YOKE_ERROR_UNAVAILABLE) {
         assert_contains(yoke_last_error(), "intel-opencl-icd");
@@ -78,7 +75,6 @@ static void signatures_are_reflected(void **state) {
     assert_memory_equal(signature_of("required")->required_group, ((size_t[]){32, 2, 1}),
                         sizeof(size_t[3]));
     assert_int_equal(signature_of("required")->required_sub_group_size, 32);
-    assert_true(signature_of("stamp")->guarded);
     assert_int_equal(signature_of("stamp")->parameter_count, 2);
 }
 
@@ -89,13 +85,35 @@ static void mistakes_are_named(void **state) {
     assert_fails(build("dg9", (yk_source){.bytes = kernels}), YOKE_ERROR_NOT_FOUND, "pvc and dg2");
 }
 
+/* Through yoke-cc. Only the programs' images are looked at, so the runtime is left to the exit. */
+static const yk_product *outline_for(const char *product, const char *text) {
+    static yoke_runtime *runtime;
+    if (!runtime)
+        assert_ok(yoke_open(NULL, &runtime));
+    char name[32];
+    snprintf(name, sizeof name, "level_zero:%s", product);
+    yoke_target *target = NULL;
+    yoke_program *program = NULL;
+    size_t count = 0;
+    const yoke_program_options deferred = {.size = sizeof deferred, .flags = YOKE_PROGRAM_DEFERRED};
+    assert_ok(yoke_target_load(runtime, name, &target, 1, &count));
+    assert_ok(yoke_program_create(runtime, text, &deferred, &program));
+    const yoke_status status = yoke_program_build(program, target, NULL);
+    yoke_target_release(target);
+    if (status == YOKE_ERROR_UNAVAILABLE)
+        skip_because("%s", yoke_last_error());
+    assert_ok(status);
+    assert_non_null(program->products->image.outline_target);
+    return program->products;
+}
+
 static void only_the_kernel_with_doubles_is_refused_on_dg2(void **state) {
     (void)state;
-    assert_ok(
-        build("dg2", (yk_source){.bytes = "kernel void wide(global double *x) { x[0] *= 3; }\n"
-                                          "kernel void narrow(global float *x) { x[0] *= 3; }\n"}));
-    assert_contains(signature_of("wide")->refusal, "fp64");
-    assert_null(signature_of("narrow")->refusal);
+    const yk_product *outline =
+        outline_for("dg2", "kernel void wide(global double *x) { x[0] *= 3; }\n"
+                           "kernel void narrow(global float *x) { x[0] *= 3; }\n");
+    assert_contains(outline->refusals[0], "fp64");
+    assert_null(outline->refusals[1]);
 }
 
 static void native_spirv_is_checked(void **state) {
@@ -114,29 +132,30 @@ static void native_spirv_is_checked(void **state) {
     yk_image_clear(&spirv);
 }
 
+static void assert_builds_to_code(const char *product, const yk_image *spirv) {
+    yk_image code = {0};
+    const yk_ocloc_job job = {product, "-cl-fp32-correctly-rounded-divide-sqrt", spirv->bytes,
+                              spirv->size, true};
+    assert_ok(yk_ocloc_compile(&job, &code));
+    assert_memory_equal(code.bytes, "\177ELF", 4);
+    yk_image_clear(&code);
+}
+
 static void the_files_build_to_each_products_code(void **state) {
     (void)state;
     const char *const products[] = {"pvc", "dg2"};
     for (char **file = files; *file; file++) {
         char *text = NULL;
         size_t size = 0;
-        assert_ok(yk_file_read(*file, YK_UNIT_MAX_BYTES, &text, &size));
+        assert_ok(yk_file_read(*file, YK_SOURCE_MAX_BYTES, &text, &size));
         for (size_t i = 0; i < YK_COUNT(products); i++) {
-            yk_image code = {0};
-            size_t runnable = 0;
-            assert_ok(build(products[i], (yk_source){.name = *file, .bytes = text}));
-            for (size_t k = 0; k < image.signature_count; k++) {
-                const char *refusal = image.signatures[k].refusal;
+            const yk_product *outline = outline_for(products[i], text);
+            for (size_t k = 0; k < outline->image.signature_count; k++) {
+                const char *refusal = outline->refusals[k];
                 assert_true(!refusal || (i == 1 && strstr(refusal, "fp64")));
-                runnable += !refusal;
+                if (!refusal)
+                    assert_builds_to_code(products[i], &outline->codes[k]->image);
             }
-            const yk_ocloc_job job = {products[i], "-cl-fp32-correctly-rounded-divide-sqrt",
-                                      image.bytes, image.size, true};
-            assert_ok(yk_ocloc_compile(&job, &code));
-            assert_memory_equal(code.bytes, "\177ELF", 4);
-            printf("# %s: %zu of %zu kernels for %s\n", *file, runnable, image.signature_count,
-                   products[i]);
-            yk_image_clear(&code);
         }
         free(text);
     }

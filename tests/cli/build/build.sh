@@ -35,9 +35,9 @@ builds_a_file_as_people_save_it() {
 
 a_second_build_needs_no_compiler_even_from_a_moved_folder() {
     cp -r 'my kernels' moved
-    YOKE_CXX=no-such-compiler fails 0 'already built' \
+    YOKE_CC=no-such-compiler fails 0 'already built' \
         "$yoke" build 'moved/état 1.cl' -DN=3 -I'moved/more headers' -t host
-    YOKE_CXX=no-such-compiler fails 1 no-such-compiler \
+    YOKE_CC=no-such-compiler fails 1 no-such-compiler \
         "$yoke" build 'moved/état 1.cl' -DN=4 -I'moved/more headers' -t host
 }
 

@@ -3,7 +3,7 @@
 #ifndef YK_RUN_H
 #define YK_RUN_H
 
-#include "tests/core/language/trial.h"
+#include "tests/compiler/language/trial.h"
 
 /* Adds to a text from malloc, or to NULL. */
 void append(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -216,9 +216,10 @@ static void a_kernels_identity_lasts_between_runs_and_follows_its_code(void **st
     assert_int_not_equal(identity_of(source, "scale"), first);
     assert_int_not_equal(identity_of("kernel void sum() {}", "sum"), first);
     char including[4096];
-    snprintf(including, sizeof including, "#include \"%s\"", write_file("sum.h", source));
+    snprintf(including, sizeof including, "#include \"%s\"\nkernel void sum() {}",
+             write_file("sum.h", "#define A 1"));
     const uint64_t included = identity_of(including, "sum");
-    write_file("sum.h", "kernel void sum() {}");
+    write_file("sum.h", "#define A 2");
     assert_int_not_equal(identity_of(including, "sum"), included);
 }
 
