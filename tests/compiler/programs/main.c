@@ -5,12 +5,13 @@
  *     programs --file FILE     tries a program that was printed, and perhaps cut down */
 #include "core/base/file.h"
 #include "generator.h"
-#include "tests/core/language/trial.h"
+#include "tests/compiler/language/trial.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool agrees(yoke_queue *queue, yoke_program *program, const trial *what, const uint64_t *expected) {
+static bool agrees(yoke_queue *queue, yoke_program *program, const trial *what,
+                   const uint64_t *expected) {
     uint64_t *results = trial_run(queue, program, what);
     size_t wrong = 0;
     size_t first = 0;
@@ -30,7 +31,8 @@ static void compare(const char *source) {
     uint64_t state = 1;
     for (size_t i = 0; i < IN_BYTES; i++)
         in[i] = (uint8_t)test_random(&state);
-    trial what = {"run", yoke_with_offset(yoke_range2(RANGE_X, RANGE_Y), OFFSET_X, 0, 0), in, sizeof in, .out_size = OUT_BYTES};
+    trial what = {"run", yoke_with_offset(yoke_range2(RANGE_X, RANGE_Y), OFFSET_X, 0, 0), in,
+                  sizeof in, .out_size = OUT_BYTES};
     if (strstr(source, "barrier(")) {
         what.range = yoke_with_group(what.range, GROUP_X, RANGE_Y, 1);
         what.local_size = GROUP_ITEMS * sizeof(uint16_t);
@@ -38,7 +40,8 @@ static void compare(const char *source) {
     referee *judge = referee_build(source, "-w");
     uint64_t *expected = referee_run(judge, &what);
     referee_release(judge);
-    const yoke_program_options options = {.build_options = strstr(source, "\nXOR_EITHER") ? "-w -cl-std=CL2.0 -DGENERIC" : "-w"};
+    const yoke_program_options options = {
+        .build_options = strstr(source, "\nXOR_EITHER") ? "-w -cl-std=CL2.0 -DGENERIC" : "-w"};
     yoke_program *program = trial_program(source, &options);
     size_t failures = 0;
     for (size_t i = 0; i < trial_queue_count; i++)
@@ -84,9 +87,12 @@ int main(int count, char **words) {
     for (size_t i = 0; jobs && tests && i < total; i++) {
         jobs[i] = (job){first + i, .file = file};
         snprintf(jobs[i].name, sizeof jobs[i].name, "seed_%" PRIu64, jobs[i].seed);
-        tests[i] = (struct CMUnitTest){file ? file : jobs[i].name, a_program_gives_what_pocl_gives, .initial_state = &jobs[i]};
+        tests[i] = (struct CMUnitTest){file ? file : jobs[i].name, a_program_gives_what_pocl_gives,
+                                       .initial_state = &jobs[i]};
     }
-    const int failures = !jobs || !tests || _cmocka_run_group_tests("programs", tests, total, trial_start, trial_finish);
+    const int failures =
+        !jobs || !tests ||
+        _cmocka_run_group_tests("programs", tests, total, trial_start, trial_finish);
     free(jobs);
     free(tests);
     return failures;

@@ -35,7 +35,8 @@ static void read_signature(const yk_build *request, const char *text, yk_signatu
     for (text = strchr(text, '('); *text != ')' && signature->parameters_known; text++) {
         if (*text != '*' && strncmp(text, "int ", 4) != 0)
             continue;
-        yk_parameter parameter = {YK_PARAMETER_VALUE, YOKE_TYPE_INT, 4, 4, false, NULL};
+        yk_parameter parameter = {
+            .kind = YK_PARAMETER_VALUE, .type = YOKE_TYPE_INT, .size = 4, .alignment = 4};
         if (*text == '*')
             parameter = (yk_parameter){.kind = YK_PARAMETER_MEMORY, .read_only = true};
         if (portable)
