@@ -1,5 +1,6 @@
 #include "compiler/base/spawn.h"
 #include "compiler/jobs.h"
+#include "compiler/rewrites/forms.h"
 #include "core/base/file.h"
 
 #include <getopt.h>
@@ -17,6 +18,8 @@ static const char usage[] =
     "  --abilities BITS   what the dialect may use; the default is everything\n"
     "  --kernel NAME      only this kernel\n"
     "  --math MODE        default, strict or fast\n"
+    "  --form WORDS       a form for distinct, aligned buffers, such as range=400x300,items=4x2,\n"
+    "                     spread,early,nx=400, where nx is an integer parameter\n"
     "  --ir               print LLVM IR in normal form instead\n"
     "  --check            with the checks of YOKE_CHECK\n"
     "  -D NAME[=VALUE]    define a macro\n"
@@ -27,6 +30,7 @@ typedef struct command {
     yk_request request;
     CC_LIST(const char *) defines, folders;
     const char *kernel;
+    const char *form;
     bool ir;
 } command;
 
@@ -59,6 +63,8 @@ static void read_option(command *given, int letter) {
         given->kernel = optarg;
     else if (letter == 'm')
         given->request.source.math = (yoke_math)choice_of(optarg, modes);
+    else if (letter == 'F')
+        given->form = optarg;
     else if (letter == 'i')
         given->ir = true;
     else if (letter == 'c')
@@ -98,6 +104,8 @@ static int print_kernels(command *given) {
         yk_request request = given->request;
         request.parts = &part;
         request.part_count = 1;
+        if (given->form)
+            request.form = cc_form_from_words(given->form, part.signature);
         cc_kernel kernel = cc_kernel_of(&request);
         if (given->ir) {
             fputs(LLVMPrintModuleToString(kernel.module), stdout);
@@ -113,17 +121,11 @@ static int print_kernels(command *given) {
 }
 
 int cc_command(int count, char **arguments) {
-    static const struct option options[] = {{"dialect", 1, NULL, 'd'},
-                                            {"processor", 1, NULL, 'p'},
-                                            {"features", 1, NULL, 'f'},
-                                            {"abilities", 1, NULL, 'a'},
-                                            {"kernel", 1, NULL, 'k'},
-                                            {"math", 1, NULL, 'm'},
-                                            {"ir", 0, NULL, 'i'},
-                                            {"version", 0, NULL, 'v'},
-                                            {"help", 0, NULL, 'h'},
-                                            {"check", 0, NULL, 'c'},
-                                            {0}};
+    static const struct option options[] = {
+        {"dialect", 1, NULL, 'd'},   {"processor", 1, NULL, 'p'}, {"features", 1, NULL, 'f'},
+        {"abilities", 1, NULL, 'a'}, {"kernel", 1, NULL, 'k'},    {"math", 1, NULL, 'm'},
+        {"ir", 0, NULL, 'i'},        {"form", 1, NULL, 'F'},      {"version", 0, NULL, 'v'},
+        {"help", 0, NULL, 'h'},      {"check", 0, NULL, 'c'},     {0}};
     cc_on_failure(print_failure);
     command given = {.request.machine = {.dialect = YK_DIALECT_CUDA,
                                          .fp64 = true,

@@ -5,6 +5,7 @@
 #include "compiler/glsl/glsl.h"
 #include "compiler/host/host.h"
 #include "compiler/rewrites/check.h"
+#include "compiler/rewrites/forms.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm/Config/llvm-config.h>
@@ -58,15 +59,35 @@ static cc_kernel load(LLVMModuleRef module, const yk_request *request, const yk_
     cc_link_needed(module, outline);
     cc_value function = LLVMGetNamedFunction(module, name);
     LLVMSetLinkage(function, LLVMExternalLinkage);
-    return (cc_kernel){module, function, *part->signature, &request->machine, request->source.math};
+    return (cc_kernel){
+        module, function, *part->signature, &request->machine, request->source.math, request->form};
 }
 
-cc_kernel cc_kernel_of(const yk_request *request) {
+static LLVMModuleRef new_module(const yk_request *request) {
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext(request->source.name, cc_context());
     LLVMSetTarget(module, CC_TRIPLE);
     LLVMSetDataLayout(module, CC_LAYOUT);
-    cc_kernel kernel = load(module, request, &request->parts[0]);
+    return module;
+}
+
+cc_program cc_joined_program(const yk_request *request) {
+    cc_program program = {.parsed = {.module = new_module(request),
+                                     .log = cc_format("%s", ""),
+                                     .self_contained = true}};
+    cc_kernel *parts = CC_NEW(cc_kernel, request->part_count);
+    for (size_t i = 0; i < request->part_count; i++) {
+        parts[i] = load(program.parsed.module, request, &request->parts[i]);
+        cc_prepare_part(&parts[i], &request->joint);
+    }
+    CC_PUSH(program.kernels,
+            cc_join(parts, request->part_count, &request->joint, request->source.name));
+    return program;
+}
+
+cc_kernel cc_kernel_of(const yk_request *request) {
+    cc_kernel kernel = load(new_module(request), request, &request->parts[0]);
     cc_add_checks(&kernel, &request->form);
+    cc_apply_form(&kernel);
     return kernel;
 }
 

@@ -1,4 +1,4 @@
-/* The two things that yoke-cc does (core/program/protocol.h). */
+/* The things that yoke-cc does (core/program/protocol.h). */
 #ifndef CC_JOBS_H
 #define CC_JOBS_H
 
@@ -7,6 +7,8 @@
 
 /* The kernels of a source, with all that is known of them. */
 cc_program cc_analyse(const yk_source *source, const yk_hardware *machine);
+/* A program of the one kernel that joins the request's parts. */
+cc_program cc_joined_program(const yk_request *request);
 yk_image cc_outline_of(const cc_program *program);
 
 /* The one kernel that a request for code asks for, in its form. */

@@ -25,6 +25,7 @@
 
 #include "compiler/ir/primitive.h"
 #include "core/compiler.h"
+#include "core/form.h"
 
 typedef struct cc_kernel {
     LLVMModuleRef module; /* While code is made, no other kernel is in it. */
@@ -34,6 +35,7 @@ typedef struct cc_kernel {
     yk_signature signature;
     const yk_hardware *machine;
     yoke_math math;
+    yk_form form; /* Dialects may heed `unguarded`, and CUDA's must heed `starts_early`. */
 } cc_kernel;
 
 /* Inlines every function of the module that a kernel calls, simplifies, and brings each kernel to

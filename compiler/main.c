@@ -1,6 +1,7 @@
 /* yoke-cc: with --serve, it answers one request of the library. */
 #include "compiler/base/spawn.h"
 #include "compiler/jobs.h"
+#include "compiler/rewrites/forms.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -31,11 +32,15 @@ static void serve(void) {
         answer(&(yk_answer){.image = cc_code_of(&kernel)});
         return;
     }
-    const cc_program program = cc_analyse(&request.source, &request.machine);
+    const cc_program program = request.job == YK_JOB_JOIN
+                                   ? cc_joined_program(&request)
+                                   : cc_analyse(&request.source, &request.machine);
     answer(&(yk_answer){.self_contained = program.parsed.self_contained,
                         .image = cc_outline_of(&program)});
-    if (program.kernels.count == 1 && program.kernels.items->function)
+    if (program.kernels.count == 1 && program.kernels.items->function) {
+        cc_apply_form(program.kernels.items);
         answer(&(yk_answer){.image = cc_code_of(program.kernels.items)});
+    }
 }
 
 /* Nothing is freed, so nothing that looks for leaks at exit is to run. */

@@ -10,7 +10,8 @@ enum {
     YK_MOST_CONSTANTS = 24,
     YK_FORM_ALIGNMENT = 16,
     YK_MOST_ITEMS = 16,
-    YK_SPREAD = 32
+    YK_SPREAD = 32,
+    YK_MOST_FORM_INDEX = INT32_MAX - 4096 /* With room for the items that pad a range. */
 };
 
 /* An integer among the bytes of a value parameter. */
@@ -21,13 +22,13 @@ typedef struct yk_constant {
     uint16_t size; /* 1, 2, 4 or 8; 0 ends a list. */
 } yk_constant;
 
-/* What holds of every launch of a form (core/forms/premises.h). */
+/* What holds of every launch of a form (core/forms/conditions.h). */
 typedef struct yk_premises {
     /* Pointers through which no byte is touched that another pointer touches, unless both only read
      * it. */
     uint64_t apart;
     uint64_t aligned;      /* Pointers that are multiples of YK_FORM_ALIGNMENT. */
-    uint32_t dimensions;   /* If it is not 0, every id and size is also below 2^31. */
+    uint32_t dimensions;   /* If it is not 0, no range ends beyond YK_MOST_FORM_INDEX. */
     uint32_t fixed_offset; /* A bit for each axis whose `offset` holds. */
     uint32_t offset[3];
     uint32_t global[3]; /* 0 where it varies. */

@@ -50,7 +50,8 @@ static void find_kernels(cc_program *program, const yk_source *source, const yk_
     CC_EACH_FUNCTION (function, module) {
         if (!cc_has_kernel_metadata(function))
             continue;
-        cc_kernel kernel = {module, function, cc_signature_of(function), machine, source->math};
+        cc_kernel kernel = {module,  function,     cc_signature_of(function),
+                            machine, source->math, {0}};
         if (!kernel.signature.refusal)
             kernel.signature.refusal = cc_judge_calls(function, &memo);
         if (!kernel.signature.required_sub_group_size)

@@ -126,11 +126,22 @@ static void print_block(cc_printer *printer, const cc_node *node) {
     cc_print(printer, "  }\n");
 }
 
+static void print_opening(cc_printer *printer) {
+    const cc_kernel *kernel = printer->kernel;
+    if (kernel->form.starts_early)
+        cc_print(printer, "    YK_START_EARLY;\n");
+    cc_print(printer, "    if (false");
+    for (unsigned axis = 0; axis < 3 && !kernel->signature.nd_range; axis++) {
+        if (!(kernel->form.unguarded >> axis & 1))
+            cc_print(printer, " | YK_OUTSIDE(%u)", axis);
+    }
+    cc_print(printer, ")\n        return;\n");
+}
+
 void cc_print_body(cc_printer *printer) {
     const cc_flow flow = cc_flow_of(printer->kernel->function);
     declare_shared_variables(printer, &flow);
-    if (!printer->kernel->signature.nd_range)
-        cc_print(printer, "    if (YK_OUTSIDE_RANGE)\n        return;\n");
+    print_opening(printer);
     for (size_t i = 0; i < flow.order.count; i++) {
         const cc_node *node = flow.order.items[i];
         if (i)

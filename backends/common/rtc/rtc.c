@@ -1,5 +1,6 @@
 #include "backends/common/rtc/rtc.h"
 
+#include "core/base/cancel.h"
 #include "core/base/error.h"
 
 #include <dlfcn.h>
@@ -31,6 +32,8 @@ bool yk_rtc_bind(yk_rtc *rtc, void *library, const char *prefix, const char *cod
         memcpy(calls[i].pointer, &address, sizeof address);
         rtc->path = owner.dli_fname;
     }
+    void *optional = dlsym(library, "nvrtcSetFlowCallback");
+    memcpy(&rtc->set_flow, &optional, sizeof optional);
     return true;
 }
 
@@ -52,9 +55,18 @@ static yoke_status fetch(const yk_rtc *rtc, void *program, bool code, char **byt
                   : YOKE_SUCCESS;
 }
 
+static int is_called_off(void *flag, void *unused) {
+    (void)unused;
+    return atomic_load((const atomic_bool *)flag);
+}
+
 static yoke_status compile_program(const yk_rtc *rtc, void *program, const char *const *options,
                                    size_t option_count, yk_image *image) {
+    if (rtc->set_flow && yk_cancel_flag())
+        rtc->set_flow(program, is_called_off, (void *)yk_cancel_flag());
     const int result = rtc->compile(program, (int)option_count, options);
+    if (result && yk_is_cancelled())
+        return yoke_fail(YOKE_ERROR_STATE, "the build was called off");
     size_t log_size = 0;
     YK_TRY(fetch(rtc, program, false, &image->log, &log_size));
     if (!*image->log) {

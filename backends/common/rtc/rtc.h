@@ -18,6 +18,8 @@ typedef struct yk_rtc {
     int (*code_size)(void *program, size_t *size);
     int (*code)(void *program, char *code);
     int (*destroy)(void **program);
+    /* NULL before NVRTC 12.8. Compiling stops once the callback gives 1. */
+    int (*set_flow)(void *program, int (*callback)(void *data, void *unused), void *data);
 } yk_rtc;
 
 /* Finds the calls in an open library. `prefix` starts their names, and `code` says which output is

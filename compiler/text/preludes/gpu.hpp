@@ -45,7 +45,6 @@ struct yk_range {
 // This fits in 32 bits, because a launch is cut into pieces that do.
 #define YK_IN_PIECE(d) (blockIdx.YK_AXIS_##d * blockDim.YK_AXIS_##d + threadIdx.YK_AXIS_##d)
 #define YK_OUTSIDE(d) (YK_IN_PIECE(d) >= (yk_u32)range.count[d])
-#define YK_OUTSIDE_RANGE (YK_OUTSIDE(0) | YK_OUTSIDE(1) | YK_OUTSIDE(2))
 #define yk_global_id(d) (range.first[d] + YK_IN_PIECE(d))
 #define yk_global_size(d) range.global[d]
 #define yk_global_offset(d) range.offset[d]
@@ -62,6 +61,14 @@ struct yk_range {
 #define yk_sub_group_width() YK_WIDTH
 #define yk_sub_group_size() yk_umin(32, YK_WIDTH, YK_ITEMS - yk_sub_group_id() * YK_WIDTH)
 #define yk_sub_group_count() ((YK_ITEMS + YK_WIDTH - 1) / YK_WIDTH)
+
+// Waits for the kernel before it, and lets the one after it be launched to wait in turn.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#define YK_START_EARLY                                                                             \
+    asm volatile("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;" ::: "memory")
+#else
+#define YK_START_EARLY
+#endif
 
 #define yk_barrier(flags) __syncthreads()
 #define yk_fence(flags) ((flags)&2 ? __threadfence() : __threadfence_block())

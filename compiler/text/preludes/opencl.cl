@@ -61,7 +61,6 @@ typedef struct {
 } yk_range;
 
 #define YK_OUTSIDE(d) (get_global_id(d) >= range.end[d])
-#define YK_OUTSIDE_RANGE (YK_OUTSIDE(0) | YK_OUTSIDE(1) | YK_OUTSIDE(2))
 #define yk_global_id(d) get_global_id(d)
 #define yk_global_size(d) range.size[d]
 #define yk_global_offset(d) range.offset[d]
