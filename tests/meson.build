@@ -15,6 +15,7 @@ foreach folder : [
   'backends/contract',
   'compiler/builtins',
   'compiler/facts',
+  'compiler/forms',
   'compiler/programs',
   'scheduler/command', 'scheduler/policy', 'scheduler/binding',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'bindings/opencl', 'cli', 'examples', 'install',

@@ -1,1 +1,1 @@
-sources += files('joint.c')
+sources += files('conditions.c', 'joint.c')

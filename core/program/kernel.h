@@ -15,6 +15,7 @@ typedef struct yk_variant {
      * for a C function, whose timings are therefore not stored. */
     uint64_t identity;
     yoke_language language;
+    const yk_form *form;
 } yk_variant;
 
 yoke_status yk_programs_create(yoke_runtime *runtime, yk_programs **programs);
@@ -36,7 +37,7 @@ typedef enum yk_readiness { YK_FORM_PENDING, YK_FORM_READY, YK_FORM_NEVER } yk_r
 
 /* For each kernel: the forms that are built in the background for one device, and the joined
  * kernels that start with it. */
-enum { YK_MOST_FORMS = 48, YK_MOST_JOINED = 32 };
+enum { YK_MOST_FORMS = 64, YK_MOST_JOINED = 32 };
 
 /* As yk_kernel_form, but the form is found or built in the background. It never waits, and may be
  * called under the scheduler's lock. Forms are built in the order in which they were first asked

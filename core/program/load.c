@@ -8,7 +8,7 @@
 /* The code that holds a kernel. */
 typedef struct found_code {
     yk_product *code;
-    size_t index; /* Among the code's signatures. */
+    size_t index;    /* Among the code's signatures. */
     yk_facts *facts; /* The outline's. */
 } found_code;
 
@@ -130,7 +130,8 @@ yoke_status yk_implementation_load(const yk_implementation *implementation, yoke
                     &identity));
     resolution->signature = found.code->image.signatures[found.index];
     resolution->signature.facts = found.facts;
-    resolution->variant = (yk_variant){entry.function, &resolution->signature, entry.limits,
-                                       identity, found.code->image.language};
+    resolution->variant =
+        (yk_variant){entry.function, &resolution->signature,     entry.limits,
+                     identity,       found.code->image.language, &resolution->form};
     return YOKE_SUCCESS;
 }

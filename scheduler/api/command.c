@@ -154,7 +154,7 @@ yoke_status yoke_group_size(yoke_kernel *kernel, yoke_device *device, yoke_range
         shape.count[axis] = YK_MAX(range.global[axis], 1);
     yk_group_choice choice;
     yk_lock(worker->scheduler);
-    yk_choose_group(entry, range.group, &shape, true, &choice);
+    yk_choose_for_range(entry, range.group, &shape, &choice);
     yk_unlock(worker->scheduler);
     memcpy(group, choice.group, sizeof choice.group);
     if (reason)

@@ -7,7 +7,7 @@ static void destroy(yk_nest *nest) {
         nest->release_driver_graph(nest->driver_graph);
     yk_dag_clear(&nest->graph);
     free(nest->use_places);
-    free(nest->groups);
+    free(nest->choices);
     free(nest);
 }
 

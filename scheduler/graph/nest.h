@@ -14,7 +14,7 @@ typedef struct yk_nest {
     uint32_t *use_places;
     /* What route/replay.c keeps of it. */
     size_t launches;
-    size_t (*groups)[3];
+    yk_group_choice *choices; /* For each step. */
     struct yk_driver_graph *driver_graph;
     void (*release_driver_graph)(struct yk_driver_graph *driver_graph);
 } yk_nest;

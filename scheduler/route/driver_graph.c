@@ -1,6 +1,7 @@
 #include "scheduler/route/driver_graph.h"
 
 #include "scheduler/operation/copy.h"
+#include "scheduler/route/choice.h"
 #include "scheduler/route/transfer.h"
 
 #include <string.h>
@@ -101,7 +102,6 @@ static void bind_values(const yk_operation *step, const uint32_t *places, const 
 
 static void describe_launch(const yk_nest *nest, size_t index, yk_launch *launch) {
     const yk_operation *step = nest->graph.steps[index].operation;
-    launch->function = step->kernel->entries[nest->worker->index]->variant->function;
     launch->dimensions = step->launch.dimensions;
     launch->value_count = step->launch.value_count;
     for (size_t axis = 0; axis < 3; axis++) {
@@ -109,8 +109,8 @@ static void describe_launch(const yk_nest *nest, size_t index, yk_launch *launch
         launch->first[axis] = step->launch.first[axis];
         launch->global[axis] = step->launch.global[axis];
         launch->offset[axis] = step->launch.offset[axis];
-        launch->group[axis] = nest->groups[index][axis];
     }
+    yk_choice_apply(&nest->choices[index], launch);
 }
 
 static void describe_step(const yk_nest *nest, size_t index, const yk_value *values,

@@ -110,9 +110,8 @@ void yk_fault_bind(yk_launch_node *launch) {
     yk_command *command = &launch->node.command;
     const yk_operation *operation = launch->node.operation;
     const yk_variant *variant = operation->guard->variants[command->worker->index];
-    const yk_kernel_entry *entry = operation->kernel->entries[command->worker->index];
     /* The form starts no trial of the tuner's, and may have lower limits than the plain kernel. */
-    yk_choose_group(entry, operation->group, &operation->shape, true, &launch->choice);
+    yk_choose_launch(operation, command->worker, true, &launch->choice);
     if (!operation->group[0] && !variant->signature->required_group[0]) {
         const yk_group_limits limits =
             yk_group_limits_of(variant, command->worker->device->description);

@@ -38,6 +38,13 @@ static yoke_status issue(yk_command *command, yk_stream *stream) {
     return command->worker->backend->launch(stream, command->data);
 }
 
+/* The operation's own launch keeps its count of items, which need not be that of the threads. */
+static yoke_status issue_form(yk_command *command, yk_stream *stream) {
+    yk_launch launch = *(const yk_launch *)command->data;
+    yk_choice_apply(&yk_launch_node_of(command)->choice, &launch);
+    return command->worker->backend->launch(stream, &launch);
+}
+
 /* 0 if nothing is measured yet. */
 static double predicted_seconds(yk_kernel_entry *entry, double items) {
     if (entry->predicted_items != items &&
@@ -57,6 +64,7 @@ static const char *why_there(const yk_launch_node *launch) {
 
 static yoke_status bind(yk_node *node) {
     static const yk_work work = {"launch", issue, NULL};
+    static const yk_work form_work = {"launch", issue_form, NULL};
     yk_command *command = &node->command;
     yk_launch_node *launch = yk_launch_node_of(command);
     yk_scheduler *scheduler = command->scheduler;
@@ -67,9 +75,9 @@ static yoke_status bind(yk_node *node) {
     if (operation->guard) {
         yk_fault_bind(launch);
     } else {
-        yk_choose_group(entry, operation->group, &operation->shape, false, &launch->choice);
+        yk_choose_launch(operation, worker, false, &launch->choice);
         node->launch->function = entry->variant->function;
-        command->work = &work;
+        command->work = launch->choice.variant == entry->variant ? &work : &form_work;
         command->data = node->launch;
     }
     memcpy(node->launch->group, launch->choice.group, sizeof launch->choice.group);
@@ -84,7 +92,8 @@ static yoke_status bind(yk_node *node) {
     if (worker->load.queues)
         yk_load_add(launch);
     /* A launch that counts as load must be seen by placement, unless it is too brief to matter. */
-    launch->repeatable = launch->choice.lasting && !worker->traits.profiled &&
+    launch->repeatable = launch->choice.lasting && !launch->choice.watched &&
+                         !worker->traits.profiled &&
                          (!worker->load.queues || (launch->brief && seconds > 0));
     if (scheduler->trace) {
         yk_trace_group(command, &launch->choice);

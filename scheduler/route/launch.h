@@ -2,6 +2,7 @@
 #ifndef YK_ROUTE_LAUNCH_H
 #define YK_ROUTE_LAUNCH_H
 
+#include "scheduler/route/choice.h"
 #include "scheduler/route/node.h"
 
 typedef struct yk_launch_node {
@@ -16,19 +17,6 @@ typedef struct yk_launch_node {
 
 static inline yk_launch_node *yk_launch_node_of(const yk_command *command) {
     return (yk_launch_node *)command;
-}
-
-/* `given` is the caller's group, or 0. With `peek` it starts no trial of the tuner's. */
-static inline void yk_choose_group(const yk_kernel_entry *entry, const size_t given[3],
-                                   const yk_shape *shape, bool peek, yk_group_choice *choice) {
-    const size_t *required = entry->variant->signature->required_group;
-    const size_t *fixed = required[0] ? required : given;
-    if (!fixed[0])
-        yk_timing_choose(entry->timing, shape, peek, choice);
-    else
-        *choice = (yk_group_choice){{fixed[0], fixed[1], fixed[2]},
-                                    required[0] ? "the kernel requires it" : "the caller gave it",
-                                    .lasting = true};
 }
 
 #endif

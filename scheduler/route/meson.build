@@ -1,4 +1,5 @@
 sources += files(
+  'choice.c',
   'copy.c',
   'driver_graph.c',
   'estimate.c',

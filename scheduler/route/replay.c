@@ -7,8 +7,6 @@
 #include "scheduler/route/kinds.h"
 #include "scheduler/route/launch.h"
 
-#include <string.h>
-
 typedef struct graph_node {
     yk_node node;
     yk_graph_run run;
@@ -65,18 +63,15 @@ static yoke_status issue(yk_command *command, yk_stream *stream) {
                                  &running->run);
 }
 
-static yoke_status choose_groups(yk_nest *nest) {
-    nest->groups = calloc(nest->graph.count, sizeof *nest->groups);
-    if (!nest->groups)
+static yoke_status choose_launches(yk_nest *nest) {
+    nest->choices = calloc(nest->graph.count, sizeof *nest->choices);
+    if (!nest->choices)
         return yk_out_of_memory();
     for (size_t i = 0; i < nest->graph.count; i++) {
         const yk_operation *step = nest->graph.steps[i].operation;
-        yk_group_choice choice;
         if (step->kind != YK_OPERATION_LAUNCH)
             continue;
-        yk_choose_group(step->kernel->entries[nest->worker->index], step->group, &step->shape, true,
-                        &choice);
-        memcpy(nest->groups[i], choice.group, sizeof choice.group);
+        yk_choose_launch(step, nest->worker, true, &nest->choices[i]);
         nest->launches++;
     }
     return YOKE_SUCCESS;
@@ -85,8 +80,8 @@ static yoke_status choose_groups(yk_nest *nest) {
 static yoke_status bind(yk_node *node) {
     static const yk_work work = {"replay", issue, NULL};
     yk_nest *nest = node->operation->nest;
-    if (!nest->groups)
-        YK_TRY(choose_groups(nest));
+    if (!nest->choices)
+        YK_TRY(choose_launches(nest));
     YK_TRY(yk_node_bind_values(node));
     node->command.work = &work;
     ((graph_node *)node)->run.same_memory = node->settled;

@@ -21,7 +21,9 @@ struct yk_timing {
     yk_tuner tuner;
     yk_model model;
     LIST_ENTRY(yk_timing) link;
-    const yoke_device *device;
+    yk_timings *timings;
+    yoke_device *device;
+    yk_foldable foldable;
     uint64_t identity;
     yk_key key;
     size_t stored_count; /* The model's points when it was read. */
@@ -33,6 +35,9 @@ struct yk_timings {
     yk_store store;
     pthread_mutex_t lock; /* Guards the list. */
     LIST_HEAD(, yk_timing) entries;
+    bool forcing;
+    yk_layout forced;
+    size_t forced_launches;
 };
 
 yoke_status yk_timings_create(yoke_runtime *runtime, yk_timings **timings) {
@@ -146,12 +151,14 @@ static yoke_status make_key(const yk_variant *variant, const yoke_device *device
     return size ? YOKE_SUCCESS : YOKE_ERROR_NOT_FOUND;
 }
 
-static yk_timing *timing_make(const yk_timings *timings, const yk_variant *variant,
-                              const yoke_device *device) {
+static yk_timing *timing_make(yk_timings *timings, const yk_variant *variant, yoke_device *device) {
     yk_timing *timing = calloc(1, sizeof *timing);
     if (!timing)
         return NULL;
+    timing->timings = timings;
     timing->device = device;
+    if (variant->language == YOKE_LANGUAGE_OPENCL_C)
+        timing->foldable = yk_foldable_of(variant->signature);
     timing->tuner.limits = yk_group_limits_of(variant, device->description);
     timing->tuner.chunked = device->traits.host_memory;
     timing->tuner.mode =
@@ -195,9 +202,51 @@ void yk_timing_close(yk_timings *timings, yk_timing *timing) {
     timing_free(timing);
 }
 
-void yk_timing_choose(yk_timing *timing, const yk_shape *shape, bool peek,
+size_t yk_timings_force(yk_timings *timings, const yk_layout *layout) {
+    const size_t launches = timings->forced_launches;
+    timings->forced_launches = 0;
+    timings->forcing = layout;
+    timings->forced = layout ? *layout : (yk_layout){0};
+    return launches;
+}
+
+static void force(yk_timing *timing, const yk_subject *subject, yk_group_choice *choice) {
+    const yk_shape *shape = &subject->shape;
+    const yk_arrangement arrangement = {shape->dimensions, !shape->part, timing->timings->forced,
+                                        choice->group, timing->foldable.nd_range};
+    yk_extent extents[YK_FORM_PARAMETERS];
+    yk_conditions conditions;
+    choice->watched = true;
+    subject->locate(subject, extents);
+    if (!yk_conditions_of(&timing->foldable, subject->launch, extents, &conditions))
+        return;
+    const yk_form form = yk_form_under(&timing->foldable, &conditions, &arrangement);
+    const yk_variant *variant = NULL;
+    if (yk_kernel_try_form(subject->kernel, timing->device, &form, &variant) != YK_FORM_READY)
+        return;
+    const size_t most = variant->limits.max_group_size;
+    if (most && choice->group[0] * choice->group[1] * choice->group[2] > most)
+        return;
+    choice->variant = variant;
+    choice->layout = form.layout;
+    timing->timings->forced_launches++;
+}
+
+void yk_timing_choose(yk_timing *timing, const yk_subject *subject, bool peek,
                       yk_group_choice *choice) {
-    yk_tuner_choose(&timing->tuner, shape, peek, choice);
+    const size_t *fixed = subject->shape.group;
+    const bool forcing = timing->timings->forcing && subject->locate;
+    if (fixed[0])
+        *choice = (yk_group_choice){{fixed[0], fixed[1], fixed[2]},
+                                    subject->plain->signature->required_group[0]
+                                        ? "the kernel requires it"
+                                        : "the caller gave it",
+                                    .lasting = true};
+    else
+        yk_tuner_choose(&timing->tuner, &subject->shape, peek || forcing, choice);
+    choice->variant = subject->plain;
+    if (forcing)
+        force(timing, subject, choice);
 }
 
 void yk_timing_report(yk_timing *timing, const yk_shape *shape, const yk_group_choice *choice,

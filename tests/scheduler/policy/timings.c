@@ -12,6 +12,7 @@
 
 static const yk_shape line = {.dimensions = 1, .count = {1 << 22, 1, 1}};
 static const yk_signature guarded = {.guarded = true};
+static const yk_variant plain = {.signature = &guarded};
 
 enum { DEFAULT_SIZE = 256, BEST_SIZE = 64 };
 
@@ -40,7 +41,7 @@ static size_t launch(yk_timing *timing, const yk_shape *shape, size_t launches) 
     size_t measured = 0;
     for (size_t i = 0; i < launches; i++) {
         yk_group_choice choice;
-        yk_timing_choose(timing, shape, false, &choice);
+        yk_timing_choose(timing, &(yk_subject){*shape, .plain = &plain}, false, &choice);
         measured += choice.measure;
         yk_timing_report(timing, shape, &choice, choice.group[0] == BEST_SIZE ? 100000 : 200000);
     }
@@ -55,7 +56,7 @@ static outcome run(program_run plan) {
         open_timing(timings, device(plan.device ? plan.device : "cuda:0"), !plan.anonymous);
     outcome result = {0};
     yk_group_choice choice;
-    yk_timing_choose(timing, shape, true, &choice);
+    yk_timing_choose(timing, &(yk_subject){*shape, .plain = &plain}, true, &choice);
     result.first_group = choice.group[0];
     yk_timing_predict(timing, (double)shape->count[0], &result.predicted);
     result.measured = launch(timing, shape, plan.launches);
