@@ -7,7 +7,7 @@
 #include "scheduler/execute/timeline.h"
 #include "scheduler/memory/pool.h"
 
-enum { YK_COUNTER_COUNT = YOKE_COUNTER_FAILED_COMMANDS + 1 };
+enum { YK_COUNTER_COUNT = YOKE_COUNTER_EARLY_LAUNCHES + 1 };
 
 /* A memory in which buffers have replicas: the host's, or one device's own. */
 typedef struct yk_space {

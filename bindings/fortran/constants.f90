@@ -151,6 +151,9 @@ module yoke_constants
     integer(c_int), parameter :: YOKE_COUNTER_MEMORY_POOLED = 10
     integer(c_int), parameter :: YOKE_COUNTER_MEMORY_PEAK = 11
     integer(c_int), parameter :: YOKE_COUNTER_FAILED_COMMANDS = 12
+    integer(c_int), parameter :: YOKE_COUNTER_MERGED_LAUNCHES = 13
+    integer(c_int), parameter :: YOKE_COUNTER_FUSED_LAUNCHES = 14
+    integer(c_int), parameter :: YOKE_COUNTER_EARLY_LAUNCHES = 15
 
     ! yoke_mpi_transfer
     integer(c_int), parameter :: YOKE_MPI_TRANSFER_DEFAULT = 0

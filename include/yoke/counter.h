@@ -19,7 +19,10 @@ typedef enum yoke_counter {
     YOKE_COUNTER_MEMORY_IN_USE = 9,  /* Bytes in buffers and pointers. */
     YOKE_COUNTER_MEMORY_POOLED = 10, /* Bytes kept for reuse. */
     YOKE_COUNTER_MEMORY_PEAK = 11,   /* The most that those two came to together. */
-    YOKE_COUNTER_FAILED_COMMANDS = 12
+    YOKE_COUNTER_FAILED_COMMANDS = 12,
+    YOKE_COUNTER_MERGED_LAUNCHES = 13, /* Launches that ran as one with independent others. */
+    YOKE_COUNTER_FUSED_LAUNCHES = 14,  /* Launches that ran in one kernel with their neighbours. */
+    YOKE_COUNTER_EARLY_LAUNCHES = 15   /* Launches that could start before the last had ended. */
 } yoke_counter;
 
 /* The counter of one device, or with NULL the sum over all. `host` counts the host's memory. */
