@@ -144,8 +144,46 @@ static bool suits_group(const cc_kernel *kernel, unsigned width) {
     return width && (!kernel->signature.nd_range || kernel->signature.required_group[0] % width == 0);
 }
 
+static void index_in_bytes(cc_value address) {
+    const cc_address parts = cc_address_of(address);
+    LLVMBuilderRef builder = cc_before(address);
+    cc_value offset = cc_integer(64, (uint64_t)parts.offset);
+    for (size_t i = 0; i < parts.terms.count; i++) {
+        cc_value index =
+            LLVMBuildIntCast2(builder, parts.terms.items[i].index, cc_integer_type(64), true, "");
+        cc_value stride = cc_integer(64, (uint64_t)parts.terms.items[i].stride);
+        offset = LLVMBuildAdd(builder, LLVMBuildMul(builder, index, stride, ""), offset, "");
+    }
+    cc_replace(address, cc_byte_offset(builder, LLVMGetOperand(address, 0), offset));
+}
+
+/* LLVM's joiner of accesses compares the indices of two addresses and not the types that they
+ * count, so it takes p[i] and ((double4 *)p)[i].y for neighbours. Each pointer keeps one type. */
+static void separate_index_types(cc_value function) {
+    const cc_values all = cc_instructions(function);
+    cc_map types = {0};
+    cc_values others = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        cc_value address = all.items[i];
+        if (cc_opcode(address) != LLVMGetElementPtr || !cc_address_of(address).terms.count)
+            continue;
+        cc_type known = cc_map_get(&types, LLVMGetOperand(address, 0));
+        if (!known)
+            cc_map_put(&types, LLVMGetOperand(address, 0), LLVMGetGEPSourceElementType(address));
+        else if (known != LLVMGetGEPSourceElementType(address))
+            CC_PUSH(others, address);
+    }
+    for (size_t i = 0; i < others.count; i++)
+        index_in_bytes(others.items[i]);
+}
+
 static void tidy(const cc_kernel *kernel, const cc_cpu *cpu) {
-    cc_run_passes(kernel->module, "function(early-cse,load-store-vectorizer,loop-simplify,lcssa)",
+    cc_run_passes(kernel->module, "function(early-cse)", cpu->machine);
+    CC_EACH_FUNCTION (function, kernel->module) {
+        if (!LLVMIsDeclaration(function))
+            separate_index_types(function);
+    }
+    cc_run_passes(kernel->module, "function(load-store-vectorizer,loop-simplify,lcssa)",
                   cpu->machine);
 }
 

@@ -52,7 +52,7 @@ static const char *simple_statement(generator *g) {
                   "h = h * 31 + (uint)@I;\n", "h = h * 31 + (uint)@I;\n", "@W = RESULT;\n",
                   "@W = RESULT;\n", "@W = @L;\n@W = @L;\n", "r = r / 2 + @W / 4;\n", "@W += @L;\n",
                   "h += (uint)(@W != @W);\n", "r += sin((R)s) * exp((R)t * 0.37f);\n",
-                  "r = r / (R)nx + pow((R)m, 1.3f + t) / 512;\n", "r += (R)(short)@I / 4096;\n",
+                  "r = r / (R)nx + pow((R)m, (R)1.3f + t) / 512;\n", "r += (R)(short)@I / 4096;\n",
                   "own[(uint)@I % 3] += r / 8;\n", "r += own[t % 3] / 8;\n",
                   "atomic_add(total, (int)(h & 7));\n");
 }

@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { LAYOUTS_TRIED = 4, SLACK = 16, MERGED = 3 };
+enum { LAYOUTS_TRIED = 4, SLACK = 1024, MERGED = 3 };
 
 /* A launch. All its pointers are views of one buffer, and may overlap. */
 typedef struct scene {
@@ -58,18 +58,20 @@ static void fill_contents(scene *what, uint64_t *state) {
     }
 }
 
-/* b and c are each apart from a, the same, or a cell further on. Any of them may be misaligned. */
-static scene random_scene(uint64_t seed, uint64_t *state) {
+/* b and c are each apart from a, the same, or a cell further on. Where a view may start anywhere,
+ * they may be misaligned too. */
+static scene random_scene(uint64_t seed, bool anywhere, uint64_t *state) {
     scene what = {.program = generate_kernels(seed)};
     const size_t size = what.program.element_size;
-    const size_t step = what.program.side_by_side ? 1 : MOST_ITEMS;
+    const size_t step = what.program.side_by_side ? anywhere : MOST_ITEMS;
+    const size_t odd = anywhere;
     const size_t room = WRITTEN_ELEMENTS + SLACK;
     what.range = random_range(state, what.program.observes_group);
-    what.starts[0] = ANY(state, 0, 0, 0, 1);
+    what.starts[0] = ANY(state, 0, 0, 0, odd);
     for (size_t i = 1; i < 3; i++)
-        what.starts[i] = ANY(state, i * room, i * room, i * room, i * room + 2, what.starts[0],
-                             what.starts[0] + step);
-    what.starts[3] = 3 * room + ANY(state, 0, 0, 0, 1);
+        what.starts[i] = ANY(state, i * room, i * room, i * room, i * room + 2 * odd,
+                             what.starts[0], what.starts[0] + step);
+    what.starts[3] = 3 * room + ANY(state, 0, 0, 0, odd);
     what.starts[4] = 3 * room + READ_ELEMENTS + SLACK;
     for (size_t i = 0; i < POINTERS; i++) {
         what.starts[i] *= size;
@@ -267,36 +269,38 @@ static void try_merging(yoke_queue *queue, const scene *what, yoke_kernel *kerne
     }
 }
 
-static bool has_tables_of_pointers(yoke_queue *queue) {
+static bool has_addresses(yoke_queue *queue) {
     const yoke_backend backend = trial_properties(queue)->backend;
     return backend == YOKE_BACKEND_HOST || backend == YOKE_BACKEND_CUDA ||
            backend == YOKE_BACKEND_HIP;
 }
 
-static void rewrites_change_no_bit(void **given) {
-    const uint64_t seed = *(const uint64_t *)*given;
+static void try_seed(yoke_queue *queue, uint64_t seed) {
     uint64_t state = ~seed;
-    const scene what = random_scene(seed, &state);
+    const scene what = random_scene(seed, has_addresses(queue), &state);
     yoke_program *program = trial_program(what.program.source, NULL);
     yoke_kernel *kernels[2];
     assert_ok(yoke_kernel_create(program, "first", &kernels[0]));
     assert_ok(yoke_kernel_create(program, "second", &kernels[1]));
-    for (yoke_queue **queue = trial_queues; queue < trial_queues + trial_queue_count; queue++) {
-        force(NULL);
-        char *expected = run(*queue, &what, kernels, 1);
-        const bool grouped = what.program.observes_group;
-        try_forms(*queue, &what, kernels[0], grouped ? 1 : 1 + LAYOUTS_TRIED, expected, state);
-        free(expected);
-        if (!grouped && seed % 2 == 0)
-            try_fusing(*queue, &what, kernels, state);
-        else if (has_tables_of_pointers(*queue))
-            try_merging(*queue, &what, kernels[0]);
-    }
+    force(NULL);
+    char *expected = run(queue, &what, kernels, 1);
+    const bool grouped = what.program.observes_group;
+    try_forms(queue, &what, kernels[0], grouped ? 1 : 1 + LAYOUTS_TRIED, expected, state);
+    free(expected);
+    if (!grouped && seed % 2 == 0)
+        try_fusing(queue, &what, kernels, state);
+    else if (has_addresses(queue))
+        try_merging(queue, &what, kernels[0]);
     yoke_kernel_release(kernels[0]);
     yoke_kernel_release(kernels[1]);
     yoke_program_release(program);
     free(what.program.source);
     free(what.contents);
+}
+
+static void rewrites_change_no_bit(void **seed) {
+    for (size_t i = 0; i < trial_queue_count; i++)
+        try_seed(trial_queues[i], *(const uint64_t *)*seed);
 }
 
 int main(int count, char **words) {
