@@ -1,284 +1,257 @@
-/* Yoke's work-group sizes against the best of an exhaustive sweep of the same kernels in CUDA C.
- * With --sweep it also prints every time of the sweep. */
-#include "bench/groups/baseline.h"
-#include "bench/ratio.h"
+/* Unchanged kernels on Yoke, against the same kernels in CUDA C: as they were written, and as the
+ * best of all hand-made forms and groups.
+ *
+ *     groups            the comparison
+ *     groups --sweep    the time of each of Yoke's forms in each group */
+#include "bench/groups/sweep.h"
 
 #include <ftw.h>
 #include <math.h>
 #include <string.h>
 
-enum {
-    ELEMENTS = 1 << 26,
-    WARP = 32,
-    LARGEST = 1024,
-    TUNING_LAUNCHES = 40,
-    BATCH = 10,
-    ROUNDS = 3
-};
+enum { FEW_LAUNCHES = 40, BATCH = 10, ROUNDS = 3, LONGEST_TUNING_SECONDS = 30 };
 
-static const char source[] = {
-#include "kernels.cl.inc"
-};
-
-typedef struct bench_case {
-    const char *name;
-    yoke_range range;
-} bench_case;
-
-static const bench_case cases[] = {
-#define CASE(name, dimensions, x, y, z) {#name, {dimensions, {x, y, z}, {0}, {0}}},
-#include "cases.def"
-#undef CASE
-};
-
-enum { CASE_COUNT = sizeof cases / sizeof *cases };
-
-typedef enum method {
-    FIXED_32,
-    FIXED_256,
-    OCCUPANCY,
-    UNTUNED,
-    TUNED,       /* The program waits for each launch. */
-    TUNED_BLIND, /* It submits all of them first, so no report guides the search. */
-    NEXT_RUN,
-    METHOD_COUNT
-} method;
-
-static const char *const method_names[] = {"32",    "256",         "occupancy", "untuned",
-                                           "tuned", "tuned blind", "next run"};
+typedef enum figure {
+    BY_HAND,       /* The best hand-made form, over plain CUDA in habitual groups. */
+    UNTUNED,       /* Over plain CUDA in its best group. */
+    FEW_WAITING,   /* A first run of few launches that waits for each, over one without tuning. */
+    FEW_AT_ONCE,   /* The same, if it submits them all first. */
+    TUNED,         /* Over the best hand-made form. */
+    NEXT_RUN,      /* Likewise. */
+    OVER_HABITUAL, /* Tuned, over plain CUDA in habitual groups. */
+    FIGURE_COUNT
+} figure;
 
 typedef struct result {
-    size_t best[3];
-    double best_seconds;
-    double ratios[METHOD_COUNT];
-    size_t groups[METHOD_COUNT][3];
+    sweep_winners winners;
+    double ratios[FIGURE_COUNT];
+    uint32_t digest;
+    size_t launches; /* Until the search ended. */
+    size_t untuned_group[3];
+    yk_group_choice tuned;
 } result;
 
-/* One run of a program: a runtime with its arrays, on which the baseline also works. */
-typedef struct session {
-    yoke_runtime *runtime;
-    yoke_queue *queue;
-    yoke_device *device;
-    yoke_program *program;
-    void *arrays[ARRAY_COUNT];
-} session;
+static result results[CASE_COUNT];
+static char cache[4096];
 
-static void launch(const session *run, yoke_kernel *kernel, yoke_range range) {
-    void *const *arrays = run->arrays;
-    BENCH_OK(YOKE_LAUNCH(run->queue, kernel, range, yoke_pointer(arrays[0]),
-                         yoke_pointer(arrays[1]), yoke_pointer(arrays[2]), yoke_pointer(arrays[3]),
-                         yoke_pointer(arrays[4]), yoke_int((int)range.global[0]),
-                         yoke_int((int)range.global[1]), yoke_int((int)range.global[2])));
-}
-
-static bool session_open(session *run, const char *cache, yoke_tuning tuning) {
-    static const size_t sizes[] = {sizeof(float), sizeof(float), sizeof(double), sizeof(double),
-                                   sizeof(int)};
-    const yoke_options options = {
-        .size = sizeof options, .tuning = tuning, .cache_directory = cache};
-    BENCH_OK(yoke_open(&options, &run->runtime));
-    if (yoke_queue_create(run->runtime, "cuda:0", NULL, &run->queue))
-        return false;
-    run->device = yoke_queue_device(run->queue, 0);
-    BENCH_OK(yoke_program_create(run->runtime, source, NULL, &run->program));
-    for (size_t i = 0; i < ARRAY_COUNT; i++)
-        BENCH_OK(
-            yoke_malloc(run->device, YOKE_POINTER_DEVICE, ELEMENTS * sizes[i], &run->arrays[i]));
-    yoke_kernel *initialise = NULL;
-    BENCH_OK(yoke_kernel_create(run->program, "initialise", &initialise));
-    launch(run, initialise, yoke_range1(ELEMENTS));
-    BENCH_OK(yoke_queue_wait(run->queue));
-    return true;
-}
-
-/* The seconds of one launch; infinite if CUDA refuses the group. */
-static double time_baseline(const session *run, size_t index, const size_t group[3], int launches) {
-    baseline_launch call = {.kernel = index};
-    memcpy(call.arrays, run->arrays, sizeof call.arrays);
-    memcpy(call.count, cases[index].range.global, sizeof call.count);
-    memcpy(call.group, group, sizeof call.group);
-    const double start = bench_seconds();
-    return baseline_run(&call, launches) ? (bench_seconds() - start) / launches : HUGE_VAL;
-}
-
-static double steady_baseline(const session *run, size_t index, const size_t group[3]) {
-    double seconds[ROUNDS];
-    for (size_t i = 0; i < ROUNDS; i++)
-        seconds[i] = time_baseline(run, index, group, BATCH);
-    return bench_median(seconds, ROUNDS);
-}
-
-static void try_group(const session *run, size_t index, const size_t group[3], bool print,
-                      result *found) {
-    double seconds = time_baseline(run, index, group, 1);
-    if (seconds < 1.3 * found->best_seconds)
-        seconds = steady_baseline(run, index, group);
-    if (print && isfinite(seconds))
-        printf("sweep\t%s\t%zu %zu %zu %.1f\n", cases[index].name, group[0], group[1], group[2],
-               seconds * 1e6);
-    if (seconds < found->best_seconds) {
-        found->best_seconds = seconds;
-        memcpy(found->best, group, sizeof found->best);
-    }
-}
-
-/* On a line, every multiple of a warp; else every shape whose sides are powers of two, or whose
- * rows are the range's own. */
-static void sweep(const session *run, size_t index, bool print, result *found) {
+/* 256 threads: 32x8 in a plane and 32x4x2 in a volume. Short rows are taken whole. */
+static baseline_launch habitual(size_t index) {
+    static const size_t groups[][3] = {{256, 1, 1}, {32, 8, 1}, {32, 4, 2}};
     const yoke_range *range = &cases[index].range;
-    found->best_seconds = HUGE_VAL;
-    time_baseline(run, index, (const size_t[]){WARP, 1, 1}, 1);
-    for (size_t x = LARGEST; x > 0; x--) {
-        if (range->dimensions == 1 ? x % WARP != 0 : (x & (x - 1)) && x != range->global[0])
-            continue;
-        for (size_t y = 1; y <= range->global[1] && x * y <= LARGEST; y *= 2) {
-            for (size_t z = 1; z <= range->global[2] && x * y * z <= LARGEST; z *= 2) {
-                if (x * y * z >= WARP)
-                    try_group(run, index, (const size_t[]){x, y, z}, print, found);
-            }
-        }
-    }
+    baseline_launch launch = {index, .group = {range->global[0], 64, 1}};
+    if (range->global[0] >= groups[1][0])
+        memcpy(launch.group, groups[range->dimensions - 1], sizeof launch.group);
+    return launch;
 }
 
-/* Along x, as such code is usually written; a row that is too short for that is filled along y. */
-static void time_fixed(const session *run, size_t index, method which, size_t size, result *found) {
-    const size_t row = cases[index].range.global[0];
-    size_t *group = found->groups[which];
-    group[0] = row < WARP ? row : size;
-    group[1] = size / group[0];
-    group[2] = 1;
-    found->ratios[which] =
-        steady_baseline(run, index, group) / steady_baseline(run, index, found->best);
-}
-
-static double time_yoke(const session *run, yoke_kernel *kernel, yoke_range range) {
-    const double start = bench_seconds();
-    for (size_t i = 0; i < BATCH; i++)
-        launch(run, kernel, range);
-    BENCH_OK(yoke_queue_wait(run->queue));
-    return (bench_seconds() - start) / BATCH;
-}
-
-static void measure(const session *run, size_t index, method which, result *found) {
-    const yoke_range range = cases[index].range;
-    yoke_kernel *kernel = NULL;
-    BENCH_OK(yoke_kernel_create(run->program, cases[index].name, &kernel));
-    for (size_t i = 0; (which == TUNED || which == TUNED_BLIND) && i < TUNING_LAUNCHES; i++) {
-        launch(run, kernel, range);
-        if (which == TUNED || i + 1 == TUNING_LAUNCHES)
-            BENCH_OK(yoke_queue_wait(run->queue));
-    }
-    BENCH_OK(yoke_group_size(kernel, run->device, range, found->groups[which], NULL));
-    /* Only the launches that come first count, since the later ones would be tuned further. */
-    const size_t rounds = which == UNTUNED ? ROUNDS : 1;
+/* Yoke's time over the baseline's, in alternating batches. */
+static double ratio_to(const session *run, baseline_launch baseline) {
     double ratios[ROUNDS];
-    for (size_t i = 0; i < rounds; i++) {
-        const double best = steady_baseline(run, index, found->best);
-        ratios[i] = time_yoke(run, kernel, range) / best;
+    for (size_t i = 0; i < ROUNDS; i++) {
+        const double theirs = session_time_baseline(run, baseline, BATCH);
+        ratios[i] = session_time(run, baseline.kernel, BATCH) / theirs;
     }
-    found->ratios[which] = bench_median(ratios, rounds);
-    yoke_kernel_release(kernel);
+    return bench_median(ratios, ROUNDS);
+}
+
+static void measure_untuned(const session *off, size_t index) {
+    result *found = &results[index];
+    found->digest = session_digest(off, index);
+    found->winners = sweep_baseline(off, index);
+    found->ratios[BY_HAND] = session_time_baseline(off, found->winners.by_hand, BATCH) /
+                             session_time_baseline(off, habitual(index), BATCH);
+    found->ratios[UNTUNED] = ratio_to(off, found->winners.plain);
+    memcpy(found->untuned_group, session_choice(off, index).group, sizeof found->untuned_group);
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
-    (void)about;
-    (void)kind;
-    (void)place;
+    (void)about, (void)kind, (void)place;
     return remove(path);
 }
 
-static void remove_tree(const char *path) {
+static void remove_from_cache(const char *folder) {
+    char path[sizeof cache + 16];
+    snprintf(path, sizeof path, "%s/%s", cache, folder);
     nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-static bool run_method(const char *cache, method which, bool print, result *results) {
+static void open_session(session *run, yoke_tuning tuning) {
+    if (session_open(run, cache, tuning))
+        return;
+    printf("# skipped: %s\n", yoke_last_error());
+    remove_from_cache("");
+    exit(BENCH_SKIPPED);
+}
+
+static double time_few(const session *run, size_t index, bool waiting) {
+    double seconds = 0;
+    for (int i = 0; i < (waiting ? FEW_LAUNCHES : 1); i++)
+        seconds += session_time(run, index, waiting ? 1 : FEW_LAUNCHES);
+    return seconds;
+}
+
+static void measure_few(const session *off, figure which) {
     session run;
-    char timings[4200];
-    snprintf(timings, sizeof timings, "%s/timings", cache);
-    if (which != NEXT_RUN)
-        remove_tree(timings);
-    const bool opened =
-        session_open(&run, cache, which == UNTUNED ? YOKE_TUNING_OFF : YOKE_TUNING_ON);
-    if (!opened)
-        printf("# skipped: %s\n", yoke_last_error());
-    for (size_t i = 0; opened && i < CASE_COUNT; i++) {
-        if (which == UNTUNED) {
-            sweep(&run, i, print, &results[i]);
-            time_fixed(&run, i, FIXED_32, 32, &results[i]);
-            time_fixed(&run, i, FIXED_256, 256, &results[i]);
-            time_fixed(&run, i, OCCUPANCY, baseline_advised_size(i), &results[i]);
-        }
-        measure(&run, i, which, &results[i]);
+    remove_from_cache("timings");
+    open_session(&run, YOKE_TUNING_ON);
+    for (size_t i = 0; i < CASE_COUNT; i++) {
+        const double untuned = time_few(off, i, which == FEW_WAITING);
+        results[i].ratios[which] = time_few(&run, i, which == FEW_WAITING) / untuned;
+        yoke_kernel_release(run.kernels[i]);
     }
     BENCH_OK(yoke_close(run.runtime));
-    return opened;
 }
 
-static void print_group(const size_t group[3]) {
-    char text[64];
-    snprintf(text, sizeof text, "%zux%zux%zu", group[0], group[1], group[2]);
-    printf(" %-9s", text);
-}
-
-static void print_table(const result *results) {
-    printf("Time over the best of the sweep\n%-18s %-9s %6s", "kernel", "best", "us");
-    for (method which = 0; which < METHOD_COUNT; which++)
-        printf(which < UNTUNED ? " %9s" : "  %-15s", method_names[which]);
-    for (size_t i = 0; i < CASE_COUNT; i++) {
-        printf("\n%-18s", cases[i].name);
-        print_group(results[i].best);
-        printf(" %6.0f", results[i].best_seconds * 1e6);
-        for (method which = 0; which < METHOD_COUNT; which++) {
-            const double ratio = results[i].ratios[which];
-            if (!isfinite(ratio))
-                printf(" %9s", "refused");
-            else
-                printf(which < UNTUNED ? " %9.2f" : "  %.3f", ratio);
-            if (which >= UNTUNED)
-                print_group(results[i].groups[which]);
+/* The kernels take turns, as in a time loop, while their forms are built. */
+static void tune(const session *run) {
+    const double start = bench_seconds();
+    bool done[CASE_COUNT] = {0};
+    for (size_t left = CASE_COUNT; left && bench_seconds() - start < LONGEST_TUNING_SECONDS;) {
+        for (size_t i = 0; i < CASE_COUNT; i++) {
+            if (done[i])
+                continue;
+            session_time(run, i, BATCH);
+            results[i].launches += BATCH;
+            done[i] = session_choice(run, i).lasting;
+            left -= done[i];
         }
     }
-    printf("\n");
+    printf("# tuning all kernels together took %.1f s\n", bench_seconds() - start);
 }
 
-static void report(const result *results, method which) {
+/* Returns false if a form changed a bit. */
+static bool measure_tuned(figure which) {
+    session run;
+    bool same = true;
+    open_session(&run, YOKE_TUNING_ON);
+    if (which == TUNED)
+        tune(&run);
+    for (size_t i = 0; i < CASE_COUNT; i++) {
+        result *found = &results[i];
+        /* A stored form is loaded in the background, from the first launch on. */
+        session_time(&run, i, BATCH);
+        found->ratios[which] = ratio_to(&run, found->winners.by_hand);
+        if (which == TUNED) {
+            found->ratios[OVER_HABITUAL] = ratio_to(&run, habitual(i));
+            found->tuned = session_choice(&run, i);
+        }
+        if (session_digest(&run, i) != found->digest) {
+            printf("# the tuned %s CHANGES THE RESULT\n", cases[i].name);
+            same = false;
+        }
+    }
+    BENCH_OK(yoke_close(run.runtime));
+    return same;
+}
+
+static void print_launch(yk_layout layout, const size_t group[3]) {
+    char text[96];
+    snprintf(text, sizeof text, "%u%sx%ux%u in %zux%zux%zu", yk_layout_items(layout, 0),
+             layout.spread ? "s" : "", yk_layout_items(layout, 1), yk_layout_items(layout, 2),
+             group[0], group[1], group[2]);
+    printf(" %-19s", text);
+}
+
+static void print_baseline(baseline_launch launch) {
+    const baseline_form form = baseline_forms[launch.form];
+    yk_layout layout = {.spread = form.apart};
+    layout.items[form.axis] = (uint8_t)form.items;
+    print_launch(layout, launch.group);
+}
+
+static void print_table(void) {
+    printf("%-18s %7s %7s %7s %7s %7s %7s %7s %8s %-19s %-19s %-19s %s\n", "kernel", "by hand",
+           "untuned", "40 wait", "40 once", "tuned", "next", "/habit", "launches", "best plain",
+           "untuned", "best by hand", "tuned");
+    for (size_t i = 0; i < CASE_COUNT; i++) {
+        const result *found = &results[i];
+        printf("%-18s", cases[i].name);
+        for (figure which = 0; which < FIGURE_COUNT; which++)
+            printf(" %7.3f", found->ratios[which]);
+        printf(" %8zu", found->launches);
+        print_baseline(found->winners.plain);
+        print_launch((yk_layout){0}, found->untuned_group);
+        print_baseline(found->winners.by_hand);
+        print_launch(found->tuned.layout, found->tuned.group);
+        printf("\n");
+    }
+}
+
+/* A target of 0 is none. */
+static void report(figure which, const char *what, const char *baseline, double mean_target,
+                   double worst_target) {
     double logarithms = 0;
     double worst = 0;
-    size_t count = 0;
     for (size_t i = 0; i < CASE_COUNT; i++) {
-        if (!isfinite(results[i].ratios[which]))
-            continue;
         logarithms += log(results[i].ratios[which]);
         worst = fmax(worst, results[i].ratios[which]);
-        count++;
     }
-    char what[128];
-    snprintf(what, sizeof what, "group size, %s: %s of %zu kernels", method_names[which],
-             which > UNTUNED ? "worst" : "geometric mean", count);
-    bench_report(what, "best of a sweep in CUDA C", "times",
-                 which > UNTUNED ? worst : exp(logarithms / (double)count), 1,
-                 which < UNTUNED ? BENCH_NO_TARGET : BENCH_AT_MOST, which > UNTUNED ? 1.05 : 1.15);
+    char text[128];
+    snprintf(text, sizeof text, "%s: geometric mean of %d kernels", what, CASE_COUNT);
+    bench_report(text, baseline, "times", exp(logarithms / CASE_COUNT), 1,
+                 mean_target > 0 ? BENCH_AT_MOST : BENCH_NO_TARGET, mean_target);
+    snprintf(text, sizeof text, "%s: worst of %d kernels", what, CASE_COUNT);
+    bench_report(text, baseline, "times", worst, 1,
+                 worst_target > 0 ? BENCH_AT_MOST : BENCH_NO_TARGET, worst_target);
+}
+
+static bool compare(const session *off) {
+    for (size_t i = 0; i < CASE_COUNT; i++)
+        measure_untuned(off, i);
+    measure_few(off, FEW_AT_ONCE);
+    measure_few(off, FEW_WAITING);
+    remove_from_cache("timings");
+    bool same = measure_tuned(TUNED);
+    same &= measure_tuned(NEXT_RUN);
+    print_table();
+    report(TUNED, "tuned", "best hand-made CUDA form", 0, 1.05);
+    report(NEXT_RUN, "the next run", "best hand-made CUDA form", 0, 1.05);
+    report(OVER_HABITUAL, "tuned", "plain CUDA in habitual groups", 0.70, 0);
+    report(BY_HAND, "best hand-made CUDA form", "plain CUDA in habitual groups", 0, 0);
+    report(UNTUNED, "untuned", "plain CUDA in its best group", 1.06, 1.3);
+    report(FEW_WAITING, "40 launches, each awaited", "YOKE_TUNING=off", 1.03, 0);
+    report(FEW_AT_ONCE, "40 launches at once", "YOKE_TUNING=off", 1.03, 0);
+    return same;
+}
+
+/* The baseline is swept while the forms are built. */
+static bool sweep(const session *off) {
+    for (size_t i = 0; i < CASE_COUNT; i++)
+        sweep_ask_for_forms(off, i);
+    for (size_t i = 0; i < CASE_COUNT; i++) {
+        const sweep_winners winners = sweep_baseline(off, i);
+        const baseline_launch launches[] = {habitual(i), winners.plain, winners.by_hand};
+        printf("# CUDA C: %-18s", cases[i].name);
+        for (size_t k = 0; k < sizeof launches / sizeof *launches; k++) {
+            print_baseline(launches[k]);
+            printf(" %6.1f", session_time_baseline(off, launches[k], 2 * BATCH) * 1e6);
+        }
+        printf("\n");
+        fflush(stdout);
+    }
+    yk_programs_await_forms(off->runtime->programs);
+    bool same = true;
+    for (size_t i = 0; i < CASE_COUNT; i++)
+        same &= sweep_forms(off, i);
+    return same;
 }
 
 int main(int count, char **arguments) {
-    static const method order[] = {UNTUNED, TUNED_BLIND, TUNED, NEXT_RUN};
-    static result results[CASE_COUNT];
-    const bool print = count > 1 && strcmp(arguments[1], "--sweep") == 0;
-    char cache[4096];
+    const bool sweeps = count == 2 && strcmp(arguments[1], "--sweep") == 0;
+    if (count > 1 && !sweeps) {
+        fputs("usage: groups [--sweep]\n", stderr);
+        return 2;
+    }
     const char *folder = getenv("TMPDIR");
     snprintf(cache, sizeof cache, "%s/yoke-groups-XXXXXX", folder ? folder : "/tmp");
     if (!mkdtemp(cache)) {
         perror(cache);
         return 1;
     }
-    bool ran = true;
-    for (size_t i = 0; ran && i < sizeof order / sizeof *order; i++)
-        ran = run_method(cache, order[i], print, results);
-    remove_tree(cache);
-    if (!ran)
-        return BENCH_SKIPPED;
-    print_table(results);
-    for (method which = 0; which < METHOD_COUNT; which++)
-        report(results, which);
-    return 0;
+    session off;
+    open_session(&off, YOKE_TUNING_OFF);
+    const bool same = sweeps ? sweep(&off) : compare(&off);
+    BENCH_OK(yoke_close(off.runtime));
+    remove_from_cache("");
+    return !same;
 }

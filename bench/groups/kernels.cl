@@ -4,15 +4,19 @@
 #define ELEMENTS (1 << 26)
 #define ARRAYS                                                                                     \
     __global float *restrict y, __global const float *restrict x, __global double *restrict v,           \
-        __global const double *restrict u, __global const int *restrict index, int nx, int ny, int nz
+        __global const double *restrict u, __global const int *restrict index, int nx, int ny, int nz IDS
+#define FIELDS                                                                                     \
+    __global float *y, __global const float *x, __global double *v, __global const double *u,      \
+        __global const int *index, int nx, int ny, int nz IDS
 
 /* Yoke guards the range itself. */
 #ifndef INDEX
+#define IDS
 #define INDEX(name, dimension, count) const int name = (int)get_global_id(dimension)
 #endif
 
 __kernel void initialise(__global float *y, __global float *x, __global double *v, __global double *u,
-                       __global int *index, int nx, int ny, int nz) {
+                       __global int *index, int nx, int ny, int nz IDS) {
     INDEX(i, 0, nx);
     unsigned bits = (unsigned)i * 2654435761U + 12345U;
     bits = (bits ^ (bits >> 16)) * 2246822519U;

@@ -9,19 +9,19 @@ if not cuda_runtime.found()
   subdir_done()
 endif
 
-# Machine code for an H100, and PTX for other GPUs.
+# Machine code for an H100, and PTX for later GPUs.
 groups_baseline = custom_target('groups-baseline', input: 'baseline.cu', output: 'baseline.o',
-                                depend_files: files('baseline.h', 'cases.def', 'kernels.cl'),
-                                command: [nvcc, '-O3', '-c', '-Xcompiler=-fPIC',
-                                          '-gencode=arch=compute_90,code=sm_90',
-                                          '-gencode=arch=compute_75,code=compute_75',
+                                depend_files: files('applications.cl', 'baseline.h', 'cases.def',
+                                                    'kernels.cl'),
+                                command: [nvcc, '-O3', '-std=c++17', '-c', '-Xcompiler=-fPIC',
+                                          '-arch=sm_90',
                                           '-I' + meson.project_source_root() / 'include', '@INPUT@',
                                           '-o', '@OUTPUT@'])
 
 benchmark('groups',
-          executable('groups', 'groups.c', groups_baseline, embed.process('kernels.cl'),
+          executable('groups', 'groups.c', 'session.c', 'sweep.c', groups_baseline,
+                     embed.process('applications.cl', 'digest.cl', 'kernels.cl'),
                      c_args: strict, link_args: '-lstdc++',
-                     dependencies: [bench_dep, cuda_runtime, threads,
-                                    cc.find_library('dl', required: false),
+                     dependencies: [internal_dep, cuda_runtime,
                                     cc.find_library('rt', required: false)]),
           timeout: 600)
