@@ -74,33 +74,36 @@ contains
 
     ! `source` is text. Load a binary with yoke_program_create_from_file.
     integer function yoke_program_create(runtime, source, program, name, defines, &
-                                         include_directories, language, math) result(status)
+                                         include_directories, language, math, build_options) &
+        result(status)
         type(yoke_runtime), intent(in) :: runtime
         character(*), intent(in) :: source
         type(yoke_program), intent(out) :: program
         character(*), optional, intent(in) :: name, defines(:), include_directories(:)
+        character(*), optional, intent(in) :: build_options
         integer, optional, intent(in) :: language, math
         type(yoke_program_options) :: options
         type(c_string), allocatable, target :: strings(:)
         type(c_ptr), allocatable, target :: addresses(:)
         call fill_program_options(options, strings, addresses, name, defines, &
-                                  include_directories, language, math)
+                                  include_directories, language, math, build_options)
         status = c_program_create(runtime, trim(source)//c_null_char, options, program)
     end function
 
     integer function yoke_program_create_from_file(runtime, path, program, name, defines, &
-                                                   include_directories, language, math) &
-        result(status)
+                                                   include_directories, language, math, &
+                                                   build_options) result(status)
         type(yoke_runtime), intent(in) :: runtime
         character(*), intent(in) :: path
         type(yoke_program), intent(out) :: program
         character(*), optional, intent(in) :: name, defines(:), include_directories(:)
+        character(*), optional, intent(in) :: build_options
         integer, optional, intent(in) :: language, math
         type(yoke_program_options) :: options
         type(c_string), allocatable, target :: strings(:)
         type(c_ptr), allocatable, target :: addresses(:)
         call fill_program_options(options, strings, addresses, name, defines, &
-                                  include_directories, language, math)
+                                  include_directories, language, math, build_options)
         status = c_program_create_from_file(runtime, trim(path)//c_null_char, options, program)
     end function
 

@@ -135,11 +135,12 @@ contains
 
     ! Holds what a yoke_program_options points to.
     subroutine fill_program_options(options, strings, addresses, name, defines, &
-                                    include_directories, language, math)
+                                    include_directories, language, math, build_options)
         type(yoke_program_options), intent(out) :: options
         type(c_string), allocatable, target, intent(out) :: strings(:)
         type(c_ptr), allocatable, target, intent(out) :: addresses(:)
         character(*), optional, intent(in) :: name, defines(:), include_directories(:)
+        character(*), optional, intent(in) :: build_options
         integer, optional, intent(in) :: language, math
         integer(c_size_t) :: i, folders
         options%size = c_sizeof(options)
@@ -149,9 +150,10 @@ contains
         if (present(include_directories)) &
             options%include_directory_count = size(include_directories)
         folders = options%define_count
-        allocate (strings(0:folders + options%include_directory_count))
+        allocate (strings(-1:folders + options%include_directory_count))
         allocate (addresses(folders + options%include_directory_count + 1))
         options%name = to_c(strings(0), name)
+        options%build_options = to_c(strings(-1), build_options)
         do i = 1, options%define_count
             addresses(i) = to_c(strings(i), defines(i))
         end do

@@ -272,6 +272,7 @@ static const cli_option command_options[] = {
     {"devices", 0, "SELECTOR", "Build for these devices of this machine. May be repeated."},
     {"define", 'D', "NAME[=VALUE]", "Define a macro. May be repeated."},
     {"include", 'I', "FOLDER", "Look for included files here too. May be repeated."},
+    {"options", 0, "TEXT", "Build options, as clBuildProgram takes them."},
     {"math", 0, "MODE", "default, strict (no contraction) or fast."},
     {"sub-group-size", 0, "N", "Require this sub-group size of kernels that state none."},
     {"language", 'x', "NAME",
@@ -303,7 +304,7 @@ const cli_command cli_build_command = {
     .description =
         "Builds each file for each target, or else for the default device, lists its kernels, and "
         "puts the code in the cache. A program finds it there if it has the same source, included "
-        "files, defines in the same order, math mode and sub-group size.\n"
+        "files, defines in the same order, build options, math mode and sub-group size.\n"
         "OpenCL devices compile in their driver, so such a device must be present.",
     .options = command_options,
     .examples = examples,

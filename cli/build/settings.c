@@ -66,6 +66,7 @@ cli_exit build_read_options(const cli_call *call, yoke_program_options *options)
     options->include_directories = gather(call, "include", &options->include_directory_count);
     if (!options->defines || !options->include_directories)
         return cli_report(yk_out_of_memory());
+    options->build_options = cli_value(call, "options");
     uint64_t sub_group_size = 0;
     const cli_exit result =
         cli_number(call, "sub-group-size", 1, LARGEST_SUB_GROUP, &sub_group_size);

@@ -92,7 +92,8 @@ contains
         type(pair), target :: both
         both = pair(0, 7)
         call yoke_check(yoke_program_create(runtime, source, program, &
-                                            defines=['UNUSED ', 'SCALE=2']))
+                                            defines=['UNUSED   ', 'SCALE=TWO'], &
+                                            build_options='-cl-mad-enable -D TWO=2'))
         call yoke_check(yoke_kernel_create(program, 'mix', mix))
         call yoke_check(yoke_buffer_create(runtime, c_sizeof(values), buffer))
         call yoke_check(yoke_launch(queue, mix, yoke_range2(2, 2), &

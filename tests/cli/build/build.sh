@@ -41,6 +41,12 @@ a_second_build_needs_no_compiler_even_from_a_moved_folder() {
         "$yoke" build 'moved/état 1.cl' -DN=4 -I'moved/more headers' -t host
 }
 
+build_options_are_those_of_opencl() {
+    fails 0 'already built' "$yoke" build "$file" -t host \
+        --options '-D N=3 -I "my kernels/more headers" -cl-mad-enable'
+    fails 2 '"-fplugin=x" is not a build option' "$yoke" build one.cl -t host --options=-fplugin=x
+}
+
 a_nodes_description_gives_the_code_that_its_device_uses() {
     "$yoke" info host --json >node.json
     fails 0 'already built' "$yoke" build "$file" "${options[@]}" --target node.json
@@ -117,6 +123,7 @@ for target in host cuda:sm_90 hip:gfx90a level_zero:pvc; do
     check "a file as people save it builds for $target" builds_a_file_as_people_save_it "$target"
 done
 for name in a_second_build_needs_no_compiler_even_from_a_moved_folder \
+    build_options_are_those_of_opencl \
     a_nodes_description_gives_the_code_that_its_device_uses \
     an_amd_architecture_gives_the_code_for_any_setting_of_its_features \
     a_device_that_compiles_in_its_absent_driver_is_skipped_unless_it_is_alone \
