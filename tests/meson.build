@@ -16,6 +16,7 @@ foreach folder : [
   'compiler/builtins',
   'compiler/facts',
   'compiler/forms',
+  'compiler/helper',
   'compiler/programs',
   'scheduler/command', 'scheduler/policy', 'scheduler/binding',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'bindings/opencl', 'cli', 'examples', 'install',

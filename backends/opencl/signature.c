@@ -118,8 +118,11 @@ static yoke_status read_kernels(reading *read, cl_program program, char *names, 
     char *rest = NULL;
     for (char *name = strtok_r(names, ";", &rest); name; name = strtok_r(NULL, ";", &rest)) {
         yk_signature *signature = &image->signatures[image->signature_count++];
-        signature->name = strdup(name);
-        if (!signature->name)
+        /* PoCL's macros rename a kernel that is named like a built-in function. */
+        const bool renamed = read->context->device.pocl && strncmp(name, "_cl_", 4) == 0;
+        signature->name = strdup(renamed ? name + strlen("_cl_") : name);
+        signature->symbol = renamed ? strdup(name) : NULL;
+        if (!signature->name || (renamed && !signature->symbol))
             return yk_out_of_memory();
         cl_int error = CL_SUCCESS;
         cl_kernel kernel = yk_cl.clCreateKernel(program, name, &error);

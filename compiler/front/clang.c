@@ -15,6 +15,8 @@ static const char prelude[] = {
 #include "prelude.cl.inc"
 };
 
+enum { LONGEST_CHAIN = 4 };
+
 typedef CC_LIST(const char *) command;
 
 /* One way of reading the source. */
@@ -142,6 +144,23 @@ static size_t count_errors(const char *log) {
     return count;
 }
 
+/* Clang names every include on the way to an error before the error, which the size of a message
+ * may then cut off. The first few and the last are kept. */
+static void shorten_include_chains(char *log) {
+    static const char start[] = "In file included from ";
+    char *to = log;
+    size_t length = 0;
+    for (const char *line = log; *line;) {
+        const char *next = line + strcspn(line, "\n");
+        next += *next == '\n';
+        length = cc_starts(line, start) ? length + 1 : 0;
+        if (length < LONGEST_CHAIN || !cc_starts(next, start))
+            to = (char *)memmove(to, line, (size_t)(next - line)) + (next - line);
+        line = next;
+    }
+    *to = '\0';
+}
+
 static bool run_once(const yk_source *source, const yk_hardware *machine, reading way, files *paths,
                      char **log) {
     paths->headers = cc_memory_file(NULL, 0);
@@ -152,7 +171,9 @@ static bool run_once(const yk_source *source, const yk_hardware *machine, readin
     add_language(&line, source, way);
     add_source(&line, source, paths);
     CC_PUSH(line, NULL);
-    return cc_run(line.items, NULL, paths->bitcode, log);
+    const bool accepted = cc_run(line.items, NULL, paths->bitcode, log);
+    shorten_include_chains(*log);
+    return accepted;
 }
 
 /* A function of the user's that clashes with one of Yoke's takes its place. */
@@ -204,7 +225,8 @@ static cc_parsed result_of(const yk_source *source, const files *paths, char *lo
     parsed.self_contained = cc_holds_headers(source, cc_read_file(paths->headers, NULL));
     size_t size = 0;
     const char *bitcode = cc_read_file(paths->bitcode, &size);
-    if (LLVMParseBitcodeInContext2(cc_context(),
+    if (!cc_starts(bitcode, "BC\xC0\xDE") ||
+        LLVMParseBitcodeInContext2(cc_context(),
                                    LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "", false),
                                    &parsed.module))
         cc_fail(YOKE_ERROR_UNAVAILABLE, "%s did not give IR of LLVM %d", find_clang(),

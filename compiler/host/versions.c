@@ -1,6 +1,7 @@
 #include "compiler/host/versions.h"
 
 #include "backends/host/entry.h"
+#include "compiler/host/neighbours.h"
 #include "compiler/host/widen.h"
 
 enum {
@@ -49,8 +50,7 @@ static bool has_waiting_loop(cc_value function) {
     for (size_t i = 0; i < flow.order.count; i++) {
         const cc_node *node = flow.order.items[i];
         if (node->loop && node->successors.count == 2 &&
-            may_wait(&flow, node->loop,
-                     LLVMGetCondition(LLVMGetBasicBlockTerminator(node->block))))
+            may_wait(&flow, node->loop, LLVMGetCondition(LLVMGetBasicBlockTerminator(node->block))))
             return true;
     }
     return false;
@@ -66,8 +66,9 @@ typedef struct estimate {
 } estimate;
 
 static double registers_for(cc_type type) {
-    return LLVMGetTypeKind(type) == LLVMVoidTypeKind || cc_size(type) <= 4 ? 1
-                                                                           : (double)cc_size(type) / 4;
+    return LLVMGetTypeKind(type) == LLVMVoidTypeKind || cc_size(type) <= 4
+               ? 1
+               : (double)cc_size(type) / 4;
 }
 
 static void add_instruction(estimate *sum, const cc_shapes *shapes, cc_value instruction,
@@ -99,7 +100,8 @@ static size_t carried_vectors(const cc_shapes *shapes, cc_block header) {
     double count = 0;
     for (cc_value phi = LLVMGetFirstInstruction(header); cc_opcode(phi) == LLVMPHI;
          phi = LLVMGetNextInstruction(phi))
-        count += cc_shape_of(shapes, phi).kind == CC_SHAPE_EXACT ? 0 : registers_for(LLVMTypeOf(phi));
+        count +=
+            cc_shape_of(shapes, phi).kind == CC_SHAPE_EXACT ? 0 : registers_for(LLVMTypeOf(phi));
     return (size_t)count;
 }
 
@@ -129,68 +131,29 @@ static estimate estimate_for(const cc_gang *gang) {
     return sum;
 }
 
-/* Several registers for each value hide the latency of chains of arithmetic. 0 if that is no gain. */
+/* Several registers for each value hide the latency of chains of arithmetic. 0 if that is no gain.
+ */
 static unsigned wider_width(const estimate *cost, const cc_cpu *cpu, size_t size) {
-    if (cost->by_lane > cost->together / 4 || size > MOST_FOR_WIDER * (1U + cpu->has_mask_registers))
+    if (cost->by_lane > cost->together / 4 ||
+        size > MOST_FOR_WIDER * (1U + cpu->has_mask_registers))
         return 0;
     const unsigned in_register = cpu->has_mask_registers ? 16 : cpu->masks_words ? 8 : 4;
     unsigned width = in_register;
-    if (cost->real_arithmetic > LEAST_ARITHMETIC && cost->real_arithmetic > cost->together / 4 && cost->most_carried <= 4)
+    if (cost->real_arithmetic > LEAST_ARITHMETIC && cost->real_arithmetic > cost->together / 4 &&
+        cost->most_carried <= 4)
         width *= cost->most_carried == 1 || cost->most_carried == 2 ? 4 : 2;
     return width > USUAL_WIDTH ? width : 0;
 }
 
 static bool suits_group(const cc_kernel *kernel, unsigned width) {
-    return width && (!kernel->signature.nd_range || kernel->signature.required_group[0] % width == 0);
-}
-
-static void index_in_bytes(cc_value address) {
-    const cc_address parts = cc_address_of(address);
-    LLVMBuilderRef builder = cc_before(address);
-    cc_value offset = cc_integer(64, (uint64_t)parts.offset);
-    for (size_t i = 0; i < parts.terms.count; i++) {
-        cc_value index =
-            LLVMBuildIntCast2(builder, parts.terms.items[i].index, cc_integer_type(64), true, "");
-        cc_value stride = cc_integer(64, (uint64_t)parts.terms.items[i].stride);
-        offset = LLVMBuildAdd(builder, LLVMBuildMul(builder, index, stride, ""), offset, "");
-    }
-    cc_replace(address, cc_byte_offset(builder, LLVMGetOperand(address, 0), offset));
-}
-
-/* LLVM's joiner of accesses compares the indices of two addresses and not the types that they
- * count, so it takes p[i] and ((double4 *)p)[i].y for neighbours. Each pointer keeps one type. */
-static void separate_index_types(cc_value function) {
-    const cc_values all = cc_instructions(function);
-    cc_map types = {0};
-    cc_values others = {0};
-    for (size_t i = 0; i < all.count; i++) {
-        cc_value address = all.items[i];
-        if (cc_opcode(address) != LLVMGetElementPtr || !cc_address_of(address).terms.count)
-            continue;
-        cc_type known = cc_map_get(&types, LLVMGetOperand(address, 0));
-        if (!known)
-            cc_map_put(&types, LLVMGetOperand(address, 0), LLVMGetGEPSourceElementType(address));
-        else if (known != LLVMGetGEPSourceElementType(address))
-            CC_PUSH(others, address);
-    }
-    for (size_t i = 0; i < others.count; i++)
-        index_in_bytes(others.items[i]);
-}
-
-static void tidy(const cc_kernel *kernel, const cc_cpu *cpu) {
-    cc_run_passes(kernel->module, "function(early-cse)", cpu->machine);
-    CC_EACH_FUNCTION (function, kernel->module) {
-        if (!LLVMIsDeclaration(function))
-            separate_index_types(function);
-    }
-    cc_run_passes(kernel->module, "function(load-store-vectorizer,loop-simplify,lcssa)",
-                  cpu->machine);
+    return width &&
+           (!kernel->signature.nd_range || kernel->signature.required_group[0] % width == 0);
 }
 
 static size_t add_vector_gangs(const cc_kernel *kernel, const cc_cpu *cpu, size_t size,
                                cc_gang *gangs) {
     const cc_gang usual = cc_gang_of(kernel, USUAL_WIDTH, false);
-    tidy(kernel, cpu);
+    cc_join_neighbours(kernel->module, cpu);
     const estimate cost = estimate_for(&usual);
     if (usual.private_bytes > MOST_WIDENED_PRIVATE || cost.together > cost.alone) {
         LLVMDeleteFunction(usual.function);
@@ -222,6 +185,6 @@ size_t cc_choose_gangs(const cc_kernel *kernel, const cc_cpu *cpu, cc_gang *gang
         count = add_vector_gangs(kernel, cpu, all.count, gangs);
     }
     gangs[count++] = cc_gang_of(kernel, last_width, last_width > 1);
-    tidy(kernel, cpu);
+    cc_join_neighbours(kernel->module, cpu);
     return count;
 }

@@ -1,6 +1,8 @@
 /* Calls of primitives, intrinsics, printf and inline PTX. */
 #include "compiler/text/printer.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 
 /* OpenCL C spells long as l, where C spells it ll. */
@@ -59,27 +61,44 @@ static const char *output_text(cc_printer *printer, cc_value call, unsigned inde
                                                : cc_text_of(printer, call);
 }
 
+static const char *with_item(const char *list, const char *constraint, const char *operand) {
+    return cc_format("%s%s%s(%s)", list, *list ? ", " : "",
+                     cc_quoted(constraint, strlen(constraint)), operand);
+}
+
+/* An input that is tied to an output has that output's number as its constraint, which NVRTC does
+ * not take. It becomes the first value of an output that is also read. Clang puts it last. */
 static void print_assembly(cc_printer *printer, cc_value call) {
     const char *printed = LLVMPrintValueToString(LLVMGetCalledValue(call));
     const bool is_volatile = strstr(printed, "asm sideeffect");
     const char *template = template_of(take_string(&printed));
     char *constraints = take_string(&printed);
-    const char *lists[3] = {"", "", ""}; /* Outputs, inputs and clobbers. */
-    unsigned outputs = 0;
-    unsigned inputs = 0;
+    CC_LIST(char *) results = {0};
+    const char *inputs = "";
+    unsigned input_count = 0;
+    bool clobbers = false;
     for (const char *word; (word = strsep(&constraints, ",")) && *word;) {
         if (strchr(word, '*'))
             cc_fail(YOKE_ERROR_UNSUPPORTED, "its inline PTX has an operand in memory");
-        const int list = *word == '=' ? 0 : *word == '~' ? 2 : 1;
-        const char *item = list == 2   ? "\"memory\""
-                           : list == 0 ? cc_format("\"=%s\"(%s)", word + strspn(word, "=&"),
-                                                   output_text(printer, call, outputs++))
-                                       : cc_format("%s(%s)", cc_quoted(word, strlen(word)),
-                                                   cc_operand_text(printer, call, inputs++));
-        lists[list] = list < 2 && *lists[list] ? cc_format("%s, %s", lists[list], item) : item;
+        const unsigned tied =
+            isdigit((unsigned char)*word) ? (unsigned)strtoul(word, NULL, 10) : UINT_MAX;
+        if (*word == '=') {
+            CC_PUSH(results, cc_format("=%s", word + strspn(word, "=&")));
+        } else if (*word == '~') {
+            clobbers = true;
+        } else if (tied < results.count) {
+            *results.items[tied] = '+';
+            cc_print(printer, "    %s = %s;\n", output_text(printer, call, tied),
+                     cc_operand_text(printer, call, input_count++));
+        } else {
+            inputs = with_item(inputs, word, cc_operand_text(printer, call, input_count++));
+        }
     }
-    cc_print(printer, "    asm%s(%s : %s : %s%s%s);\n", is_volatile ? " volatile" : "", template,
-             lists[0], lists[1], *lists[2] ? " : " : "", lists[2]);
+    const char *outputs = "";
+    for (unsigned i = 0; i < results.count; i++)
+        outputs = with_item(outputs, results.items[i], output_text(printer, call, i));
+    cc_print(printer, "    asm%s(%s : %s : %s%s);\n", is_volatile ? " volatile" : "", template,
+             outputs, inputs, clobbers ? " : \"memory\"" : "");
 }
 
 /* llvm.smin.i32 is yk_smin(32, ...), and llvm.sqrt.f32 is yk_sqrt_f32(...). */

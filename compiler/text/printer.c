@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdarg.h>
 
 static const char common_prelude[] = {
@@ -57,8 +58,10 @@ static void print_parameter_type(cc_printer *printer, unsigned index) {
     cc_type word = cc_kind(value) == LLVMVectorTypeKind
                        ? LLVMGetElementType(LLVMTypeOf(value))
                        : cc_integer_type(8 * YK_MIN(YK_MAX(parameter->alignment, 1U), 4U));
+    /* PoCL loses a struct argument that is aligned to more than 16 bytes. No access is wider. */
+    const unsigned alignment = YK_MIN(parameter->alignment, printer->opencl ? 16U : UINT_MAX);
     cc_print(printer, "typedef struct YK_ALIGNED(%u) { %s words[%" PRIu64 "]; } yk_given_%u;\n",
-             YK_MAX(parameter->alignment, 1U), cc_type_text(word),
+             YK_MAX(alignment, 1U), cc_type_text(word),
              YK_MAX(parameter->size / cc_size(word), UINT64_C(1)), index);
 }
 

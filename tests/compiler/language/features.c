@@ -236,7 +236,8 @@ static void arguments_of_every_alignment_arrive(void **state) {
                               yoke_value(sixteen, sizeof sixteen), yoke_local(1), yoke_local(32),
                               yoke_overwrites(out)));
         assert_ok(yoke_read(trial_queues[q], out, 0, &sum, sizeof sum));
-        assert_true(sum == 111503.5);
+        if (sum != 111503.5)
+            fail_msg("the sum is %.17g on %s", sum, trial_id(trial_queues[q]));
     }
 }
 

@@ -25,14 +25,19 @@ static cl_device_id find_pocl(void) {
             clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_CPU, 1, &device, NULL) == CL_SUCCESS)
             return device;
     }
-    skip_because("PoCL, the referee, is not installed");
     return NULL;
+}
+
+bool referee_exists(void) {
+    return find_pocl();
 }
 
 referee *referee_build(const char *source, const char *options) {
     if (trial_only_builds())
         return NULL;
     cl_device_id device = find_pocl();
+    if (!device)
+        skip_because("PoCL, the referee, is not installed");
     referee *judge = calloc(1, sizeof *judge);
     assert_non_null(judge);
     judge->context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);

@@ -147,7 +147,7 @@ static void mistakes_get_clangs_words_and_a_caret(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"kernel void k(float4 v) {\nv = (float4)(1, 2, 3); }", "too few elements"},
-        {"kernel void k(global float *v) {\natomic_add(v, 1); }", "no matching function"},
+        {"kernel void k(global float *v) {\natomic_add(v); }", "no matching function"},
         {"kernel void k(global int *v) {\n*v = w; }", "^"},
         {"int f(int); kernel void k(global int *v) {\n*v = f(1); }",
          "f is called, but is not defined"},
@@ -213,7 +213,7 @@ static void small_programs_give_what_the_language_says(void **state) {
          NULL},
         {7,
          "int at(int *p) { return *p; }" K(
-             "int own = 4; *out = at(in[1] ? in + 1 : &own) + at(in[1] ? &own : in);"),
+             "int own = 4, *p = &own, *q = in + 1; *out = at(in[1] ? q : p) + at(in[1] ? p : q);"),
          NULL},
         {2048, K("half h = 2048; h += (half)in[1] / 3; *out = h;"), NULL},
         {'c',
@@ -231,6 +231,10 @@ static void small_programs_give_what_the_language_says(void **state) {
         {1,
          K("atomic_add_float((global float *)out, as_float(in[1])); atomic_add_float((global float "
            "*)out, 0); *out = *out == 3;"),
+         NULL},
+        {0x02ff,
+         K("int i = in[1] - 2; global uchar *p = (global uchar *)in;"
+           "*out = ((global uchar(*)[2])p)[i][1] + 256 * (((global uchar(*)[4])p)[i][0] - 1);"),
          NULL},
         {120, K("*out = __OPENCL_C_VERSION__;"), NULL},
         {207, K("*out = __OPENCL_C_VERSION__ + A + sizeof B;"),
@@ -285,7 +289,9 @@ static void inline_ptx_is_for_cuda_alone(void **state) {
           "    : \"=r\"(low), \"=r\"(high) : \"n\"(4), \"f\"(x));"
           "asm volatile(\"mul.lo.s32 %0, %0, %1;\" : \"+r\"(low) : \"r\"(high) : \"memory\"); *out "
           "= low;"));
-    assert_int_not_equal(yoke_program_build(program, host, NULL), YOKE_SUCCESS);
+    yoke_build_info info = {.size = sizeof info};
+    assert_ok(yoke_program_build(program, host, &info));
+    assert_contains(info.kernel_refusals[0], "only CUDA devices");
     for (size_t q = 0; q < trial_queue_count; q++) {
         if (trial_properties(trial_queues[q])->vendor == YOKE_VENDOR_NVIDIA)
             assert_int_equal(result_of(trial_queues[q], program, "k"), 12);

@@ -65,6 +65,7 @@ void *trial_run(yoke_queue *queue, yoke_program *program, const trial *what);
 
 /* PoCL, called directly: nothing of Yoke sees the source. Skips the test if it is missing. */
 typedef struct referee referee;
+bool referee_exists(void);
 referee *referee_build(const char *source, const char *options);
 void *referee_run(referee *judge, const trial *what);
 void referee_release(referee *judge);

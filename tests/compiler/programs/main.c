@@ -1,14 +1,20 @@
 /* Generated programs give what PoCL gives, on each device that YOKE_DEVICES names.
  *
- *     programs FIRST LAST      tries those seeds
+ *     programs FIRST LAST      tries those seeds, at most 1,000
  *     programs --print SEED    writes its program
  *     programs --file FILE     tries a program that was printed, and perhaps cut down */
+#include "core/base/error.h"
 #include "core/base/file.h"
 #include "generator.h"
 #include "tests/compiler/language/trial.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_JOBS = 1000, SKIPPED = 77 };
 
 static bool agrees(yoke_queue *queue, yoke_program *program, const trial *what,
                    const uint64_t *expected) {
@@ -26,8 +32,15 @@ static bool agrees(yoke_queue *queue, yoke_program *program, const trial *what,
     return !wrong;
 }
 
-static void compare(const char *source) {
-    uint8_t in[IN_BYTES];
+typedef struct job {
+    char name[32];
+    char *source;
+    bool judged;
+    uint64_t expected[RESULTS];
+} job;
+
+static trial trial_of(const char *source) {
+    static uint8_t in[IN_BYTES];
     uint64_t state = 1;
     for (size_t i = 0; i < IN_BYTES; i++)
         in[i] = (uint8_t)test_random(&state);
@@ -37,34 +50,53 @@ static void compare(const char *source) {
         what.range = yoke_with_group(what.range, GROUP_X, RANGE_Y, 1);
         what.local_size = GROUP_ITEMS * sizeof(uint16_t);
     }
-    referee *judge = referee_build(source, "-w");
-    uint64_t *expected = referee_run(judge, &what);
-    referee_release(judge);
-    const yoke_program_options options = {
-        .build_options = strstr(source, "\nXOR_EITHER") ? "-w -cl-std=CL2.0 -DGENERIC" : "-w"};
-    yoke_program *program = trial_program(source, &options);
+    return what;
+}
+
+/* In a process of its own, because PoCL's LLVM and hipRTC's cannot share one. Returns whether
+ * PoCL is installed. */
+static bool ask_referee(job *own) {
+    const pid_t child = fork();
+    int status = 0;
+    if (child)
+        return waitpid(child, &status, 0) < 0 || !WIFEXITED(status) ||
+               WEXITSTATUS(status) != SKIPPED;
+    if (!referee_exists())
+        _exit(SKIPPED);
+    const trial what = trial_of(own->source);
+    memcpy(own->expected, referee_run(referee_build(own->source, "-w"), &what),
+           sizeof own->expected);
+    own->judged = true;
+    _exit(0);
+}
+
+static void a_program_gives_what_pocl_gives(void **state) {
+    const job *own = *state;
+    if (!own->judged)
+        fail_msg("PoCL cannot run the program");
+    const trial what = trial_of(own->source);
+    const bool generic = strstr(own->source, "\nXOR_EITHER");
+    const yoke_program_options options = {.build_options =
+                                              generic ? "-w -cl-std=CL2.0 -DGENERIC" : "-w"};
+    yoke_program *program = trial_program(own->source, &options);
     size_t failures = 0;
     for (size_t i = 0; i < trial_queue_count; i++)
-        failures += !agrees(trial_queues[i], program, &what, expected);
+        failures += !agrees(trial_queues[i], program, &what, own->expected);
     yoke_program_release(program);
-    free(expected);
     assert_int_equal(failures, 0);
 }
 
-typedef struct job {
-    uint64_t seed;
-    const char *file;
-    char name[32];
-} job;
-
-static void a_program_gives_what_pocl_gives(void **state) {
-    const job *what = *state;
-    char *source = what->file ? NULL : generate_program(what->seed);
-    size_t size = 0;
-    if (what->file)
-        assert_ok(yk_file_read(what->file, 1 << 24, &source, &size));
-    compare(source);
-    free(source);
+static int run_jobs(job *jobs, size_t count) {
+    struct CMUnitTest tests[MOST_JOBS];
+    for (size_t i = 0; i < count; i++) {
+        if (!ask_referee(&jobs[i])) {
+            puts("# skipped: PoCL, the referee, is not installed");
+            return SKIPPED;
+        }
+        tests[i] = (struct CMUnitTest){jobs[i].name, a_program_gives_what_pocl_gives,
+                                       .initial_state = &jobs[i]};
+    }
+    return _cmocka_run_group_tests("programs", tests, count, trial_start, trial_finish) != 0;
 }
 
 int main(int count, char **words) {
@@ -81,19 +113,21 @@ int main(int count, char **words) {
         return 0;
     }
     const char *file = strcmp(words[1], "--file") == 0 ? words[2] : NULL;
-    const size_t total = file || last < first ? 1 : last - first + 1;
-    job *jobs = calloc(total, sizeof *jobs);
-    struct CMUnitTest *tests = calloc(total, sizeof *tests);
-    for (size_t i = 0; jobs && tests && i < total; i++) {
-        jobs[i] = (job){first + i, .file = file};
-        snprintf(jobs[i].name, sizeof jobs[i].name, "seed_%" PRIu64, jobs[i].seed);
-        tests[i] = (struct CMUnitTest){file ? file : jobs[i].name, a_program_gives_what_pocl_gives,
-                                       .initial_state = &jobs[i]};
+    const size_t total = file || last < first ? 1 : YK_MIN(last - first + 1, (uint64_t)MOST_JOBS);
+    job *jobs =
+        mmap(NULL, total * sizeof *jobs, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (jobs == MAP_FAILED || (file && yk_file_read(file, 1 << 24, &jobs->source, &(size_t){0}))) {
+        fprintf(stderr, "%s\n", jobs == MAP_FAILED ? "out of memory" : yoke_last_error());
+        return 1;
     }
-    const int failures =
-        !jobs || !tests ||
-        _cmocka_run_group_tests("programs", tests, total, trial_start, trial_finish);
-    free(jobs);
-    free(tests);
-    return failures;
+    for (size_t i = 0; i < total; i++) {
+        snprintf(jobs[i].name, sizeof jobs[i].name, "%s_%" PRIu64, file ? "file" : "seed",
+                 first + i);
+        if (!file)
+            jobs[i].source = generate_program(first + i);
+    }
+    const int status = run_jobs(jobs, total);
+    for (size_t i = 0; i < total; i++)
+        free(jobs[i].source);
+    return status;
 }
