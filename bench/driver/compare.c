@@ -22,12 +22,12 @@ static const char source[] = {
 
 static yoke_runtime *runtime;
 static yoke_queue *queue;
-static yoke_kernel *triad, *add;
+static yoke_kernel *triad, *add, *add_scaled;
 static yoke_buffer *buffers[3];
 static yoke_recording *step;
 
 static CUstream stream;
-static CUfunction bare_triad, bare_add;
+static CUfunction bare_triad, bare_add, bare_add_scaled;
 static CUdeviceptr pointers[3];
 static unsigned triad_group;
 
@@ -103,8 +103,8 @@ static void compare_triad(void) {
 
 static void submit_small(int count) {
     for (int i = 0; i < count; i++)
-        BENCH_OK(YOKE_LAUNCH(queue, add, yoke_range1(SMALL_COUNT), yoke_updates(buffers[0]),
-                             yoke_reads(buffers[1]), yoke_reads(buffers[2])));
+        BENCH_OK(YOKE_LAUNCH(queue, add, yoke_range1(SMALL_COUNT), yoke_uses(buffers[0]),
+                             yoke_uses(buffers[1]), yoke_uses(buffers[2])));
 }
 
 static void our_launches(void) {
@@ -122,6 +122,24 @@ static void their_launches(void) {
     void *parameters[] = {&pointers[0], &pointers[1], &pointers[2]};
     for (int i = 0; i < SMALL_LAUNCHES; i++)
         BARE(cuLaunchKernel(bare_add, 1, 1, 1, SMALL_COUNT, 1, 1, 0, stream, parameters, NULL));
+    BARE(cuStreamSynchronize(stream));
+}
+
+static void our_changing_launches(void) {
+    for (int i = 0; i < SMALL_LAUNCHES; i++)
+        BENCH_OK(YOKE_LAUNCH(queue, add_scaled, yoke_range1(SMALL_COUNT), yoke_uses(buffers[0]),
+                             yoke_uses(buffers[1]), yoke_uses(buffers[2]), yoke_float((float)i)));
+    BENCH_OK(yoke_queue_wait(queue));
+}
+
+static void their_changing_launches(void) {
+    float scale;
+    void *parameters[] = {&pointers[0], &pointers[1], &pointers[2], &scale};
+    for (int i = 0; i < SMALL_LAUNCHES; i++) {
+        scale = (float)i;
+        BARE(cuLaunchKernel(bare_add_scaled, 1, 1, 1, SMALL_COUNT, 1, 1, 0, stream, parameters,
+                            NULL));
+    }
     BARE(cuStreamSynchronize(stream));
 }
 
@@ -148,10 +166,15 @@ static void compare_launches(void) {
     bench_report("launch with three buffers", "cuLaunchKernel", "us", seconds[0] * scale,
                  seconds[1] * scale, BENCH_AT_MOST, 1.10);
 
+    measure(our_changing_launches, their_changing_launches, seconds);
+    check_first_buffer(0);
+    bench_report("launch with three buffers and a changing float", "cuLaunchKernel", "us",
+                 seconds[0] * scale, seconds[1] * scale, BENCH_AT_MOST, 1.10);
+
     measure(our_round_trips, their_round_trips, seconds);
     bench_report("launch and wait", "cuLaunchKernel, cuStreamSynchronize", "us",
-                 seconds[0] * 1e6 / STEP_LAUNCHES, seconds[1] * 1e6 / STEP_LAUNCHES,
-                 BENCH_NO_TARGET, 0);
+                 seconds[0] * 1e6 / STEP_LAUNCHES, seconds[1] * 1e6 / STEP_LAUNCHES, BENCH_AT_MOST,
+                 1.12);
 
     BENCH_OK(yoke_record_begin(queue));
     submit_small(STEP_LAUNCHES);
@@ -242,6 +265,7 @@ int main(int argc, char **argv) {
     CUmodule module = bare_start(argv[1]);
     BARE(cuModuleGetFunction(&bare_triad, module, "triad"));
     BARE(cuModuleGetFunction(&bare_add, module, "add"));
+    BARE(cuModuleGetFunction(&bare_add_scaled, module, "add_scaled"));
     BARE(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
 
     yoke_program *program;
@@ -250,6 +274,7 @@ int main(int argc, char **argv) {
     BENCH_OK(yoke_program_create(runtime, source, NULL, &program));
     BENCH_OK(yoke_kernel_create(program, "triad", &triad));
     BENCH_OK(yoke_kernel_create(program, "add", &add));
+    BENCH_OK(yoke_kernel_create(program, "add_scaled", &add_scaled));
 
     make_data();
     compare_triad();

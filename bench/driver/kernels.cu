@@ -6,6 +6,11 @@ extern "C" __global__ void triad(double *__restrict__ a, const double *__restric
         a[i] = b[i] + scale * c[i];
 }
 
+extern "C" __global__ void add_scaled(double *a, const double *b, const double *c, float scale) {
+    const size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
+    a[i] += b[i] + scale * c[i];
+}
+
 extern "C" __global__ void add(double *a, const double *b, const double *c) {
     const size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
     a[i] += b[i] + c[i];

@@ -1,4 +1,3 @@
-#include "compiler/ir/flow.h"
 #include "compiler/rewrites/checking.h"
 #include "compiler/rewrites/parameters.h"
 
@@ -33,57 +32,43 @@ static void add_start(cc_checking *checks) {
     LLVMBuildBr(builder, entry);
 }
 
-static void leave_if_faulty(const cc_checking *checks, cc_value before) {
-    cc_value jump = LLVMGetBasicBlockTerminator(cc_split_before(before));
-    LLVMBuilderRef builder = cc_before(jump);
-    cc_value faulty = LLVMBuildIsNotNull(builder, cc_read_word(builder, checks->site), "");
-    LLVMBuildCondBr(builder, faulty, checks->leave, LLVMGetInstructionParent(before));
-    LLVMInstructionEraseFromParent(jump);
+/* Whether others wait for an item at this instruction, in a way that the checks do not replace. */
+static bool keeps_items_together(const cc_checking *checks, cc_value instruction) {
+    const char *callee = cc_callee(instruction);
+    if (cc_primitive_of(instruction) == CC_BARRIER)
+        return !checks->form->checks;
+    if (cc_starts(callee, "yk_"))
+        return !cc_primitive_is_pure(callee) && cc_primitive_of(instruction) != CC_FENCE;
+    return cc_opcode(instruction) == LLVMCall && !*callee && checks->plain->nd_range;
 }
 
-/* A loop that reads zeros for what it may not touch might never end. */
-static void leave_loops(const cc_checking *checks, const cc_flow *flow) {
-    for (size_t i = 0; i < flow->order.count; i++) {
-        const cc_node *node = flow->order.items[i];
-        bool repeats = false;
-        for (size_t k = 0; k < node->predecessors.count; k++)
-            repeats |= node->predecessors.items[k]->position >= node->position;
-        cc_value first = LLVMGetFirstInstruction(node->block);
-        while (cc_opcode(first) == LLVMPHI)
-            first = LLVMGetNextInstruction(first);
-        if (repeats)
-            leave_if_faulty(checks, first);
-    }
-}
-
-static void add_end(cc_checking *checks) {
-    const cc_flow flow = cc_flow_of(checks->kernel->function);
+/* Sends every return to one block, and returns the barriers that are to be checked. */
+static cc_values gather_ends(cc_checking *checks) {
     const cc_values all = cc_instructions(checks->kernel->function);
     cc_values barriers = {0};
-    bool may_leave_alone = true;
     checks->leave = cc_new_block(checks);
+    LLVMBuildRetVoid(cc_at_end(checks->leave));
     for (size_t i = 0; i < all.count; i++) {
         cc_value instruction = all.items[i];
-        const char *callee = cc_callee(instruction);
+        checks->together |= keeps_items_together(checks, instruction);
         if (cc_primitive_of(instruction) == CC_BARRIER && checks->form->checks) {
             CC_PUSH(barriers, instruction);
             cc_site_of(checks, instruction, YK_FAULT_BARRIER);
-        } else if (cc_starts(callee, "yk_") && cc_primitive_of(instruction) != CC_FENCE) {
-            may_leave_alone &= cc_primitive_is_pure(callee);
-        } else if (cc_opcode(instruction) == LLVMCall) {
-            may_leave_alone &= *callee || !checks->plain->nd_range;
         } else if (cc_opcode(instruction) == LLVMRet) {
             LLVMBuildBr(cc_before(instruction), checks->leave);
             LLVMInstructionEraseFromParent(instruction);
         }
     }
-    if (may_leave_alone)
-        leave_loops(checks, &flow);
+    return barriers;
+}
+
+static void add_end(cc_checking *checks, const cc_values *barriers) {
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(checks->leave));
     LLVMBuilderRef builder = cc_at_end(checks->leave);
     cc_value site = cc_read_word(builder, checks->site);
     cc_report(checks, builder, site, cc_read_word(builder, checks->offset));
-    if (barriers.count)
-        cc_check_barriers(checks, &barriers, builder);
+    if (barriers->count)
+        cc_check_barriers(checks, barriers, builder);
     else
         LLVMBuildRetVoid(builder);
 }
@@ -96,8 +81,9 @@ void cc_add_checks(cc_kernel *kernel, const yk_form *form) {
     CC_PUSH(checks.objects, (yk_fault_object){.parameter = YK_NO_PARAMETER});
     add_parameters(&checks);
     add_start(&checks);
+    const cc_values barriers = gather_ends(&checks);
     cc_check_accesses(&checks);
-    add_end(&checks);
+    add_end(&checks, &barriers);
     cc_verify(kernel->module, "adding checks");
     cc_normalise(kernel->module);
 }

@@ -12,21 +12,17 @@ typedef struct shadow {
 /* What may be touched of an origin. These values are made at the kernel's start. */
 typedef struct bounds {
     cc_value begin;
-    cc_value length[2]; /* For reading, and for writing. */
-    cc_map starts[2];   /* By an access's size: at how many bytes it may start. */
+    cc_value end[2]; /* For reading, and for writing. */
     uint64_t site;
 } bounds;
 
 typedef struct work {
     cc_checking *checks;
     cc_origins origins;
+    cc_value bounding; /* Bounds are made before this instruction, which precedes every access. */
     cc_map shadows;
     cc_map bounds; /* Of the origins that are watched. */
 } work;
-
-static LLVMBuilderRef at_start(const work *all) {
-    return cc_before(LLVMGetBasicBlockTerminator(all->checks->start));
-}
 
 static cc_value larger(LLVMBuilderRef builder, cc_value first, cc_value second) {
     return LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntSGT, first, second, ""), first,
@@ -41,7 +37,7 @@ static cc_value smaller(LLVMBuilderRef builder, cc_value first, cc_value second)
 /* ---- Bounds ---- */
 
 static cc_value allowance_field(const work *all, size_t position, size_t offset, size_t size) {
-    LLVMBuilderRef builder = at_start(all);
+    LLVMBuilderRef builder = cc_before(all->bounding);
     cc_value word = cc_read_word(
         builder, cc_bytes_after(builder, all->checks->allowances,
                                 cc_integer(64, position * sizeof(yk_allowance) + offset / 8 * 8)));
@@ -52,29 +48,48 @@ static cc_value allowance_field(const work *all, size_t position, size_t offset,
 #define FIELD(name)                                                                                \
     allowance_field(all, position, offsetof(yk_allowance, name), sizeof(((yk_allowance *)0)->name))
 
-static bounds bounds_of_argument(const work *all, size_t position) {
-    LLVMBuilderRef builder = at_start(all);
-    cc_value zero = cc_integer(64, 0), dimension = FIELD(dimension);
+static cc_value id_along(LLVMBuilderRef builder, cc_value dimension) {
     cc_value id = cc_ask_along(builder, CC_GLOBAL_ID, 0);
     for (unsigned d = 1; d < 3; d++) {
         cc_value is_this = LLVMBuildICmp(builder, LLVMIntEQ, dimension, cc_integer(64, d), "");
         id = LLVMBuildSelect(builder, is_this, cc_ask_along(builder, CC_GLOBAL_ID, d), id, "");
     }
-    cc_value begin = FIELD(begin), stride = FIELD(stride), halo = FIELD(halo);
-    cc_value whole = LLVMBuildSub(builder, FIELD(end), begin, "");
-    cc_value first = larger(builder, LLVMBuildSub(builder, id, halo, ""), zero);
+    return id;
+}
+
+/* Narrows an argument's bytes to the item's slices. It is in a branch, since most have none. */
+static void keep_to_slices(work *all, size_t position, cc_value *begin, cc_value *end) {
+    cc_value stride = FIELD(stride), next = all->bounding;
+    LLVMBuilderRef builder = cc_before(next);
+    cc_value sliced = LLVMBuildIsNotNull(builder, stride, "");
+    cc_value jump = LLVMGetBasicBlockTerminator(cc_split_before(next));
+    cc_block blocks[] = {LLVMGetInstructionParent(jump), cc_split_before(next)};
+    LLVMBuildCondBr(cc_before(jump), sliced, blocks[1], LLVMGetInstructionParent(next));
+    LLVMInstructionEraseFromParent(jump);
+    all->bounding = LLVMGetBasicBlockTerminator(blocks[1]);
+    cc_value halo = FIELD(halo), id = id_along(builder, FIELD(dimension));
+    cc_value first = larger(builder, LLVMBuildSub(builder, id, halo, ""), cc_integer(64, 0));
     cc_value after =
         LLVMBuildAdd(builder, LLVMBuildAdd(builder, id, halo, ""), cc_integer(64, 1), "");
-    cc_value from = LLVMBuildMul(builder, first, stride, "");
-    cc_value to = smaller(builder, LLVMBuildMul(builder, after, stride, ""), whole);
-    to = LLVMBuildSelect(builder, LLVMBuildIsNull(builder, stride, ""), whole, to, "");
-    cc_value length = larger(builder, LLVMBuildSub(builder, to, from, ""), zero);
-    bounds found = {.begin = LLVMBuildAdd(builder, begin, from, "")};
+    cc_value from = LLVMBuildAdd(builder, *begin, LLVMBuildMul(builder, first, stride, ""), "");
+    cc_value to = LLVMBuildAdd(builder, *begin, LLVMBuildMul(builder, after, stride, ""), "");
+    cc_value begins[] = {*begin, from}, ends[] = {*end, smaller(builder, to, *end)};
+    all->bounding = next;
+    LLVMAddIncoming(*begin = LLVMBuildPhi(cc_before(next), cc_integer_type(64), ""), begins, blocks,
+                    2);
+    LLVMAddIncoming(*end = LLVMBuildPhi(builder, cc_integer_type(64), ""), ends, blocks, 2);
+}
+
+static bounds bounds_of_argument(work *all, size_t position) {
+    cc_value begin = FIELD(begin), end = FIELD(end), rights = FIELD(rights);
+    keep_to_slices(all, position, &begin, &end);
+    LLVMBuilderRef builder = cc_before(all->bounding);
+    bounds found = {.begin = begin};
     for (size_t writes = 0; writes < 2; writes++) {
-        cc_value right = LLVMBuildAnd(builder, FIELD(rights),
-                                      cc_integer(64, writes ? YK_MAY_WRITE : YK_MAY_READ), "");
-        found.length[writes] =
-            LLVMBuildSelect(builder, LLVMBuildIsNull(builder, right, ""), zero, length, "");
+        cc_value right =
+            LLVMBuildAnd(builder, rights, cc_integer(64, writes ? YK_MAY_WRITE : YK_MAY_READ), "");
+        found.end[writes] =
+            LLVMBuildSelect(builder, LLVMBuildIsNull(builder, right, ""), begin, end, "");
     }
     return found;
 }
@@ -95,7 +110,7 @@ static void find_bounds(work *all) {
         if (origin->parameter >= 0 && yk_form_watches(form, plain, (size_t)origin->parameter))
             *found = bounds_of_argument(all, position++);
         else if (form->checks)
-            *found = (bounds){.begin = cc_integer(64, 0), .length = {size, size}};
+            *found = (bounds){.begin = cc_integer(64, 0), .end = {size, size}};
         else
             continue;
         if (origin->escape && !form->checks)
@@ -187,25 +202,20 @@ typedef struct verdict {
     cc_value allowed, site, offset;
 } verdict;
 
-static cc_value starts_within(LLVMBuilderRef builder, cc_value length, cc_value size) {
-    cc_value room =
-        LLVMBuildAdd(builder, LLVMBuildSub(builder, length, size, ""), cc_integer(64, 1), "");
-    return LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntULT, length, size, ""),
-                           cc_integer(64, 0), room, "");
+static cc_value is_within(LLVMBuilderRef builder, const bounds *limits, cc_value offset,
+                          cc_value size, bool writes) {
+    cc_value last = LLVMBuildSub(builder, limits->end[writes], size, "");
+    cc_value from_begin = LLVMBuildICmp(builder, LLVMIntSGE, offset, limits->begin, "");
+    return LLVMBuildAnd(builder, from_begin, LLVMBuildICmp(builder, LLVMIntSLE, offset, last, ""),
+                        "");
 }
 
-static cc_value is_within(const work *all, bounds *limits, cc_value instruction, cc_value offset,
-                          cc_value size, bool writes) {
-    const bool fixed = LLVMIsAConstantInt(size);
-    cc_value starts = fixed ? cc_map_get(&limits->starts[writes], size) : NULL;
-    if (!starts) {
-        starts = starts_within(fixed ? at_start(all) : cc_before(instruction),
-                               limits->length[writes], size);
-        cc_map_put(&limits->starts[writes], size, starts);
-    }
-    LLVMBuilderRef builder = cc_before(instruction);
-    return LLVMBuildICmp(builder, LLVMIntULT, LLVMBuildSub(builder, offset, limits->begin, ""),
-                         starts, "");
+/* No buffer is larger than the limit, which keeps the bounds from overflowing. */
+static cc_value size_of(LLVMBuilderRef builder, const cc_touch *touch) {
+    cc_value size = LLVMBuildIntCast2(builder, touch->size, cc_integer_type(64), false, "");
+    cc_value most = cc_integer(64, (uint64_t)1 << 62);
+    return LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntULT, size, most, ""), size, most,
+                           "");
 }
 
 /* A pointer without an origin is null, which only a full check objects to. */
@@ -214,12 +224,12 @@ static verdict judge(work *all, cc_value instruction, const cc_touch *touch, boo
     const cc_origin_list *origins = cc_origins_behind(&all->origins, pointer);
     const shadow own = shadow_of(all, pointer);
     LLVMBuilderRef builder = cc_before(instruction);
-    cc_value size = LLVMBuildIntCast2(builder, touch->size, cc_integer_type(64), false, "");
+    cc_value size = size_of(builder, touch);
     cc_value allowed = cc_integer(1, !all->checks->form->checks), object = cc_integer(64, 0);
     for (size_t i = 0; i < origins->count; i++) {
         bounds *limits = cc_map_get(&all->bounds, origins->items[i]);
-        cc_value within = limits ? is_within(all, limits, instruction, own.offset, size, writes)
-                                 : cc_integer(1, 1);
+        cc_value within =
+            limits ? is_within(builder, limits, own.offset, size, writes) : cc_integer(1, 1);
         cc_value is_this = LLVMBuildICmp(builder, LLVMIntEQ, own.origin,
                                          cc_integer(32, origins->items[i]->number), "");
         const bool surely = is_this == cc_integer(1, true) || within == allowed;
@@ -253,7 +263,7 @@ static cc_block note_fault(const cc_checking *checks, verdict found, cc_block ne
     LLVMBuilderRef builder = cc_at_end(block);
     cc_value site = cc_read_word(builder, checks->site);
     cc_value offset = cc_read_word(builder, checks->offset);
-    cc_value is_first = LLVMBuildIsNull(builder, site, "");
+    cc_value is_first = checks->together ? LLVMBuildIsNull(builder, site, "") : cc_integer(1, true);
     LLVMBuildStore(builder, LLVMBuildSelect(builder, is_first, found.site, site, ""), checks->site);
     LLVMBuildStore(builder, LLVMBuildSelect(builder, is_first, found.offset, offset, ""),
                    checks->offset);
@@ -286,6 +296,13 @@ static void merge_exchange(cc_value exchange, cc_block skipped, cc_block next) {
     }
 }
 
+static void leave_unless_allowed(const cc_checking *checks, cc_value instruction, verdict found) {
+    cc_value jump = LLVMGetBasicBlockTerminator(cc_split_before(instruction));
+    cc_block refused = note_fault(checks, found, checks->leave);
+    LLVMBuildCondBr(cc_before(jump), found.allowed, LLVMGetInstructionParent(instruction), refused);
+    LLVMInstructionEraseFromParent(jump);
+}
+
 static void perform_if_allowed(const cc_checking *checks, cc_value instruction, verdict found) {
     cc_value jump = LLVMGetBasicBlockTerminator(cc_split_before(instruction));
     cc_block next = LLVMGetInstructionParent(instruction);
@@ -316,13 +333,20 @@ void cc_check_accesses(cc_checking *checks) {
     work all = {.checks = checks, .origins = cc_origins_of(checks->kernel->function)};
     const cc_values instructions = cc_instructions(checks->kernel->function);
     cast_shadows(&all);
+    /* The first block holds only variables, and is not split. */
+    cc_block body = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(checks->start), 0);
+    all.bounding = LLVMGetBasicBlockTerminator(cc_split_before(LLVMGetFirstInstruction(body)));
     find_bounds(&all);
     /* All are judged before any result is replaced, since shadows and origins name results. */
     verdict *verdicts = CC_NEW(verdict, instructions.count);
     for (size_t i = 0; i < instructions.count; i++)
         verdicts[i] = judge_all(&all, instructions.items[i]);
     for (size_t i = 0; i < instructions.count; i++) {
-        if (verdicts[i].allowed && verdicts[i].allowed != cc_integer(1, true))
+        if (!verdicts[i].allowed || verdicts[i].allowed == cc_integer(1, true))
+            continue;
+        if (checks->together)
             perform_if_allowed(checks, instructions.items[i], verdicts[i]);
+        else
+            leave_unless_allowed(checks, instructions.items[i], verdicts[i]);
     }
 }

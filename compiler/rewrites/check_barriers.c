@@ -2,7 +2,10 @@
  *
  * A real barrier that only some items reach may hang. So every barrier, and the kernel's end,
  * become a jump to one meeting, which all items reach. There they compare where they came from. If
- * that is the same, they go on from there; if not, the whole group returns. */
+ * that is the same, they go on from there; if not, the whole group returns.
+ *
+ * The kernel is then one loop that has a single way in and ends with the meeting. Compilers that
+ * turn barriers into loops over items, such as PoCL's, take no other shape. */
 #include "compiler/builtins/expand.h"
 #include "compiler/rewrites/checking.h"
 
@@ -66,8 +69,9 @@ static cc_value compare_stops(const meeting *at, LLVMBuilderRef builder) {
     return LLVMBuildSelect(builder, agree, stop, zero, "");
 }
 
-/* The first item clears the flag. The first meeting's barrier comes before any other use of it. */
-static void prepare(meeting *at) {
+/* The first item clears the flag. The first meeting's barrier comes before any other use of it.
+ * The kernel then goes to `round`. Returns the block to which it went before. */
+static cc_block prepare(meeting *at, cc_block round) {
     cc_value jump = LLVMGetBasicBlockTerminator(at->checks->start);
     cc_block body = LLVMGetSuccessor(jump, 0);
     LLVMInstructionEraseFromParent(jump);
@@ -82,7 +86,8 @@ static void prepare(meeting *at) {
         begin_if(at, builder, LLVMBuildIsNull(builder, cc_linear_local_id(builder), ""));
     LLVMBuildStore(builder, cc_integer(64, 0), at->differs);
     end_if(builder, after);
-    LLVMBuildBr(builder, body);
+    LLVMBuildBr(builder, round);
+    return body;
 }
 
 /* The barrier is the first instruction of its block, and the block's only way in is `jump`. */
@@ -92,7 +97,6 @@ static void go_by_meeting(const meeting *at, cc_value barrier, cc_value jump, cc
     LLVMBuildStore(builder, cc_integer(64, cc_site_of(at->checks, barrier, YK_FAULT_BARRIER)),
                    at->site);
     LLVMSetSuccessor(jump, 0, at->checks->leave);
-    LLVMBuildStore(cc_before(barrier), cc_integer(64, 0), at->stop);
     LLVMInstructionEraseFromParent(barrier);
 }
 
@@ -105,14 +109,18 @@ void cc_check_barriers(cc_checking *checks, const cc_values *barriers, LLVMBuild
         jumps[i] = LLVMGetBasicBlockTerminator(cc_split_before(barriers->items[i]));
     /* Values that live across a barrier wait in variables while the flow changes. */
     cc_run_passes(checks->kernel->module, "function(reg2mem)", NULL);
-    prepare(&at);
+    cc_block round = cc_new_block(checks), finish = cc_new_block(checks);
+    cc_block body = prepare(&at, round);
     LLVMInstructionEraseFromParent(end);
     cc_value stop = compare_stops(&at, cc_at_end(place));
-    cc_block finish = cc_new_block(checks);
-    cc_value resume =
-        LLVMBuildSwitch(builder, LLVMBuildTrunc(builder, stop, cc_integer_type(32), ""), finish,
-                        (unsigned)barriers->count);
+    LLVMBuildStore(builder, stop, at.stop);
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, stop, ""), finish, round);
     LLVMBuildRetVoid(cc_at_end(finish));
+    stop = cc_read_word(cc_at_end(round), at.stop);
+    LLVMBuildStore(builder, cc_integer(64, 0), at.stop);
+    cc_value resume =
+        LLVMBuildSwitch(builder, LLVMBuildTrunc(builder, stop, cc_integer_type(32), ""), body,
+                        (unsigned)barriers->count);
     for (size_t i = 0; i < barriers->count; i++) {
         LLVMAddCase(resume, cc_integer(32, i + 1), LLVMGetInstructionParent(barriers->items[i]));
         go_by_meeting(&at, barriers->items[i], jumps[i], cc_integer(64, i + 1));

@@ -1,7 +1,7 @@
 /* What the parts of the checks share.
  *
- * An item keeps its first fault in two private variables, and tells of it when it leaves the
- * kernel. So a checked access costs a comparison and a short branch, and accesses still overlap. */
+ * An item that makes a fault notes it in two private variables, and goes to the kernel's end, where
+ * it tells of it. So a checked access costs a comparison and a branch that is never taken. */
 #ifndef CC_CHECKING_H
 #define CC_CHECKING_H
 
@@ -26,7 +26,8 @@ typedef struct cc_checking {
     cc_value fault, allowances; /* The new parameters. */
     cc_value site, offset;      /* The item's first fault. */
     cc_block start;             /* A new entry block. */
-    cc_block leave;             /* Where every item goes to return. It has no instructions yet. */
+    cc_block leave;             /* Where every item goes to return. */
+    bool together; /* No item may leave early. After a fault it goes on, without that access. */
     CC_LIST(const char *) files;
     CC_LIST(yk_fault_object) objects; /* The first is none. */
 } cc_checking;

@@ -2,7 +2,7 @@
  *
  * Such a form has two more parameters, after the kernel's own: a pointer to a yk_fault in device
  * memory that holds zeros, and a value made of one yk_allowance for each watched parameter. An
- * access that is not allowed is not performed, and reads zeros. The first one fills the fault. */
+ * access that is not allowed is not performed. The first one fills the fault. */
 #ifndef YK_CHECK_H
 #define YK_CHECK_H
 

@@ -37,6 +37,7 @@ static yoke_status open_files(helper *run, const yk_request *request) {
     yoke_status status = yk_request_write(request, &writer);
     run->request = memfd_create("yoke-request", MFD_CLOEXEC);
     run->errors = memfd_create("yoke-errors", MFD_CLOEXEC);
+    errno = EFBIG; /* What a short write means. */
     if (!status && (run->request < 0 || run->errors < 0 || pipe2(run->answers, O_CLOEXEC) != 0 ||
                     pwrite(run->request, writer.bytes, writer.size, 0) != (ssize_t)writer.size))
         status = yoke_fail(YOKE_ERROR_FILE, "cannot talk to yoke-cc: %s", strerror(errno));

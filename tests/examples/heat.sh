@@ -44,7 +44,7 @@ refuses_bad_arguments() {
 keeps_the_earlier_picture() {
     "$heat" --edge 128 --steps 1 --picture "$scratch/kept.png" host
     cp "$scratch/kept.png" "$scratch/copy.png"
-    fails 1 'cannot write' on_a_full_disk "$heat" --edge 128 --steps 1 --picture "$scratch/kept.png" host
+    fails 1 'cannot write' on_a_full_disk 32 "$heat" --edge 128 --steps 1 --picture "$scratch/kept.png" host
     cmp "$scratch/kept.png" "$scratch/copy.png"
 }
 

@@ -64,11 +64,12 @@ holds() {
     awk "BEGIN { exit !($1) }"
 }
 
-# on_a_full_disk COMMAND...: its writes to files fail after 1 KiB.
+# on_a_full_disk KIB COMMAND...: its writes fail once a file has that size. Files in memory count
+# too, and Yoke loads the host's kernels from those.
 on_a_full_disk() (
     trap '' XFSZ
-    ulimit -f 1
-    "$@"
+    ulimit -f "$1"
+    "${@:2}"
 )
 
 need_device() {

@@ -164,12 +164,15 @@ static void a_fault_loses_the_device_and_poisons_its_output(void **state) {
         assert_ok(yoke_close(gpu.runtime));
         skip_because("AMD's runtime ends the process when a kernel faults");
     }
-    yoke_kernel *kernel = portable_kernel(gpu.runtime, "scale_and_add");
+    /* The index comes from memory, since Yoke refuses a launch that it can tell will fault. */
+    static const char wild[] = "kernel void wild(global int *a) { a[(long)a[1] << 55] = 1; }";
+    yoke_program *program;
+    yoke_kernel *kernel;
+    assert_ok(yoke_program_create(gpu.runtime, wild, NULL, &program));
+    assert_ok(yoke_kernel_create(program, "wild", &kernel));
     yoke_buffer *values = counting_buffer(&gpu, COUNT);
     int found;
-    assert_ok(YOKE_LAUNCH(gpu.queue, kernel,
-                          yoke_with_offset(yoke_range1(1), (size_t)1 << 55, 0, 0),
-                          yoke_updates(values), yoke_int(1), yoke_int(1)));
+    assert_ok(YOKE_LAUNCH(gpu.queue, kernel, yoke_range1(1), yoke_uses(values)));
     assert_fails(yoke_queue_wait(gpu.queue), YOKE_ERROR_DEVICE_LOST, "illegal");
     assert_true(yoke_read(gpu.queue, values, 0, &found, sizeof found));
     yoke_close(gpu.runtime);

@@ -181,12 +181,12 @@ a_file_that_cannot_be_written_does_not_lose_the_run() {
 a_failed_write_leaves_the_earlier_file() {
     mkdir kept && echo earlier | tee kept/run.json >kept/run.html
     fails 1 'cannot write kept/run.html: File too large' \
-        on_a_full_disk "$yoke" bench report eight.json -o kept/run.json --html kept/run.html
+        on_a_full_disk 1 "$yoke" bench report eight.json -o kept/run.json --html kept/run.html
     export YOKE_CACHE_DIR=$scratch/cache
     echo 'kernel void one(global int *a) { a[0] = 1; }' >one.cl
     "$yoke" build --target host one.cl -o one.bundle
-    fails 1 'File too large' on_a_full_disk "$yoke" build --target host one.cl -o kept/run.json
-    fails 1 'File too large' on_a_full_disk "$yoke" cache export kept/run.json
+    fails 1 'File too large' on_a_full_disk 1 "$yoke" build --target host one.cl -o kept/run.json
+    fails 1 'File too large' on_a_full_disk 1 "$yoke" cache export kept/run.json
     prints $'earlier\nearlier' cat kept/*
 }
 

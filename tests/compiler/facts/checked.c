@@ -132,6 +132,11 @@ static void a_guard_watches_only_its_argument(void **state) {
     assert_int_equal(results[2], 0);
     assert_fails(run("escaping", form, 0), YOKE_ERROR_UNSUPPORTED, "b cannot be guarded");
     assert_right("escaping", checked);
+    yk_form_guard(&form, 0);
+    assert_right("goes_on", form);
+    assert_fails(run("goes_on", form, 7), YOKE_ERROR_CHECK, "item 37 reads index 16 of a");
+    assert_int_equal(results[37], 2);
+    assert_fails(run("goes_on", form, -38), YOKE_ERROR_CHECK, "item 37 writes index -1 of b");
 }
 
 int main(int count, char **arguments) {

@@ -85,3 +85,11 @@ KERNEL(escaping) {
     global int *both[2] = {a, b};
     both[a[1]][ITEM] = ITEM + 1;
 }
+
+/* Where a barrier stays, an item goes on after a fault. */
+KERNEL(goes_on) {
+    const int4 four = vload4(ITEM / 4 + max(SLIP, 0), a);
+    const int old = atomic_cmpxchg(b + ITEM + min(SLIP, 0), 0, four.x + ITEM % 4);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    b[ITEM] += old + 1;
+}

@@ -14,3 +14,11 @@ foreach name, sources : {'checked': embed.process('checked.cl'), 'generated': []
 endforeach
 test('facts-generated-long', facts_generated, args: '40', env: test_environment, depends: yoke_cc,
      timeout: 1800, suite: 'extended')
+foreach name, standin : standins
+  test('facts-checked-@0@-standin'.format(name), facts_checked, args: name + ':0', timeout: 300,
+       env: standin['environment'], depends: [standin['libraries'], yoke_cc], suite: 'extended')
+endforeach
+if 'opencl' in backends
+  test('facts-checked-opencl', facts_checked, args: 'opencl:0', env: test_environment,
+       depends: yoke_cc, timeout: 300)
+endif
