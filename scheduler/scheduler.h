@@ -55,6 +55,10 @@ struct yk_scheduler {
     bool observed;  /* There is a trace or a profile, so every command is timed. */
     bool checking;  /* YOKE_CHECK. */
     bool virtual_time, closing;
+    bool rewriting;    /* Steps may be merged, fused and started early. */
+    bool gathering;    /* Launches may be held back (route/gather.h). */
+    unsigned launched; /* In a row, with no other call between them. */
+    struct yk_gatherer *gatherer;
 
     /* execute/ */
     uint64_t last_id, finished;
@@ -111,6 +115,8 @@ struct yk_scheduler {
     uint64_t failed_commands;
     uint64_t opened_ns;
     yk_timings *timings;
+    struct yk_verdicts *verdicts;
+    size_t tasks; /* The application's, unfinished. */
 };
 
 static inline void yk_lock(yk_scheduler *scheduler) {

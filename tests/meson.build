@@ -18,7 +18,7 @@ foreach folder : [
   'compiler/forms',
   'compiler/helper',
   'compiler/programs',
-  'scheduler/command', 'scheduler/policy', 'scheduler/binding',
+  'scheduler/command', 'scheduler/passes', 'scheduler/policy', 'scheduler/binding',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'bindings/opencl', 'cli', 'examples', 'install',
   'fuzz',
 ]

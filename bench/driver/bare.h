@@ -43,4 +43,17 @@ void bare_check(CUresult result, const char *call);
  */
 CUmodule bare_start(const char *code_file);
 
+/* A launch in one dimension, for a graph. */
+static inline CUDA_KERNEL_NODE_PARAMS bare_node(CUfunction function, unsigned groups,
+                                                unsigned group, void **parameters) {
+    return (CUDA_KERNEL_NODE_PARAMS){.func = function,
+                                     .gridDimX = groups,
+                                     .gridDimY = 1,
+                                     .gridDimZ = 1,
+                                     .blockDimX = group,
+                                     .blockDimY = 1,
+                                     .blockDimZ = 1,
+                                     .kernelParams = parameters};
+}
+
 #endif

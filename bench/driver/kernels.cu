@@ -33,3 +33,25 @@ extern "C" __global__ void advance(float *to, const float *from, int iterations)
 extern "C" __global__ void advance_all(float *const *to, const float *const *from, int iterations) {
     advance_cell(to[blockIdx.y], from[blockIdx.y], iterations);
 }
+
+// The baselines of steps.cl.
+__device__ static size_t item() {
+    return blockIdx.x * (size_t)blockDim.x + threadIdx.x;
+}
+
+extern "C" __global__ void kick(double *v, const double *a, double dt) {
+    v[item()] += 0.5 * dt * a[item()];
+}
+
+extern "C" __global__ void drift(double *x, const double *v, double dt) {
+    x[item()] += dt * v[item()];
+}
+
+extern "C" __global__ void force(double *a, const double *x, double stiffness) {
+    a[item()] = -stiffness * x[item()];
+}
+
+extern "C" __global__ void smooth(float *to, const float *from) {
+    const size_t i = item() + 1;
+    to[i] = 0.25f * (from[i - 1] + from[i + 1]) + 0.5f * from[i];
+}

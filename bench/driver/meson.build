@@ -1,3 +1,10 @@
+leapfrog = static_library('leapfrog', 'leapfrog.c', embed.process('steps.cl'), c_args: strict,
+                          dependencies: bench_dep)
+benchmark('leapfrog-host',
+          executable('leapfrog-host', 'leapfrog_host.c', c_args: strict, link_with: leapfrog,
+                     dependencies: bench_dep),
+          timeout: 300)
+
 if not have_cuda or not nvcc.found()
   subdir_done()
 endif
@@ -16,6 +23,10 @@ benchmark('driver',
           args: bare_code, timeout: 300)
 benchmark('driver-patches',
           executable('patches', 'patches.c', embed.process('patches.cl'), c_args: strict,
+                     dependencies: [bench_dep, bare_dep]),
+          args: bare_code, timeout: 300)
+benchmark('driver-steps',
+          executable('driver-steps', 'steps.c', c_args: strict, link_with: leapfrog,
                      dependencies: [bench_dep, bare_dep]),
           args: bare_code, timeout: 300)
 benchmark('driver-start',

@@ -86,14 +86,8 @@ static void build_graph(void) {
         CUgraphNode last = NULL;
         for (size_t stage = 0; stage < STAGES; stage++) {
             void *parameters[] = {&pointers[!stage][patch], &pointers[stage][patch], &iterations};
-            const CUDA_KERNEL_NODE_PARAMS launch = {.func = bare_advance,
-                                                    .gridDimX = cells / GROUP,
-                                                    .gridDimY = 1,
-                                                    .gridDimZ = 1,
-                                                    .blockDimX = GROUP,
-                                                    .blockDimY = 1,
-                                                    .blockDimZ = 1,
-                                                    .kernelParams = parameters};
+            const CUDA_KERNEL_NODE_PARAMS launch =
+                bare_node(bare_advance, cells / GROUP, GROUP, parameters);
             CUgraphNode before = last;
             BARE(
                 cuGraphAddKernelNode(&last, nodes, stage ? &before : NULL, stage ? 1 : 0, &launch));

@@ -5,7 +5,7 @@
 #include "scheduler/route/wrapped.h"
 
 static yoke_status create(const yoke_runtime *runtime, size_t size, yoke_buffer **buffer) {
-    YK_TRY(yk_enter(runtime));
+    YK_TRY(yk_enter_aside(runtime));
     const yoke_status status = yk_buffer_create(runtime->scheduler, size, buffer);
     yk_unlock(runtime->scheduler);
     return status;
@@ -99,7 +99,7 @@ yoke_status yoke_buffer_resize(yoke_buffer *buffer, size_t size) {
 }
 
 size_t yoke_buffer_size(const yoke_buffer *buffer) {
-    if (!buffer || yk_enter(buffer->scheduler->runtime))
+    if (!buffer || yk_enter_aside(buffer->scheduler->runtime))
         return 0;
     const size_t size = buffer->size;
     yk_unlock(buffer->scheduler);

@@ -59,6 +59,15 @@ static yoke_status submit(yoke_queue *queue, yk_operation *operation, const yk_s
     return status;
 }
 
+/* The same for a launch. */
+static yoke_status gather_or_submit(yoke_queue *queue, yk_operation *operation,
+                                    const yk_submission *how) {
+    if (!yk_gather_offer(queue, operation, how->options))
+        return submit(queue, operation, how);
+    yk_operation_release(operation);
+    return YOKE_SUCCESS;
+}
+
 /* The request lacks only what the options say. */
 static yoke_status validate_and_submit(yoke_queue *queue, yk_request *request,
                                        const yk_submission *how) {
@@ -66,9 +75,11 @@ static yoke_status validate_and_submit(yoke_queue *queue, yk_request *request,
     request->workers = allowed_workers(queue, how->options);
     request->flags = how->options->flags;
     YK_TRY(yk_validate(&queue->list, request, &operation));
-    if (request->kind == YK_OPERATION_LAUNCH && !queue->recording)
+    if (request->kind != YK_OPERATION_LAUNCH)
+        return submit(queue, operation, how);
+    if (!queue->recording)
         yk_operation_remember(operation);
-    return submit(queue, operation, how);
+    return gather_or_submit(queue, operation, how);
 }
 
 static yoke_status run(yoke_queue *queue, yk_request *request, const yoke_command_options *given) {
@@ -105,6 +116,31 @@ __attribute__((noinline)) static yoke_status launch_known(yoke_queue *queue,
     return status;
 }
 
+/* For a launch that finds others gathered. */
+__attribute__((noinline)) static yoke_status
+launch_next(yoke_queue *queue, yoke_kernel *kernel, const yoke_range *range,
+            const yoke_argument *arguments, size_t count, const yoke_command_options *options) {
+    yk_scheduler *scheduler = queue->list.scheduler;
+    yk_kernel_state *state = kernel ? yk_kernel_get_slot(kernel)->state : NULL;
+    const uint64_t workers = allowed_workers(queue, options);
+    yoke_status status = YOKE_SUCCESS;
+    if (!yk_gather_expected(queue, state, range, arguments, count, workers, options)) {
+        yk_operation *operation =
+            state && state->scheduler == scheduler && !queue->recording
+                ? yk_operation_recall(state, range, arguments, count, workers, options->flags)
+                : NULL;
+        if (!operation)
+            return launch_afresh(queue, kernel, range, arguments, count, options);
+        yk_operation_retain(operation);
+        status = gather_or_submit(queue, operation, &(yk_submission){.options = options});
+    } else if (scheduler->gathering) {
+        yk_unlock(scheduler);
+        return YOKE_SUCCESS;
+    }
+    yk_leave(scheduler);
+    return status;
+}
+
 yoke_status yoke_launch(yoke_queue *queue, yoke_kernel *kernel, yoke_range range,
                         const yoke_argument *arguments, size_t count,
                         const yoke_command_options *given) {
@@ -112,8 +148,10 @@ yoke_status yoke_launch(yoke_queue *queue, yoke_kernel *kernel, yoke_range range
     const yoke_command_options *options = given ? &read : &no_options;
     if (given)
         YK_TRY(yk_command_options_read(queue, given, &read));
-    YK_TRY(yk_enter_to_submit(queue));
+    YK_TRY(yk_enter_to_launch(queue));
     yk_scheduler *scheduler = queue->list.scheduler;
+    if (scheduler->gathering)
+        return launch_next(queue, kernel, &range, arguments, count, options);
     yk_kernel_state *state = kernel ? yk_kernel_get_slot(kernel)->state : NULL;
     yk_operation *operation = NULL;
     if (state && state->scheduler == scheduler && !queue->recording)
@@ -123,6 +161,10 @@ yoke_status yoke_launch(yoke_queue *queue, yoke_kernel *kernel, yoke_range range
                                 given ? options->flags : 0);
     if (!operation)
         return launch_afresh(queue, kernel, &range, arguments, count, options);
+    if (yk_gather_offer(queue, operation, options)) {
+        yk_leave(scheduler);
+        return YOKE_SUCCESS;
+    }
     if ((given && (options->event || options->wait_count)) ||
         !yk_can_repeat(queue, operation, scheduler))
         return launch_known(queue, operation, options, YOKE_SUCCESS);

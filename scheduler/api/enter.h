@@ -5,17 +5,25 @@
 #include "scheduler/execute/callback.h"
 #include "scheduler/execute/progress.h"
 #include "scheduler/execute/wait.h"
-#include "scheduler/route/queue.h"
+#include "scheduler/route/gather.h"
 
-/* Takes the lock, unless the runtime is NULL or the parent process's. */
-static inline yoke_status yk_enter(const yoke_runtime *runtime) {
+/* Takes the lock, unless the runtime is NULL or the parent process's. It is for a call that cannot
+ * tell whether launches are being gathered. */
+static inline yoke_status yk_enter_aside(const yoke_runtime *runtime) {
     YK_TRY(yk_runtime_check(runtime));
     yk_lock(runtime->scheduler);
     return YOKE_SUCCESS;
 }
 
-/* Takes the lock for a call that submits, once there is room for more commands. */
-static inline yoke_status yk_enter_to_submit(const yoke_queue *queue) {
+/* The same for any other call, which comes after them. */
+static inline yoke_status yk_enter(const yoke_runtime *runtime) {
+    YK_TRY(yk_enter_aside(runtime));
+    yk_gather_end(runtime->scheduler);
+    return YOKE_SUCCESS;
+}
+
+/* Takes the lock for a launch, once there is room for more commands. */
+static inline yoke_status yk_enter_to_launch(const yoke_queue *queue) {
     if (!queue)
         return yk_null_argument("queue");
     yk_scheduler *scheduler = queue->list.scheduler;
@@ -27,6 +35,13 @@ static inline yoke_status yk_enter_to_submit(const yoke_queue *queue) {
         yk_poll(scheduler);
     if (scheduler->unfinished >= scheduler->room)
         yk_wait_for_room(scheduler);
+    return YOKE_SUCCESS;
+}
+
+/* The same for any other call that submits. */
+static inline yoke_status yk_enter_to_submit(const yoke_queue *queue) {
+    YK_TRY(yk_enter_to_launch(queue));
+    yk_gather_end(queue->list.scheduler);
     return YOKE_SUCCESS;
 }
 

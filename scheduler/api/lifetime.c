@@ -8,6 +8,7 @@
 #include "scheduler/execute/trace.h"
 #include "scheduler/memory/coherence.h"
 #include "scheduler/operation/remember.h"
+#include "scheduler/policy/steps/verdicts.h"
 #include "scheduler/route/hold.h"
 #include "scheduler/route/place.h"
 #include "scheduler/route/recording.h"
@@ -44,6 +45,9 @@ yoke_status yk_scheduler_create(yoke_runtime *runtime, yk_scheduler **created) {
     scheduler->explain_after_ns = explain_after_ns;
     scheduler->checking = yk_has_flag(scheduler, YOKE_RUNTIME_CHECK);
     scheduler->observed = runtime->options.trace_file || runtime->profile;
+    scheduler->rewriting = runtime->options.tuning != YOKE_TUNING_OFF && !scheduler->observed &&
+                           !scheduler->checking &&
+                           !yk_has_flag(scheduler, YOKE_RUNTIME_REPRODUCIBLE);
     scheduler->retry_waiting = yk_place_waiting;
     scheduler->forget_device = yk_coherence_forget_device;
     STAILQ_INIT(&scheduler->wanted_workers);
@@ -52,6 +56,7 @@ yoke_status yk_scheduler_create(yoke_runtime *runtime, yk_scheduler **created) {
     yk_pool_init(&scheduler->host.pool, scheduler, NULL);
     YK_TRY(yk_env_size(YK_ENV_MEMORY_LIMIT, &scheduler->memory_limit));
     YK_TRY(yk_timings_create(runtime, &scheduler->timings));
+    YK_TRY(yk_verdicts_create(runtime, &scheduler->verdicts));
     return runtime->options.trace_file ? yk_trace_open(scheduler, yk_job_rank(runtime))
                                        : YOKE_SUCCESS;
 }
@@ -71,6 +76,7 @@ static void end_externals(yk_scheduler *scheduler) {
 
 yoke_status yk_scheduler_drain(yk_scheduler *scheduler) {
     yk_lock(scheduler);
+    yk_gather_close(scheduler);
     yk_wait_for_pollers(scheduler);
     end_externals(scheduler);
     while (!LIST_EMPTY(&scheduler->recordings))
@@ -100,6 +106,7 @@ void yk_scheduler_destroy(yk_scheduler *scheduler) {
     for (unsigned i = 0; i < scheduler->worker_count; i++)
         yk_worker_destroy(scheduler->workers[i]);
     yk_pool_empty(&scheduler->host.pool);
+    yk_verdicts_destroy(scheduler->verdicts);
     if (scheduler->timings)
         yk_timings_destroy(scheduler->timings);
     yk_failure_release(scheduler->broken);
@@ -114,7 +121,7 @@ void yk_scheduler_destroy(yk_scheduler *scheduler) {
 }
 
 double yoke_time(yoke_runtime *runtime) {
-    if (yk_enter(runtime))
+    if (yk_enter_aside(runtime))
         return 0;
     const uint64_t ns = yk_clock_ns(runtime->scheduler);
     yk_unlock(runtime->scheduler);

@@ -135,6 +135,7 @@ yoke_status yoke_device_set_memory_limit(yoke_device *device, size_t size) {
                          "%s works in the host's memory, from which nothing can be evicted",
                          device->id);
     yk_lock(worker->scheduler);
+    yk_gather_end(worker->scheduler);
     yk_pool_set_limit(&worker->own.pool, size);
     worker->scheduler->limits_changed = ++worker->scheduler->layout;
     worker->scheduler->retry_due = true;

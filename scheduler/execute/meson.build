@@ -1,4 +1,5 @@
 sources += files(
+  'alarm.c',
   'callback.c',
   'command.c',
   'issue.c',

@@ -6,7 +6,7 @@
 yoke_status yk_dag_add(yk_dag *graph, const yk_step *step) {
     YK_TRY(YK_RESERVE(graph->steps, graph->capacity, graph->count + 1));
     graph->steps[graph->count++] =
-        (yk_step){step->operation, step->meant_for, step->priority, .after = NULL};
+        (yk_step){step->operation, step->meant_for, step->priority, step->early, .after = NULL};
     yk_operation_retain(step->operation);
     return YOKE_SUCCESS;
 }
@@ -36,7 +36,7 @@ typedef struct linker {
     size_t map_count, map_capacity;
     yk_hazards hazards;
     size_t edge_count, edge_capacity;
-    yk_ref last_ordered;
+    yk_usage addresses; /* The queue's order, as a map of the memory behind pointers. */
 } linker;
 
 /* The step that is being linked follows the members, so it can stand for them itself. */
@@ -59,16 +59,38 @@ static yoke_status find_map(linker *state, yoke_buffer *buffer, uint64_t numberi
     return YOKE_SUCCESS;
 }
 
+/* The facts, if they tell of all that the operation does to memory which is no buffer's. */
+static const yk_facts *facts_of_pointers(const yk_operation *operation) {
+    if (operation->kind != YK_OPERATION_LAUNCH || yk_several(operation->workers))
+        return NULL;
+    for (uint32_t i = 0; i < operation->use_count; i++) {
+        if (operation->uses[i].buffer->home)
+            return NULL;
+    }
+    const yk_facts *facts = yk_entry_of(operation)->facts;
+    return facts && yk_facts_against_split(facts) == YK_EFFECT_COUNT ? facts : NULL;
+}
+
+static void link_pointers(const yk_operation *operation, linker *state) {
+    const yk_facts *facts = facts_of_pointers(operation);
+    if (!facts)
+        yk_usage_note(&state->addresses, 0, SIZE_MAX, false, true, &state->hazards);
+    for (uint32_t i = 0; facts && i < operation->pointer_count; i++) {
+        const uint32_t place = operation->pointers[i].value;
+        const yk_interval reach = yk_pointer_reach(&operation->launch.values[place]);
+        yk_usage_note(&state->addresses, reach.begin, reach.end, false,
+                      yk_facts_write_through(facts, place), &state->hazards);
+    }
+}
+
 static yoke_status link_step(yk_dag *graph, size_t index, uint64_t numbering, linker *state) {
     const yk_operation *operation = graph->steps[index].operation;
     yk_hazards *hazards = &state->hazards;
     hazards->command = &state->labels[index];
     hazards->stamp = hazards->command->id = index + 1;
     hazards->count = 0;
-    if (operation->ordered) {
-        yk_hazards_add(hazards, state->last_ordered, YK_NEED_ORDER);
-        state->last_ordered = yk_ref_to(hazards->command);
-    }
+    if (operation->ordered)
+        link_pointers(operation, state);
     for (uint32_t i = 0; i < operation->access_count; i++) {
         const yk_access *access = &operation->accesses[i];
         yk_usage *map = NULL;
@@ -98,6 +120,7 @@ yoke_status yk_dag_link(yk_dag *graph) {
     }
     for (size_t i = 0; i < state.map_count; i++)
         yk_usage_clear(&state.maps[i], NULL);
+    yk_usage_clear(&state.addresses, NULL);
     free(state.maps);
     free(state.hazards.items);
     free(state.labels);

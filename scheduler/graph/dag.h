@@ -10,6 +10,7 @@ typedef struct yk_step {
     yk_operation *operation; /* Retained. */
     yk_worker *meant_for;    /* Where it is to run unless that device is lost; or NULL. */
     int32_t priority;
+    const yk_variant *early; /* The form in which its launch may start early; or NULL. */
     /* Once the graph is linked: the earlier steps that it must follow, each once. Others that it
      * conflicts with are reached through these. */
     const uint32_t *after;
@@ -30,7 +31,8 @@ yoke_status yk_dag_add(yk_dag *graph, const yk_step *step);
 yoke_status yk_dag_add_request(yk_dag *graph, const yk_worker_list *list,
                                const yk_request *request);
 
-/* Sets every step's edges: from conflicting accesses, and from the queue's order. */
+/* Sets every step's edges: from conflicting accesses, and from the queue's order as far as
+ * it can matter to the results. */
 yoke_status yk_dag_link(yk_dag *graph);
 
 void yk_dag_clear(yk_dag *graph);

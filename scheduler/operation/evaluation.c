@@ -20,6 +20,7 @@ void yk_evaluations_destroy(yk_kernel_state *kernel) {
     for (size_t i = 0; kernel->evaluations && i < KEPT; i++)
         yk_known_release(kernel->evaluations[i]);
     free(kernel->evaluations);
+    free(kernel->proofs);
 }
 
 /* Sets every byte, since they are hashed. */
@@ -115,4 +116,38 @@ yoke_status yk_known_evaluate(const yk_operation *launch, const yk_facts *facts,
     }
     (*known)->references++;
     return YOKE_SUCCESS;
+}
+
+typedef struct yk_proof {
+    XXH128_hash_t key;
+    bool apart;
+} yk_proof;
+
+bool yk_launches_keep_apart(const yk_operation *first, uint32_t first_parameter,
+                            const yk_operation *second, uint32_t second_parameter) {
+    const yk_operation *const launches[] = {first, second};
+    yk_situation situations[2];
+    yk_actual actuals[2][YOKE_MAX_ARGUMENTS];
+    /* The first kernel may end before the second, and other facts may then get its facts' address.
+     */
+    uint64_t words[7] = {yk_entry_of(first)->variant->identity, first_parameter, second_parameter};
+    for (size_t i = 0; i < 2; i++) {
+        const yk_launch *launch = &launches[i]->launch;
+        const unsigned axis = launch->dimensions - 1;
+        describe(launches[i], yk_entry_of(launches[i])->facts, launch->first[axis],
+                 launch->count[axis], &situations[i]);
+        list_actuals(launches[i], actuals[i]);
+        const XXH128_hash_t own = key_of(&situations[i], actuals[i]);
+        memcpy(&words[3 + 2 * i], &own, sizeof own);
+        situations[i].actuals = actuals[i];
+    }
+    const XXH128_hash_t key = XXH3_128bits(words, sizeof words);
+    yk_kernel_state *kernel = second->kernel;
+    if (!kernel->proofs && !(kernel->proofs = calloc(KEPT, sizeof *kernel->proofs)))
+        return false;
+    yk_proof *proof = &kernel->proofs[key.low64 % KEPT];
+    if (!XXH128_isEqual(proof->key, key))
+        *proof = (yk_proof){key, yk_items_keep_apart(&situations[0], first_parameter,
+                                                     &situations[1], second_parameter, NULL)};
+    return proof->apart;
 }

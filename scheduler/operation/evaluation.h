@@ -21,6 +21,10 @@ yoke_status yk_known_evaluate(const yk_operation *launch, const yk_facts *facts,
                               size_t count, yk_known **known);
 void yk_known_release(yk_known *known); /* Takes NULL. */
 
+/* yk_items_keep_apart, for two launches over one range on one device that has their facts. */
+bool yk_launches_keep_apart(const yk_operation *first, uint32_t first_parameter,
+                            const yk_operation *second, uint32_t second_parameter);
+
 /* For a kernel that has ended. Without the lock. */
 void yk_evaluations_destroy(yk_kernel_state *kernel);
 

@@ -28,6 +28,7 @@ typedef struct yk_kernel_state {
     yk_operation **buckets;
     size_t bucket_count, remembered;
     struct yk_known **evaluations; /* Of its facts (evaluation.h). */
+    struct yk_proof *proofs;       /* Likewise. */
     const yk_facts *hashed; /* The values that these depend on count for the hash; or NULL. */
 
     /* Operations share one reference to the kernel, so that a launch needs no atomic. */

@@ -1,5 +1,7 @@
 #include "scheduler/operation/operation.h"
 
+#include "scheduler/operation/accesses.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -99,6 +101,23 @@ yoke_status yk_operation_copy(const yk_operation *original, yk_operation **creat
         return yk_out_of_memory();
     }
     memcpy(copy->guard, original->guard, copy->guard_size);
+    return YOKE_SUCCESS;
+}
+
+yoke_status yk_operation_duplicate(const yk_operation *original, yk_operation **created) {
+    yk_operation *copy = NULL;
+    YK_TRY(yk_operation_copy(original, &copy));
+    copy->unproved = original->unproved;
+    copy->shaping = original->shaping;
+    copy->hash = original->hash;
+    const yoke_status status = yk_accesses_assign(
+        &(yk_access_list){.items = original->accesses, .count = original->access_count}, copy);
+    if (status) {
+        yk_operation_free(copy);
+        return status;
+    }
+    yk_operation_retain(copy);
+    *created = copy;
     return YOKE_SUCCESS;
 }
 

@@ -4,6 +4,7 @@
 #ifndef YK_OPERATION_H
 #define YK_OPERATION_H
 
+#include "core/facts/bytes.h"
 #include "scheduler/memory/allocation.h"
 #include "scheduler/operation/kernel.h"
 
@@ -157,6 +158,19 @@ static inline yk_value *yk_values_of(const yk_launch *launch) {
     return (yk_value *)launch->values;
 }
 
+/* The kernel of a launch that has one device. */
+static inline yk_kernel_entry *yk_entry_of(const yk_operation *launch) {
+    return launch->kernel->entries[__builtin_ctzll(launch->workers)];
+}
+
+/* The addresses that a kernel may touch through a pointer: those of its allocation, or any. */
+static inline yk_interval yk_pointer_reach(const yk_value *value) {
+    const uintptr_t start = (uintptr_t)value->memory.address;
+    return value->size == SIZE_MAX || !start
+               ? (yk_interval){0, SIZE_MAX}
+               : (yk_interval){start, start + value->memory.offset + value->size};
+}
+
 /* For the validator: an operation with the request's values, room for as many uses, accesses and
  * pointers as it has such arguments, and no reference yet. */
 yoke_status yk_operation_allocate(yk_scheduler *scheduler, const yk_request *request,
@@ -164,6 +178,9 @@ yoke_status yk_operation_allocate(yk_scheduler *scheduler, const yk_request *req
 
 /* A copy that has no reference yet and no accesses. */
 yoke_status yk_operation_copy(const yk_operation *original, yk_operation **created);
+
+/* A whole copy of a launch for one device, with one reference. */
+yoke_status yk_operation_duplicate(const yk_operation *original, yk_operation **created);
 
 static inline void yk_operation_free(yk_operation *operation) {
     if (operation->own_accesses)

@@ -115,6 +115,28 @@ serves(yk_operation *operation, const yk_kernel_state *kernel, const yoke_range 
            (found == SAME || take_values(operation, arguments));
 }
 
+static bool has_values(const yk_operation *operation, const yoke_argument *arguments) {
+    for (size_t i = 0; i < operation->request.count; i++) {
+        const yoke_argument *given = &arguments[i];
+        if (yk_is_value(given) &&
+            (!bytes_of(given) ||
+             memcmp(bytes_of(given), operation->launch.values[i].bytes, given->size) != 0))
+            return false;
+    }
+    return true;
+}
+
+yk_service yk_operation_serve(yk_operation *operation, const yoke_range *range,
+                              const yoke_argument *arguments, size_t count, bool may_change) {
+    const likeness found =
+        count && !arguments ? DIFFERENT : compare(&operation->request, range, arguments, count);
+    if (found == DIFFERENT || !yk_operation_is_current(operation, operation->scheduler))
+        return YK_SERVES_NOT;
+    if (found == SAME || has_values(operation, arguments))
+        return YK_SERVES;
+    return may_change && take_values(operation, arguments) ? YK_SERVES_CHANGED : YK_SERVES_NOT;
+}
+
 static void note_latest(yk_kernel_state *kernel, yk_operation *operation) {
     if (kernel->latest) {
         kernel->latest->successor = operation;

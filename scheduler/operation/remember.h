@@ -12,6 +12,14 @@ yk_operation *yk_operation_recall(yk_kernel_state *kernel, const yoke_range *ran
                                   const yoke_argument *arguments, size_t count, uint64_t workers,
                                   uint32_t flags);
 
+typedef enum yk_service { YK_SERVES_NOT, YK_SERVES, YK_SERVES_CHANGED } yk_service;
+
+/* Whether an operation of the launch's kernel, devices and flags, which the caller keeps, stands
+ * for the launch too. With `may_change` it takes new values if it can; one that then does not serve
+ * may have taken some. */
+yk_service yk_operation_serve(yk_operation *operation, const yoke_range *range,
+                              const yoke_argument *arguments, size_t count, bool may_change);
+
 /* For a launch that has just been validated. Without memory, it is simply not remembered. */
 void yk_operation_remember(yk_operation *operation);
 

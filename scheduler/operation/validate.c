@@ -113,7 +113,7 @@ static void take_memory(yk_operation *operation) {
                          !(operation->request.flags & YOKE_COMMAND_UNORDERED);
 }
 
-static yoke_status take_range(yk_operation *operation) {
+yoke_status yk_operation_take_range(yk_operation *operation) {
     const yk_request *request = &operation->request;
     yk_launch *launch = &operation->launch;
     yoke_range range;
@@ -156,7 +156,7 @@ static yoke_status narrow_workers(const yk_worker_list *list, yk_operation *oper
 
 static yoke_status complete_launch(const yk_worker_list *list, yk_operation *operation) {
     operation->kernel = yk_kernel_get_slot(operation->request.kernel)->state;
-    YK_TRY(take_range(operation));
+    YK_TRY(yk_operation_take_range(operation));
     if (!operation->items) {
         operation->kind = YK_OPERATION_EMPTY;
         return YOKE_SUCCESS;

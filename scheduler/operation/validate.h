@@ -8,4 +8,7 @@
 yoke_status yk_validate(const yk_worker_list *list, const yk_request *request,
                         yk_operation **operation);
 
+/* Sets what follows from the range of a launch's request. */
+yoke_status yk_operation_take_range(yk_operation *operation);
+
 #endif

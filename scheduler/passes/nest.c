@@ -1,8 +1,6 @@
 #include "scheduler/operation/copy.h"
 #include "scheduler/passes/passes.h"
-
-/* Fewer steps than this are issued as fast one by one. */
-enum { FEWEST_NESTED = 3 };
+#include "scheduler/passes/rewrite.h"
 
 static bool stays_on_device(const yk_operation *copy, const yk_worker *worker) {
     for (uint32_t i = 0; i < copy->pointer_count; i++) {
@@ -12,23 +10,26 @@ static bool stays_on_device(const yk_operation *copy, const yk_worker *worker) {
     return !worker->traits.host_memory;
 }
 
-/* The device that the operation is sure to run on, if its driver's graphs can hold it. */
+/* The device that the operation is sure to run on, if its driver's graphs can hold it or the
+ * passes could rewrite it. */
 static yk_worker *graph_worker(const yk_pass_setting *setting, const yk_operation *operation) {
     if (!setting->driver_graphs || yk_several(operation->workers) ||
         (operation->request.flags & YOKE_COMMAND_UNORDERED))
         return NULL;
     yk_worker *worker = yk_first_worker(operation->scheduler, operation->workers);
+    if (!worker->backend->graph_create)
+        return yk_rewrites_on(worker) && yk_may_rewrite(operation) ? worker : NULL;
     const bool copies =
         operation->kind == YK_OPERATION_COPY || operation->kind == YK_OPERATION_FILL;
     const bool fits =
         operation->kind == YK_OPERATION_LAUNCH || (copies && stays_on_device(operation, worker));
-    return fits && worker->backend->graph_create ? worker : NULL;
+    return fits ? worker : NULL;
 }
 
 /* Adds the run's steps, or one that stands for them, and leaves the run empty. */
 static yoke_status end_run(yk_dag *run, yk_worker *worker, yk_dag *made) {
     yoke_status status = YOKE_SUCCESS;
-    if (!worker || run->count < FEWEST_NESTED) {
+    if (!worker || run->count < 2) {
         for (size_t i = 0; i < run->count && !status; i++)
             status = yk_dag_add(made, &run->steps[i]);
         yk_dag_clear(run);

@@ -19,7 +19,8 @@ typedef yoke_status yk_pass(const yk_pass_setting *setting, yk_dag *given, yk_da
 /* Runs them all, in the order that passes.c lists. Replaces the graph, or clears it if it fails. */
 yoke_status yk_passes_run(const yk_pass_setting *setting, yk_dag *graph);
 
-/* Makes each run of steps that one device's driver can take whole a nest. */
+/* Makes each run of steps that one device's driver can take whole, or that may be rewritten, a
+ * nest. */
 yk_pass yk_pass_nest;
 
 /* Passes over one operation. */

@@ -1,2 +1,3 @@
 subdir('placement')
+subdir('steps')
 subdir('tuning')

@@ -1,45 +1,15 @@
 #include "scheduler/route/driver_graph.h"
 
-#include "scheduler/operation/copy.h"
-#include "scheduler/route/choice.h"
-#include "scheduler/route/transfer.h"
-
 #include <string.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static void destroy(yk_cleanup *cleanup) {
-    yk_driver_graph *ended = YK_OWNER(cleanup, yk_driver_graph, cleanup);
-    const yk_worker *worker = ended->worker;
-    if (ended->graph) {
-        yk_unlock(worker->scheduler);
-        worker->backend->graph_destroy(ended->graph);
-        yk_lock(worker->scheduler);
-    }
-    free(ended->hashes);
-    free(ended);
-}
-
-static void release(yk_driver_graph *released) {
-    if (--released->references == 0)
-        yk_cleanup_add(released->worker->scheduler, &released->cleanup);
-}
-
-yoke_status yk_driver_graph_attach(yk_nest *nest, const yk_nest *earlier) {
-    yk_driver_graph *attached =
-        earlier && earlier->worker == nest->worker ? earlier->driver_graph : NULL;
-    if (!attached) {
-        attached = calloc(1, sizeof *attached);
-        if (!attached)
-            return yk_out_of_memory();
-        attached->worker = nest->worker;
-        attached->cleanup.run = destroy;
-    }
-    attached->references++;
-    nest->driver_graph = attached;
-    nest->release_driver_graph = release;
-    return YOKE_SUCCESS;
+void yk_driver_graph_clear(yk_driver_graph *kept, const yk_backend *backend) {
+    if (kept->graph)
+        backend->graph_destroy(kept->graph);
+    free(kept->hashes);
+    free(kept->listed);
 }
 
 static uint64_t hash_words(const void *words, size_t size, uint64_t seed) {
@@ -54,6 +24,7 @@ static uint64_t hash_memory(const yk_memory *memory, uint64_t seed) {
 
 static uint64_t hash_launch(const yk_launch *launch) {
     uint64_t hash = hash_words(launch->count, sizeof launch->count, launch->dimensions);
+    hash = hash_words(launch->global, sizeof launch->global, hash);
     hash = hash_words(launch->first, sizeof launch->first, hash);
     hash = hash_words(launch->group, sizeof launch->group, hash);
     for (size_t i = 0; i < launch->value_count; i++) {
@@ -85,78 +56,6 @@ static uint64_t hash_shape(const yk_graph_node *nodes, size_t count) {
     return hash;
 }
 
-/* Copies the step's values, and gives its buffers their memory. Another run may have borrowed the
- * operation's own values, so the memory of its uses is not read. */
-static void bind_values(const yk_operation *step, const uint32_t *places, const yk_launch *buffers,
-                        yk_value *values) {
-    for (size_t i = 0, use = 0; i < step->launch.value_count; i++) {
-        if (use == step->use_count || step->uses[use].value != i) {
-            values[i] = step->launch.values[i];
-            continue;
-        }
-        values[i] = buffers->values[places[use]];
-        values[i].memory.offset += step->uses[use].origin;
-        values[i].size = step->uses[use++].size;
-    }
-}
-
-static void describe_launch(const yk_nest *nest, size_t index, yk_launch *launch) {
-    const yk_operation *step = nest->graph.steps[index].operation;
-    launch->dimensions = step->launch.dimensions;
-    launch->value_count = step->launch.value_count;
-    for (size_t axis = 0; axis < 3; axis++) {
-        launch->count[axis] = step->launch.count[axis];
-        launch->first[axis] = step->launch.first[axis];
-        launch->global[axis] = step->launch.global[axis];
-        launch->offset[axis] = step->launch.offset[axis];
-    }
-    yk_choice_apply(&nest->choices[index], launch);
-}
-
-static void describe_step(const yk_nest *nest, size_t index, const yk_value *values,
-                          yk_graph_node *node) {
-    const yk_step *step = &nest->graph.steps[index];
-    const yk_region *region = &step->operation->request.region;
-    *node = (yk_graph_node){.after = step->after, .after_count = step->after_count};
-    if (step->operation->kind == YK_OPERATION_LAUNCH) {
-        node->kind = YK_WORK_LAUNCH;
-        node->launch.values = values;
-        describe_launch(nest, index, &node->launch);
-    } else if (step->operation->kind == YK_OPERATION_FILL) {
-        node->kind = YK_WORK_FILL;
-        node->fill =
-            (yk_fill){values[0].memory, region->extent[0], values[1].bytes, values[1].size};
-    } else {
-        yk_end ends[2];
-        for (size_t i = 0; i < 2; i++)
-            ends[i] = (yk_end){values[i].memory, nest->worker, region->row_pitch[i],
-                               region->slice_pitch[i]};
-        node->kind = YK_WORK_COPY;
-        node->copy = yk_copy_between(ends[0], ends[1], region->extent, nest->worker);
-    }
-}
-
-/* The steps as the driver gets them, with their values in the same allocation. */
-static yk_graph_node *describe(const yk_nest *nest, const yk_launch *buffers) {
-    const yk_dag *graph = &nest->graph;
-    size_t value_count = 0;
-    for (size_t i = 0; i < graph->count; i++)
-        value_count += graph->steps[i].operation->launch.value_count;
-    yk_graph_node *nodes = malloc(graph->count * sizeof *nodes + value_count * sizeof(yk_value));
-    if (!nodes)
-        return NULL;
-    yk_value *values = (yk_value *)(nodes + graph->count);
-    const uint32_t *places = nest->use_places;
-    for (size_t i = 0; i < graph->count; i++) {
-        const yk_operation *step = graph->steps[i].operation;
-        bind_values(step, places, buffers, values);
-        describe_step(nest, i, values, &nodes[i]);
-        values += step->launch.value_count;
-        places += step->use_count;
-    }
-    return nodes;
-}
-
 static void retire(yk_driver_graph *kept, yk_graph_run *run) {
     run->replaced = kept->graph ? kept->graph : run->replaced;
     kept->graph = NULL;
@@ -165,7 +64,7 @@ static void retire(yk_driver_graph *kept, yk_graph_run *run) {
 
 static yoke_status update(yk_driver_graph *kept, const yk_graph_node *nodes, size_t count,
                           yk_graph_run *run) {
-    const yk_backend *backend = kept->worker->backend;
+    const yk_backend *backend = run->worker->backend;
     for (size_t i = 0; i < count; i++) {
         const uint64_t hash = nodes[i].kind == YK_WORK_LAUNCH ? hash_launch(&nodes[i].launch) : 0;
         if (hash == kept->hashes[i])
@@ -194,7 +93,7 @@ static yoke_status create(yk_driver_graph *kept, const yk_graph_node *nodes, siz
     kept->shape = hash_shape(nodes, count);
     yk_graph *graph = NULL;
     const yoke_status status =
-        kept->worker->backend->graph_create(kept->worker->context, nodes, count, &graph);
+        run->worker->backend->graph_create(run->worker->context, nodes, count, &graph);
     kept->graph = status ? NULL : graph;
     kept->refused = status != YOKE_SUCCESS;
     return status;
@@ -223,27 +122,38 @@ static yoke_status issue_steps(const yk_backend *backend, const yk_graph_node *n
     return YOKE_SUCCESS;
 }
 
-yoke_status yk_driver_graph_issue(const yk_nest *nest, const yk_launch *buffers, yk_stream *stream,
-                                  yk_graph_run *run) {
-    yk_driver_graph *kept = nest->driver_graph;
-    const yk_backend *backend = kept->worker->backend;
-    const bool again = run->same_memory && kept->offered_serial == nest->serial;
-    uint64_t wanted = again ? kept->offered : nest->serial;
-    for (size_t i = 0; !again && i < buffers->value_count; i++)
-        wanted = hash_memory(&buffers->values[i].memory, wanted);
-    const bool repeated = wanted == kept->offered;
-    kept->offered = wanted;
-    kept->offered_serial = nest->serial;
-    if (wanted != kept->loaded) {
-        yk_graph_node *nodes = describe(nest, buffers);
-        if (!nodes)
+/* Returns whether the last run was the same. */
+static bool offer(yk_driver_graph *kept, const yk_nest *nest, const yk_launch *buffers,
+                  const yk_graph_run *run) {
+    if (kept->offered_serial == nest->serial && kept->offered_binding == run->binding)
+        return true;
+    const uint64_t before = kept->offered;
+    kept->offered = kept->offered_serial = nest->serial;
+    kept->offered_binding = run->binding;
+    for (size_t i = 0; i < buffers->value_count; i++)
+        kept->offered = hash_memory(&buffers->values[i].memory, kept->offered);
+    return kept->offered == before;
+}
+
+yoke_status yk_driver_graph_issue(yk_driver_graph *kept, const yk_launch *buffers,
+                                  yk_stream *stream, yk_graph_run *run) {
+    const yk_backend *backend = run->worker->backend;
+    const bool repeated = offer(kept, run->nest->nest, buffers, run);
+    if (kept->offered != kept->loaded) {
+        const size_t count = yk_listing_count(run->nest);
+        if (!repeated || !kept->listed) {
+            free(kept->listed);
+            kept->listed = yk_listing_make(run->nest, run->choices, buffers);
+        }
+        if (!kept->listed)
             return yk_out_of_memory();
-        yoke_status status = load(kept, nodes, nest->graph.count, repeated, run);
-        if (status && status != YOKE_ERROR_DEVICE_LOST)
-            status = issue_steps(backend, nodes, nest->graph.count, stream);
-        free(nodes);
-        if (wanted != kept->loaded)
-            return status;
+        const yoke_status status = yk_driver_graph_suits(kept, run->nest)
+                                       ? load(kept, kept->listed, count, repeated, run)
+                                       : YOKE_ERROR_UNSUPPORTED;
+        if (status)
+            return status == YOKE_ERROR_DEVICE_LOST
+                       ? status
+                       : issue_steps(backend, kept->listed, count, stream);
     }
     run->as_graph = true;
     return backend->graph_launch(stream, kept->graph);

@@ -1,4 +1,5 @@
 #include "scheduler/route/launch.h"
+#include "scheduler/graph/nest.h"
 
 #include "core/profile.h"
 #include "scheduler/execute/streams.h"
@@ -148,6 +149,10 @@ static void end(yk_node *node) {
         report_time(launch);
     if (command->failure)
         return;
+    if (node->operation->nest) {
+        yk_tally_count(&node->operation->nest->tally, worker);
+        return;
+    }
     worker->counters[YOKE_COUNTER_LAUNCHES]++;
     worker->counters[YOKE_COUNTER_ITEMS] += node->operation->items;
     worker->counters[YOKE_COUNTER_SPLIT_PARTS] += node->meant_for != NULL;

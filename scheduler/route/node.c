@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+static bool is_task(const yk_operation *operation) {
+    return operation->kind == YK_OPERATION_HOST_TASK || operation->kind == YK_OPERATION_NATIVE_TASK;
+}
+
 yoke_status yk_node_create(yk_scheduler *scheduler, const yk_command_type *type, size_t size,
                            yoke_queue *queue, yk_operation *operation, yk_node **created) {
     yk_command *command = NULL;
@@ -20,6 +24,7 @@ yoke_status yk_node_create(yk_scheduler *scheduler, const yk_command_type *type,
     node->operation = operation;
     node->eligible = operation->workers;
     command->name = operation->name;
+    scheduler->tasks += is_task(operation);
     return YOKE_SUCCESS;
 }
 
@@ -205,8 +210,10 @@ void yk_node_end(yk_command *command) {
         tell_event(node);
     if (node->parent)
         tell_parent(node);
-    if (operation)
+    if (operation) {
+        command->scheduler->tasks -= is_task(operation);
         yk_operation_release(operation);
+    }
     if (node->queue)
         yk_queue_unreference(node->queue);
 }

@@ -3,13 +3,11 @@
 #include "core/base/array.h"
 #include "scheduler/operation/validate.h"
 #include "scheduler/passes/passes.h"
-#include "scheduler/route/driver_graph.h"
+#include "scheduler/route/steps.h"
 #include "scheduler/route/submit.h"
+#include "scheduler/route/ways.h"
 
 #include <string.h>
-
-/* A driver's graph cannot time its launches, so replays go step by step while the tuner learns. */
-enum { MOST_TUNING_REPLAYS = 48 };
 
 yoke_status yk_recording_begin(yoke_queue *queue) {
     yoke_recording *recording = calloc(1, sizeof *recording);
@@ -165,16 +163,16 @@ static yoke_status validate_steps(yoke_recording *recording) {
     return YOKE_SUCCESS;
 }
 
-/* Each nest of the new plan takes over the driver's graph of the one in its place in the old. */
-static yoke_status attach_driver_graphs(const yk_dag *made, const yk_dag *old) {
+/* Each nest of the new plan goes on from the one in its place in the old. */
+static yoke_status attach_ways(const yk_dag *made, const yk_dag *old) {
     for (size_t i = 0, at = 0; i < made->count; i++) {
-        yk_nest *nest = made->steps[i].operation->nest;
+        const yk_nest *nest = made->steps[i].operation->nest;
         if (!nest || !nest->worker)
             continue;
         while (at < old->count && !old->steps[at].operation->nest)
             at++;
-        YK_TRY(yk_driver_graph_attach(nest,
-                                      at < old->count ? old->steps[at++].operation->nest : NULL));
+        const yk_ways *earlier = at < old->count ? old->steps[at++].operation->nest->ways : NULL;
+        YK_TRY(yk_ways_attach(made->steps[i].operation, earlier ? earlier->lineage : NULL));
     }
     return YOKE_SUCCESS;
 }
@@ -182,8 +180,8 @@ static yoke_status attach_driver_graphs(const yk_dag *made, const yk_dag *old) {
 static yoke_status make_plan(yoke_recording *recording) {
     const yoke_queue *queue = recording->queue;
     const yk_scheduler *scheduler = queue->list.scheduler;
-    const yk_pass_setting setting = {&queue->list, recording->tuned && !scheduler->observed &&
-                                                       !scheduler->checking && !queue->foreign};
+    const yk_pass_setting setting = {&queue->list, !scheduler->observed && !scheduler->checking &&
+                                                       !queue->foreign};
     yk_dag made = {0};
     yoke_status status = YOKE_SUCCESS;
     for (size_t i = 0; i < recording->count && !status; i++)
@@ -192,7 +190,7 @@ static yoke_status make_plan(yoke_recording *recording) {
     if (!status)
         status = yk_passes_run(&setting, &made);
     if (!status)
-        status = attach_driver_graphs(&made, &recording->plan);
+        status = attach_ways(&made, &recording->plan);
     yk_dag_clear(status ? &made : &recording->plan);
     if (!status)
         recording->plan = made;
@@ -200,70 +198,10 @@ static yoke_status make_plan(yoke_recording *recording) {
     return status;
 }
 
-/* Tuning is over once a whole replay asked for no measurement and none is outstanding. */
-static void note_tuning(yoke_recording *recording) {
-    const yk_scheduler *scheduler = recording->queue->list.scheduler;
-    recording->tuned = recording->tuning_replays >= MOST_TUNING_REPLAYS ||
-                       (recording->tuning_replays && !scheduler->measuring &&
-                        scheduler->measured == recording->measured_before);
-    recording->planned &= !recording->tuned;
-    recording->tuning_replays++;
-    recording->measured_before = scheduler->measured;
-}
-
-/* Whether to wait for the command to be placed could hold up steps that do not depend on it. An
- * earlier run of the same nest holds up only what it would hold up step by step. */
-static bool holds_up(yk_ref ref, const yk_nest *nest) {
-    const yk_command *command = yk_live(ref);
-    if (!command || command->stage != YK_SUBMITTED)
-        return false;
-    const yk_operation *other = command->type->end ? yk_node_of(command)->operation : NULL;
-    return !other || !other->nest || other->nest->driver_graph != nest->driver_graph;
-}
-
-static bool is_held_up(const yk_access *access, const yk_nest *nest) {
-    YK_EACH_SEGMENT (segment, &access->buffer->order, access->begin, access->end) {
-        bool found = holds_up(segment->writer, nest);
-        for (size_t i = 0; access->writes && i < segment->readers.count; i++)
-            found |= holds_up(segment->readers.items[i], nest);
-        if (found)
-            return true;
-    }
-    return false;
-}
-
-static bool can_submit_whole(const yoke_queue *queue, const yk_operation *operation) {
-    const yk_nest *nest = operation->nest;
-    if (nest->driver_graph->refused ||
-        (operation->ordered && (queue->order_failure || holds_up(queue->last_ordered, nest))))
-        return false;
-    for (uint32_t i = 0; i < operation->access_count; i++) {
-        if (operation->accesses[i].buffer->unplaced && is_held_up(&operation->accesses[i], nest))
-            return false;
-    }
-    return true;
-}
-
-static yoke_status submit_step(yoke_queue *queue, const yk_step *step,
-                               const yoke_command_options *given) {
-    const yoke_command_options options = {.priority =
-                                              given->priority ? given->priority : step->priority,
-                                          .wait = given->wait,
-                                          .wait_count = given->wait_count};
-    return yk_submit(queue, step->operation, &(yk_submission){.options = &options});
-}
-
 static yoke_status submit_plan(yoke_queue *queue, const yk_dag *plan,
                                const yoke_command_options *options) {
-    for (const yk_step *step = plan->steps; step < plan->steps + plan->count; step++) {
-        const yk_nest *nest = step->operation->nest;
-        if (!nest || !nest->driver_graph || can_submit_whole(queue, step->operation)) {
-            YK_TRY(submit_step(queue, step, options));
-            continue;
-        }
-        for (size_t i = 0; i < nest->graph.count; i++)
-            YK_TRY(submit_step(queue, &nest->graph.steps[i], options));
-    }
+    for (size_t i = 0; i < plan->count; i++)
+        YK_TRY(yk_step_submit(queue, &plan->steps[i], options));
     return YOKE_SUCCESS;
 }
 
@@ -271,7 +209,7 @@ static yoke_status submit_plan(yoke_queue *queue, const yk_dag *plan,
 static yoke_status submit_nothing(yoke_queue *queue, const yoke_command_options *options) {
     yk_step step = {0};
     YK_TRY(yk_validate(&queue->list, &(yk_request){.kind = YK_OPERATION_EMPTY}, &step.operation));
-    const yoke_status status = submit_step(queue, &step, options);
+    const yoke_status status = yk_step_submit(queue, &step, options);
     yk_operation_release(step.operation);
     return status;
 }
@@ -286,8 +224,6 @@ yoke_status yk_recording_replay(yoke_recording *recording, const yoke_command_op
                                                          : recording->steps[i].priority));
         return YOKE_SUCCESS;
     }
-    if (!recording->tuned)
-        note_tuning(recording);
     if (!recording->planned)
         YK_TRY(make_plan(recording));
     return recording->plan.count ? submit_plan(queue, &recording->plan, options)

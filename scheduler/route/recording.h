@@ -22,9 +22,6 @@ struct yoke_recording {
     uint64_t current_at; /* The scheduler's `layout` at which all operations were current; or 0. */
     yk_dag plan;         /* What a replay submits... */
     bool planned;        /* ...unless a step has changed since. */
-    unsigned tuning_replays;
-    uint64_t measured_before; /* The scheduler's count at the last of those. */
-    bool tuned;
     LIST_ENTRY(yoke_recording) link;
 };
 

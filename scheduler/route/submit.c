@@ -165,7 +165,7 @@ static void take_options(yk_node *node, const yk_submission *how, yoke_event *ev
         command->references++;
     }
     if (how->failed) {
-        command->worker = node->operation->last.timeline->worker;
+        command->worker = yk_first_worker(command->scheduler, node->operation->workers);
         yk_command_fail(command, how->failed);
     }
 }

@@ -8,7 +8,8 @@ typedef struct yk_submission {
     const yoke_command_options *options; /* Its events, its priority, and whether it is timed. */
     /* The caller will wait for it and report its failure, so nothing is ordered after it. */
     bool blocking;
-    /* The driver has already refused the launch, with this status and this thread's message. */
+    /* The launch, which has one device, has already been refused, with this status and this
+     * thread's message. */
     yoke_status failed;
     yk_node **node; /* If set, receives the node with a reference. */
 } yk_submission;

@@ -2,6 +2,7 @@
 
 #include "scheduler/execute/callback.h"
 #include "scheduler/operation/validate.h"
+#include "scheduler/route/gather.h"
 #include "scheduler/route/hold.h"
 #include "scheduler/route/submit.h"
 
@@ -43,6 +44,8 @@ static bool is_back(const void *data) {
 }
 
 static void await(const returning *memory) {
+    if (memory->last)
+        yk_gather_forget(memory->root);
     if (!yk_in_callback())
         yk_wait(memory->root->scheduler, is_back, memory, YOKE_FOREVER);
 }

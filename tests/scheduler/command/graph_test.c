@@ -33,7 +33,8 @@ static void replay_twice(fixture *with, uint32_t added, uint64_t updated_graphs)
 static void record(fixture *made) {
     *made = (fixture){.expected = STEPS * WARM_UP};
     node *gpu = &made->gpu;
-    assert_ok(yoke_open(NULL, &gpu->runtime));
+    assert_ok(
+        yoke_open(&(yoke_options){sizeof(yoke_options), .tuning = YOKE_TUNING_OFF}, &gpu->runtime));
     if (yoke_select(gpu->runtime, selector, gpu->devices, 1, &gpu->count)) {
         yoke_close(gpu->runtime);
         skip_because("%s", yoke_last_error());

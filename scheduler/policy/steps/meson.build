@@ -1,0 +1,1 @@
+sources += files('contest.c', 'period.c', 'verdicts.c')
