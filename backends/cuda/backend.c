@@ -108,6 +108,9 @@ static yoke_status describe(CUdevice device, yoke_target *target) {
     if (code)
         return yk_gpu_fail(&yk_cuda_driver, code, "describing a device");
     yk_gpu_describe_common(target, memory_size);
+    /* NVIDIA's manuals give these for all its GPUs, and the driver has no query. */
+    yk_target_set_integer(target, "global_mem_cache_line_size", 128);
+    yk_target_set_integer(target, "opencl.profiling_timer_resolution", 500);
     YK_TRY(yk_target_status(target));
 
     char architecture[32];

@@ -91,6 +91,7 @@ static int describe_identity(int device, yoke_target *target) {
     snprintf(name, sizeof name, "%d.%d.%d", major, minor, yk_hip.version % YK_HIP_RELEASE(0, 1));
     yk_target_set_string(target, "driver_version", name);
     yk_target_set_string(target, "vendor_name", "Advanced Micro Devices, Inc.");
+    yk_target_set_integer(target, "opencl.profiling_timer_resolution", 1000); /* HIP's manual. */
     yk_target_set_string(target, "platform", "AMD ROCm");
     yk_target_set_string(target, "driver", "HIP");
     return 0;

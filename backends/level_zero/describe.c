@@ -112,6 +112,7 @@ static void describe_kernels(const yk_ze_device *device, yoke_target *target) {
     set_known(target, "max_compute_units",
               (uint64_t)core->numSlices * core->numSubslicesPerSlice * core->numEUsPerSubslice);
     set_known(target, "max_clock_frequency", core->coreClockRate);
+    set_known(target, "opencl.profiling_timer_resolution", (uint64_t)(device->ns_per_tick + 0.5));
     yk_target_set_boolean(target, "portable_kernels", spirv && device->has_compute);
     if (!spirv)
         return;

@@ -7,8 +7,8 @@
 static cl_platform_id platforms[64];
 static cl_uint platform_count;
 
-static const cl_icd_dispatch *table_of(cl_platform_id platform) {
-    return *(const cl_icd_dispatch *const *)platform;
+static const cl_icd_dispatch *table_of(const void *object) {
+    return *(const cl_icd_dispatch *const *)object;
 }
 
 static cl_int list_platforms(cl_uint capacity, cl_platform_id *found, cl_uint *count) {
@@ -26,6 +26,14 @@ static cl_int ask_platform(cl_platform_id platform, cl_platform_info name, size_
 static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint capacity,
                            cl_device_id *devices, cl_uint *count) {
     return table_of(platform)->clGetDeviceIDs(platform, type, capacity, devices, count);
+}
+
+/* ocl-icd refuses a platform that it has not loaded itself. */
+static cl_context create_context(const cl_context_properties *properties, cl_uint count,
+                                 const cl_device_id *devices,
+                                 void (*notify)(const char *, const void *, size_t, void *),
+                                 void *data, cl_int *error) {
+    return table_of(devices[0])->clCreateContext(properties, count, devices, notify, data, error);
 }
 
 static void *find_function(cl_platform_id platform, const char *name) {
@@ -65,5 +73,6 @@ void yk_opencl_bypass_loader(char *libraries, yk_opencl_calls *calls) {
     calls->clGetPlatformIDs = list_platforms;
     calls->clGetPlatformInfo = ask_platform;
     calls->clGetDeviceIDs = list_devices;
+    calls->clCreateContext = create_context;
     calls->clGetExtensionFunctionAddressForPlatform = find_function;
 }

@@ -131,6 +131,8 @@ static void describe_identity(const yk_vulkan_device *device, const details *mor
     yk_target_set_string(target, "il_version",
                          core->apiVersion >= VK_API_VERSION_1_3 ? "SPIR-V_1.6" : "SPIR-V_1.5");
     yk_target_set_string(target, "arch", "spirv");
+    if (device->features.v12.bufferDeviceAddress)
+        yk_target_set_integer(target, "bits", 8 * sizeof(VkDeviceAddress));
 }
 
 static void describe_memory(const yk_vulkan_device *device, yoke_target *target) {
@@ -189,6 +191,9 @@ static void describe_execution(const yk_vulkan_device *device, const details *mo
     yk_target_set_boolean(target, "fp64", device->features.core.features.shaderFloat64);
     yk_target_set_boolean(target, "fp16", device->features.v12.shaderFloat16);
     yk_target_set_boolean(target, "int64_atomics", device->features.v12.shaderBufferInt64Atomics);
+    if (device->families[YK_STREAM_COMPUTE].timestamp_bits)
+        yk_target_set_integer(target, "opencl.profiling_timer_resolution",
+                              YK_MAX((uint64_t)(limits->timestampPeriod + 0.5), 1));
     describe_sub_groups(device, target);
     yk_vulkan_describe_kernels(device, target);
 }

@@ -142,6 +142,16 @@ cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *platforms, cl_uint *co
     return CL_SUCCESS;
 }
 
+/* Many programs look for their GPU's maker in this text, and stop if no platform has it. */
+static cl_int answer_vendor(cl_platform_id platform, icd_query query) {
+    cl_device_id gpu = NULL;
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &gpu, NULL);
+    const char *maker = gpu ? icd_device_text(gpu, "opencl.vendor") : "";
+    char text[256];
+    snprintf(text, sizeof text, "Yoke%s%s", *maker ? " on " : "", maker);
+    return icd_answer_text(query, text);
+}
+
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity,
                          void *answer, size_t *size) {
     static const cl_name_version extension = {CL_MAKE_VERSION(1, 0, 0), "cl_khr_icd"};
@@ -156,8 +166,9 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
     case CL_PLATFORM_NUMERIC_VERSION:
         return ICD_ANSWER(query, cl_version, CL_MAKE_VERSION(3, 0, 0));
     case CL_PLATFORM_NAME:
-    case CL_PLATFORM_VENDOR:
         return icd_answer_text(query, "Yoke");
+    case CL_PLATFORM_VENDOR:
+        return answer_vendor(platform, query);
     case CL_PLATFORM_ICD_SUFFIX_KHR:
         return icd_answer_text(query, "YOKE");
     case CL_PLATFORM_EXTENSIONS:

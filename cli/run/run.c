@@ -32,16 +32,15 @@ static cli_exit find_driver(char found[PATH_MAX]) {
     return cli_error("cannot find " DRIVER_FILE "; it belongs in " INSTALLED_LIBRARIES);
 }
 
-/* Otherwise the program would only say that it found no device. */
+/* Otherwise the program would only say that it found no device. The runtime ends with the exec,
+ * since closing it would print a profile before the program's own. */
 static cli_exit check_selector(void) {
-    yoke_runtime *runtime = NULL;
+    static yoke_runtime *runtime;
     size_t count = 0;
     yoke_status status = yoke_open(NULL, &runtime);
     if (!status)
         status = yoke_select(runtime, NULL, NULL, 0, &count);
-    const cli_exit exit = cli_report(status);
-    yoke_close(runtime);
-    return exit;
+    return cli_report(status);
 }
 
 static cli_exit choose_devices(const cli_call *call) {

@@ -40,6 +40,26 @@ static void device_type(yoke_target *target, const char *name) {
     offer(target, name, bits[yk_target_integer(target, "type")]);
 }
 
+/* Vulkan and Level Zero tell only the number. */
+static void vendor(yoke_target *target, const char *name) {
+    static const struct {
+        uint64_t id;
+        const char *name;
+    } vendors[] = {{0x10DE, "NVIDIA Corporation"},
+                   {0x1002, "Advanced Micro Devices, Inc."},
+                   {0x8086, "Intel(R) Corporation"},
+                   {0x13B5, "ARM"},
+                   {0x106B, "Apple"},
+                   {0x5143, "QUALCOMM"},
+                   {0x10005, "Mesa"}};
+    const char *words = yk_target_string(target, "vendor_name");
+    for (size_t i = 0; !words && i < YK_COUNT(vendors); i++)
+        if (vendors[i].id == yk_target_integer(target, "vendor_id"))
+            words = vendors[i].name;
+    if (words)
+        yk_target_set_string(target, name, words);
+}
+
 static void alignment_bits(yoke_target *target, const char *name) {
     offer(target, name, 8 * yk_target_integer(target, "mem_base_addr_align"));
 }
@@ -55,7 +75,7 @@ static void local_memory_type(yoke_target *target, const char *name) {
         offer(target, name, DEDICATED_LOCAL_MEMORY);
 }
 
-/* A CPU's commands are timed by the system's clock. */
+/* A CPU's commands are timed by the system's clock. Other devices' backends answer this. */
 static void timer_resolution(yoke_target *target, const char *name) {
     offer(target, name, yk_target_boolean(target, "is_cpu"));
 }

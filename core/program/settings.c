@@ -110,6 +110,8 @@ static yoke_status add_flag(yk_settings *settings, const char *word) {
                                            "-cl-fp32-correctly-rounded-divide-sqrt",
                                            "-cl-nv-*",
                                            "-cl-intel-*",
+                                           "-fno-bin-*",
+                                           "-fbin-*",
                                            "-g",
                                            "-O[0-5]",
                                            NULL};

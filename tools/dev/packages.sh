@@ -17,7 +17,8 @@ test_packages=(libboost-context-dev libcmocka-dev jq git cmake gfortran ocl-icd-
 bench_packages=(clpeak libstarpu-dev)
 lint_packages=(clang-format clang-tidy shellcheck)
 fuzz_packages=(libcmocka-dev clang libclang-rt-dev spirv-headers spirv-tools)
-ci_packages=(libmpich-dev mpich hwloc-nox locales slurmctld slurmd slurm-client munge ccache xz-utils)
+ci_packages=(libmpich-dev mpich hwloc-nox locales slurmctld slurmd slurm-client munge ccache xz-utils
+    clpeak piglit python3-pyopencl clblast-tests libclblast-dev)
 
 # Set once anything was installed, so that build folders look for their dependencies again.
 installed_packages=false

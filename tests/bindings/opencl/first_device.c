@@ -1,9 +1,11 @@
-/* A program that takes the first device of the first platform. It prints both names, and the
- * answers to the queries whose numbers it is given. Then it doubles some numbers in groups of 2. */
+/* A program that takes the first device of Yoke's platform. It prints that platform's vendor, the
+ * device's name, and the answers to the queries whose numbers it is given. Then it doubles some
+ * numbers in groups of 2. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { COUNT = 1 << 16 };
 
@@ -23,15 +25,26 @@ static int double_numbers(cl_device_id device) {
            clReleaseCommandQueue(queue) || clReleaseContext(context) || numbers[COUNT - 1] != 42;
 }
 
+static cl_platform_id find_platform(cl_uint *count) {
+    cl_platform_id platforms[16] = {0};
+    char name[256] = "";
+    clGetPlatformIDs(16, platforms, count);
+    for (cl_uint i = 0; i < *count && i < 16; i++) {
+        clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
+        if (strcmp(name, "Yoke") == 0)
+            return platforms[i];
+    }
+    return NULL;
+}
+
 int main(int count, char **words) {
-    cl_platform_id platform = NULL;
     cl_device_id device = NULL;
     cl_uint platforms = 0;
     cl_uint devices = 0;
+    cl_platform_id platform = find_platform(&platforms);
     char names[2][256];
-    if (clGetPlatformIDs(1, &platform, &platforms) ||
-        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, &devices) ||
-        clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof names[0], names[0], NULL) ||
+    if (!platform || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, &devices) ||
+        clGetPlatformInfo(platform, CL_PLATFORM_VENDOR, sizeof names[0], names[0], NULL) ||
         clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof names[1], names[1], NULL))
         return EXIT_FAILURE;
     printf("%s of %u; %s of %u", names[0], platforms, names[1], devices);

@@ -7,7 +7,7 @@ icd_fixture = declare_dependency(
   link_with: static_library('icd-fixture', 'fixture.c', c_args: strict, dependencies: cmocka,
                             include_directories: includes),
   include_directories: includes, dependencies: [cmocka, opencl_loader, threads])
-icd_needs = [libyoke_opencl, is_variable('yoke_cc') ? yoke_cc : []]
+icd_needs = [libyoke_opencl, get_variable('yoke_cc', []), get_variable('spirv_plugin', [])]
 
 # Both stand-ins, where they are built.
 icd_environment = test_environment + mpirun_environment
@@ -38,11 +38,19 @@ test('icd-share',
 
 icd_first_device = executable('first_device', 'first_device.c', c_args: strict,
                               dependencies: opencl_loader)
-test('icd-run', find_program('run.sh'), env: icd_environment, depends: icd_needs, protocol: 'tap',
-     args: [yoke_command, icd_first_device, libyoke_opencl.full_path(),
-            is_variable('mpirun') and mpirun.found() ? mpirun.full_path() : ''], timeout: 180)
+icd_run_arguments = [yoke_command, icd_first_device, libyoke_opencl.full_path(),
+                     is_variable('mpirun') and mpirun.found() ? mpirun.full_path() : '']
+test('icd-run', find_program('run.sh'), args: icd_run_arguments, env: icd_environment,
+     depends: icd_needs, protocol: 'tap', timeout: 180)
+test('icd-run-nvidia-loader', find_program('run.sh'), suite: 'extended',
+     args: icd_run_arguments + 'nvidia_s_loader_works_too', env: icd_environment,
+     depends: icd_needs, protocol: 'tap', timeout: 60)
 
 # A packaged program cannot load a library that was built with a sanitizer.
+if get_option('b_sanitize') == 'none'
+  test('icd-queries', find_program('queries.sh'), args: yoke_command, env: icd_environment,
+       depends: icd_needs, protocol: 'tap', timeout: 120)
+endif
 foreach part : get_option('b_sanitize') == 'none' ? ['tools', 'clblast', 'piglit'] : []
   test('icd-packages-' + part, find_program('packages.sh'), args: [yoke_command, part],
        env: test_environment, depends: icd_needs, protocol: 'tap', timeout: 1200, suite: 'extended')
@@ -51,4 +59,8 @@ endforeach
 if is_variable('clblast_example')
   test('example-clblast', clblast_example, args: 'host', env: test_environment, depends: icd_needs,
        timeout: 180)
+  # PoCL, lavapipe and the stand-in take long to compile CLBlast's kernels.
+  test('example-clblast-backends', find_program('clblast.sh'), args: clblast_example,
+       env: icd_environment, depends: [icd_needs, yoke_command], protocol: 'tap', timeout: 600,
+       suite: 'extended')
 endif
