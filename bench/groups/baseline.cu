@@ -49,13 +49,15 @@ namespace item {
 #include "cases.def"
 #undef CASE
 
-template <class T> static __device__ __forceinline__ T *aligned(T *pointer) {
-    return (T *)__builtin_assume_aligned(pointer, 16);
+template <bool wide, class T> static __device__ __forceinline__ T *aligned(T *pointer) {
+    if constexpr (wide)
+        return (T *)__builtin_assume_aligned(pointer, 16);
+    return pointer;
 }
 
-/* Made by hand: distinct, aligned arrays, constant sizes, and several items in a thread. These are
+/* Made by hand: distinct arrays, constant sizes, and several items in a thread. These are
  * neighbours along the axis, or else a block apart. Only the last threads test each item. */
-template <class Case, int items, int axis, bool apart>
+template <class Case, int items, int axis, bool apart, bool wide>
 __global__ void by_hand(float *restrict y, const float *restrict x, double *restrict v,
                         const double *restrict u, const int *restrict index) {
     constexpr int counts[] = {Case::nx, Case::ny, Case::nz};
@@ -68,7 +70,8 @@ __global__ void by_hand(float *restrict y, const float *restrict x, double *rest
     if ((!apart && counts[axis] % items == 0) || ids[axis] + (items - 1) * step < counts[axis]) {
 #pragma unroll
         for (int k = 0; k < items; k++, ids[axis] += step)
-            Case::run(aligned(y), aligned(x), aligned(v), aligned(u), aligned(index), ids);
+            Case::run(aligned<wide>(y), aligned<wide>(x), aligned<wide>(v), aligned<wide>(u),
+                      aligned<wide>(index), ids);
         return;
     }
 #pragma unroll 1
@@ -76,18 +79,18 @@ __global__ void by_hand(float *restrict y, const float *restrict x, double *rest
         Case::run(y, x, v, u, index, ids);
 }
 
-template <class Case, int items, int axis, bool apart> static const void *made() {
+template <class Case, int items, int axis, bool apart, bool wide> static const void *made() {
     if constexpr (axis < Case::rank)
-        return (const void *)by_hand<Case, items, axis, apart>;
+        return (const void *)by_hand<Case, items, axis, apart, wide>;
     return nullptr;
 }
 
-#define FORM(items, axis, apart) {items, axis, apart},
+#define FORM(items, axis, apart, wide) {items, axis, apart},
 const baseline_form baseline_forms[BASELINE_FORMS] = {{1, 0, false}, BASELINE_BY_HAND(FORM)};
 #undef FORM
 
 template <class Case> static const void *function_of(const void *written, size_t form) {
-#define FORM(items, axis, apart) made<Case, items, axis, apart>(),
+#define FORM(items, axis, apart, wide) made<Case, items, axis, apart, wide>(),
     const void *const all[BASELINE_FORMS] = {written, BASELINE_BY_HAND(FORM)};
     return all[form];
 }

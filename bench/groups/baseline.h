@@ -6,15 +6,18 @@
 
 YOKE_BEGIN_DECLARATIONS
 
-/* X(items in a thread, their axis, whether they are a block apart) */
+/* X(items in a thread, their axis, whether they are a block apart, whether the arrays are said to
+ * be aligned). Saying so allows wide accesses, but keeps nvcc from using the read-only path. */
 /* clang-format off */
 #define BASELINE_BY_HAND(X)                                                                        \
-    X(1, 0, false)                                                                                 \
-    X(2, 0, false) X(4, 0, false) X(8, 0, false) X(2, 0, true) X(4, 0, true) X(8, 0, true)         \
-    X(2, 1, false) X(4, 1, false) X(8, 1, false) X(2, 2, false) X(4, 2, false) X(8, 2, false)
+    X(1, 0, false, false) X(2, 0, false, false) X(4, 0, false, false)                              \
+    X(1, 0, false, true) X(2, 0, false, true) X(4, 0, false, true) X(8, 0, false, true)            \
+    X(2, 0, true, false) X(4, 0, true, false) X(8, 0, true, false)                                 \
+    X(2, 1, false, false) X(4, 1, false, false) X(8, 1, false, false)                              \
+    X(2, 2, false, false) X(4, 2, false, false) X(8, 2, false, false)
 /* clang-format on */
 
-enum { ARRAY_COUNT = 5, BASELINE_FORMS = 14 };
+enum { ARRAY_COUNT = 5, BASELINE_FORMS = 17 };
 
 typedef struct baseline_form {
     int items, axis;

@@ -15,7 +15,7 @@ typedef struct group_list {
 } group_list;
 
 /* Every shape whose sides are powers of two, or whose rows are the range's own; with `fine`, on a
- * line, every multiple of a warp. */
+ * line, every multiple of a warp. In a volume, no group is a single warp. */
 static group_list list_groups(const yoke_range *range, bool fine) {
     group_list list = {0};
     for (size_t x = LARGEST; x > 0; x--) {
@@ -24,7 +24,8 @@ static group_list list_groups(const yoke_range *range, bool fine) {
             continue;
         for (size_t y = 1; y <= range->global[1] && x * y <= LARGEST; y *= 2) {
             for (size_t z = 1; z <= YK_MIN(range->global[2], 64U) && x * y * z <= LARGEST; z *= 2) {
-                if (x * y * z >= WARP && x / 2 < range->global[0])
+                if (x * y * z >= (range->dimensions == 3 ? 2 * WARP : WARP) &&
+                    x / 2 < range->global[0])
                     memcpy(list.items[list.count++], (size_t[]){x, y, z}, sizeof(size_t[3]));
             }
         }
@@ -120,7 +121,6 @@ static double time_on_device(const session *run, size_t index, const size_t grou
     return seconds;
 }
 
-/* Groups of fewer than two warps are left out in three dimensions, where there are so many. */
 static void sweep_groups(const session *run, size_t index, const char *label, size_t largest,
                          double *least) {
     const yk_variant *variant = session_choice(run, index).variant;
@@ -130,7 +130,7 @@ static void sweep_groups(const session *run, size_t index, const char *label, si
     for (size_t i = 0; i < groups.count; i++) {
         const size_t *group = groups.items[i];
         const size_t size = group[0] * group[1] * group[2];
-        if (size > largest || (cases[index].range.dimensions == 3 && size < (size_t)2 * WARP))
+        if (size > largest)
             continue;
         double seconds = time_on_device(run, index, group);
         if (seconds < near_best * *least)
