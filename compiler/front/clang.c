@@ -93,6 +93,7 @@ static void add_language(command *line, const yk_source *source, reading way) {
                     "-cl-kernel-arg-info -cl-uniform-work-group-size -fgnu-keywords "
                     "-O2 -disable-llvm-passes -relaxed-aliasing -discard-value-names "
                     "-debug-info-kind=line-tables-only -dwarf-version=4 -fdebug-compilation-dir=. "
+                    "-gno-column-info -disable-free -disable-llvm-verifier "
                     "-emit-llvm-bc -ferror-limit 8");
     /* Newer releases of Clang make errors of what drivers accept. */
     add_words(line, "-Wno-unknown-warning-option -Wno-error=incompatible-pointer-types "

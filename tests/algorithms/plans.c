@@ -101,9 +101,10 @@ static void the_kernels_build_for_intel(void **state) {
     check_builds_for("level_zero:pvc", 32);
 }
 
-/* With any argument, the slow builds. */
+/* With any argument, the slow builds. A second one chooses among them. */
 int main(int count, char **words) {
-    (void)words;
+    if (count > 2)
+        cmocka_set_test_filter(words[2]);
     const struct CMUnitTest plans[] = {
         cmocka_unit_test(only_gpus_with_room_use_tiles),
         cmocka_unit_test(groups_wait_for_each_other_only_on_a_promise),

@@ -18,7 +18,8 @@ bench_packages=(clpeak libstarpu-dev)
 lint_packages=(clang-format clang-tidy shellcheck)
 fuzz_packages=(libcmocka-dev clang libclang-rt-dev spirv-headers spirv-tools)
 ci_packages=(libmpich-dev mpich hwloc-nox locales slurmctld slurmd slurm-client munge ccache xz-utils
-    clpeak piglit python3-pyopencl clblast-tests libclblast-dev)
+    clpeak piglit python3-pyopencl clblast-tests libclblast-dev
+    clang-22 llvm-22-dev python3-pip)
 
 # Set once anything was installed, so that build folders look for their dependencies again.
 installed_packages=false
