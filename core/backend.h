@@ -226,6 +226,8 @@ typedef struct yk_backend {
     yoke_status (*wrap)(yk_context *context, yk_memory_kind kind, void *native, size_t size,
                         yk_memory *memory);
     void (*unwrap)(yk_context *context, yk_memory memory);
+    /* Waits for every stream that the process has on the device, the application's too. */
+    yoke_status (*wait_all)(yk_context *context);
 } yk_backend;
 
 #endif

@@ -6,6 +6,7 @@ void yk_signature_clear(yk_signature *signature) {
     for (size_t i = 0; signature->parameters && i < signature->parameter_count; i++) {
         free(signature->parameters[i].name);
         free(signature->parameters[i].type_name);
+        free(signature->parameters[i].plain_type);
     }
     free(signature->attributes);
     free(signature->parameters);

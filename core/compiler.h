@@ -55,6 +55,7 @@ typedef struct yk_parameter {
     char *name;          /* NULL if not known. */
     char *type_name;     /* Likewise. */
     uint32_t qualifiers; /* yoke_qualifier bits. */
+    char *plain_type;    /* type_name without typedefs; NULL if not known. */
 } yk_parameter;
 
 typedef struct yk_signature {

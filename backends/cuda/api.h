@@ -49,6 +49,7 @@
     CALL(cuFuncSetAttribute)                                                                       \
     CALL(cuStreamCreate)                                                                           \
     CALL(cuStreamDestroy)                                                                          \
+    CALL(cuCtxSynchronize)                                                                         \
     CALL(cuStreamSynchronize)                                                                      \
     CALL(cuStreamGetCtx)                                                                           \
     CALL(cuStreamWaitEvent)                                                                        \

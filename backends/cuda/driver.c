@@ -184,6 +184,10 @@ static int stream_wait(void *stream) {
     return yk_cuda.cuStreamSynchronize(stream);
 }
 
+static int wait_all(void) {
+    return yk_cuda.cuCtxSynchronize();
+}
+
 static int stream_binding(void *stream, yk_gpu_binding *binding) {
     CUcontext context = NULL;
     const CUresult code = yk_cuda.cuStreamGetCtx(stream, &context);
@@ -279,6 +283,7 @@ const yk_gpu_driver yk_cuda_driver = {
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_wait = stream_wait,
+    .wait_all = wait_all,
     .stream_binding = stream_binding,
     .launch = launch,
     .transfers = {copy, copy_rows, copy_slices, set, set_column},

@@ -37,6 +37,7 @@
     CALL(hipFuncGetAttribute)                                                                      \
     CALL(hipStreamCreateWithFlags)                                                                 \
     CALL(hipStreamDestroy)                                                                         \
+    CALL(hipDeviceSynchronize)                                                                     \
     CALL(hipStreamSynchronize)                                                                     \
     CALL(hipGetStreamDeviceId)                                                                     \
     CALL(hipStreamWaitEvent)                                                                       \

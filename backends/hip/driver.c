@@ -187,6 +187,10 @@ static int stream_wait(void *stream) {
     return yk_hip.hipStreamSynchronize(stream);
 }
 
+static int wait_all(void) {
+    return yk_hip.hipDeviceSynchronize();
+}
+
 static int stream_binding(void *stream, yk_gpu_binding *binding) {
     const int device = yk_hip.hipGetStreamDeviceId(stream);
     *binding = (yk_gpu_binding)device + 1;
@@ -300,6 +304,7 @@ const yk_gpu_driver yk_hip_driver = {
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_wait = stream_wait,
+    .wait_all = wait_all,
     .stream_binding = stream_binding,
     .launch = launch,
     .transfers = {.copy = copy, .copy_rows = copy_rows, .set = set},

@@ -83,6 +83,18 @@ static bool is_image(const char *type_name) {
             strcmp(type_name + strlen(type_name) - 2, "_t") == 0);
 }
 
+/* Clang spells a vector as its lanes' type and an attribute. */
+static char *plain_type_of(char *type_name) {
+    static const char vector[] = " __attribute__((ext_vector_type(";
+    const char *attribute = strstr(type_name, vector);
+    if (!attribute)
+        return type_name;
+    char *rest = NULL;
+    const long lanes = strtol(attribute + strlen(vector), &rest, 10);
+    return cc_format("%.*s%ld%s", (int)(attribute - type_name), type_name, lanes,
+                     rest + strlen(")))"));
+}
+
 static void read_parameters(cc_value function, yk_signature *signature) {
     const cc_values types = metadata_of(function, "kernel_arg_base_type");
     const cc_values names = metadata_of(function, "kernel_arg_name");
@@ -106,6 +118,7 @@ static void read_parameters(cc_value function, yk_signature *signature) {
         char *name = text_of(names, i);
         signature->parameters[i].name = *name ? name : NULL;
         signature->parameters[i].type_name = text_of(declared_types, i);
+        signature->parameters[i].plain_type = plain_type_of(text_of(types, i));
         signature->parameters[i].qualifiers =
             qualifiers_of(LLVMGetParam(function, i), text_of(qualifiers, i));
     }

@@ -41,6 +41,7 @@ static void write_signature(yk_writer *writer, const yk_signature *signature) {
         yk_write_integer(writer, parameter->read_only);
         yk_write_text(writer, parameter->name);
         yk_write_text(writer, parameter->type_name);
+        yk_write_text(writer, parameter->plain_type);
         yk_write_integer(writer, parameter->qualifiers);
     }
     yk_facts_write(writer, signature->facts);
@@ -88,6 +89,7 @@ static yoke_status read_parameters(yk_reader *reader, yk_signature *signature) {
         parameter->read_only = yk_read_integer(reader, true);
         YK_TRY(copy_text(reader, &parameter->name));
         YK_TRY(copy_text(reader, &parameter->type_name));
+        YK_TRY(copy_text(reader, &parameter->plain_type));
         parameter->qualifiers = (uint32_t)yk_read_integer(reader, UINT8_MAX);
     }
     return YOKE_SUCCESS;

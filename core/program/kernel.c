@@ -9,7 +9,7 @@
 #include <string.h>
 
 yoke_status yk_implementation_make(yoke_program *program, const char *name,
-                                       yk_implementation *implementation) {
+                                   yk_implementation *implementation) {
     *implementation = (yk_implementation){program, strdup(name)};
     if (!implementation->name)
         return yk_out_of_memory();
@@ -86,8 +86,8 @@ static yoke_status attach(yoke_kernel *kernel, const yk_implementation *native) 
                          "kernel %s has been launched or queried; attach native code before that",
                          kernel->own.name);
     YK_TRY(YK_RESERVE(kernel->natives, kernel->native_capacity, kernel->native_count + 1));
-    YK_TRY(
-        yk_implementation_make(native->program, native->name, &kernel->natives[kernel->native_count]));
+    YK_TRY(yk_implementation_make(native->program, native->name,
+                                  &kernel->natives[kernel->native_count]));
     kernel->native_count++;
     return YOKE_SUCCESS;
 }
@@ -240,6 +240,7 @@ yoke_status yoke_kernel_parameter(yoke_kernel *kernel, yoke_device *device, size
                                        .read_only = parameter->read_only,
                                        .name = parameter->name,
                                        .type_name = parameter->type_name,
+                                       .plain_type = parameter->plain_type,
                                        .qualifiers = parameter->qualifiers};
     yk_info_write(info, &whole, sizeof whole);
     return YOKE_SUCCESS;

@@ -114,6 +114,11 @@ YOKE_API yoke_status yoke_native_task(yoke_queue *queue, yoke_native_function fu
 /* The device's handles, without a stream. Creates the context. Set native->size first. */
 YOKE_API yoke_status yoke_device_native(yoke_device *device, yoke_native *native);
 
+/* Waits for all that the process has given a CUDA or HIP device's driver, on any stream: call it
+ * before Yoke uses memory that another library may still be writing. Other drivers cannot tell of
+ * such work, and there it returns at once. */
+YOKE_API yoke_status yoke_device_wait_native(yoke_device *device);
+
 /* YOKE_LAUNCH(queue, kernel, range, arguments...)
  * YOKE_LAUNCH_WITH(queue, kernel, options, range, arguments...) */
 #define YOKE_LAUNCH(queue, kernel, ...) YOKE_LAUNCH_WITH(queue, kernel, NULL, __VA_ARGS__)

@@ -209,6 +209,8 @@ typedef struct yoke_parameter_info {
     const char *name;      /* NULL if not known. Valid while the kernel lives. */
     const char *type_name; /* As declared, without qualifiers, such as "float4*". As for `name`. */
     uint32_t qualifiers;   /* yoke_qualifier bits. */
+    /* type_name with its typedefs resolved, so "float4*" for "position*". As for `name`. */
+    const char *plain_type;
 } yoke_parameter_info;
 
 /* YOKE_ERROR_ABSENT if the implementation does not tell its parameters. */

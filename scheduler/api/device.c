@@ -103,3 +103,11 @@ yoke_status yoke_device_native(yoke_device *device, yoke_native *native) {
     return worker->backend->native ? worker->backend->native(worker->context, NULL, native)
                                    : YOKE_SUCCESS;
 }
+
+yoke_status yoke_device_wait_native(yoke_device *device) {
+    yk_worker *worker = NULL;
+    YK_TRY(yk_worker_open(device, &worker));
+    return worker->backend->wait_all
+               ? yk_within(worker->backend->wait_all(worker->context), "%s", device->id)
+               : YOKE_SUCCESS;
+}

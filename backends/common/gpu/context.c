@@ -104,3 +104,12 @@ yoke_status yk_gpu_finish_series(const yk_gpu_stream *stream, yk_gpu_binding bef
         stream->context->driver->stream_wait(stream->handle);
     return yk_gpu_finish(stream->context, before, code, doing);
 }
+
+yoke_status yk_gpu_wait_all(yk_context *context) {
+    const yk_gpu_context *own = (yk_gpu_context *)context;
+    yk_gpu_binding before;
+    int code = yk_gpu_enter(own, &before);
+    if (!code)
+        code = own->driver->wait_all();
+    return yk_gpu_finish(own, before, code, "waiting for the application's work");
+}

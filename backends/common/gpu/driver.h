@@ -130,6 +130,7 @@ typedef struct yk_gpu_driver {
     int (*stream_create)(void **stream);
     int (*stream_destroy)(void *stream);
     int (*stream_wait)(void *stream);
+    int (*wait_all)(void);
     int (*stream_binding)(void *stream, yk_gpu_binding *binding); /* 0 if it cannot tell. */
 
     int (*launch)(void *stream, const yk_gpu_grid *grid);

@@ -14,6 +14,7 @@ void yk_gpu_close(yk_context *context);
 bool yk_gpu_peer(yk_context *context, yk_context *source);
 yoke_status yk_gpu_native(yk_context *context, yk_stream *stream, yoke_native *native);
 void yk_gpu_native_end(yk_stream *stream);
+yoke_status yk_gpu_wait_all(yk_context *context);
 
 yoke_status yk_gpu_free_memory(yk_context *context, uint64_t *bytes);
 yoke_status yk_gpu_alloc(yk_context *context, yk_memory_kind kind, size_t size, yk_memory *memory);
@@ -64,6 +65,7 @@ void yk_gpu_graph_destroy(yk_graph *graph);
     .reserve = yk_gpu_reserve, .back = yk_gpu_back, .unback = yk_gpu_unback,                       \
     .unreserve = yk_gpu_unreserve, .graph_launch = yk_gpu_graph_launch,                            \
     .graph_destroy = yk_gpu_graph_destroy, .native = yk_gpu_native,                                \
-    .native_end = yk_gpu_native_end, .wrap = yk_gpu_wrap, .unwrap = yk_gpu_unwrap
+    .native_end = yk_gpu_native_end, .wrap = yk_gpu_wrap, .unwrap = yk_gpu_unwrap,                 \
+    .wait_all = yk_gpu_wait_all
 
 #endif

@@ -193,6 +193,7 @@ typedef struct region {
 int stream_create(void **stream);
 int stream_destroy(void *stream);
 int stream_synchronize(void *stream);
+int device_synchronize(void);
 int stream_launch(void *stream, const grid *launch);
 int region_check(const region *copy);
 int stream_copy(void *stream, const region *copy);

@@ -117,6 +117,14 @@ int stream_synchronize(void *stream) {
     return finish((position){stream, ((work_stream *)stream)->enqueued}, true);
 }
 
+int device_synchronize(void) {
+    for (object *stream = living[STREAM]; stream; stream = stream->next) {
+        if (stream->device == current_gpu)
+            TRY(stream_synchronize(stream));
+    }
+    return gpus[current_gpu].fault;
+}
+
 int stream_destroy(void *stream) {
     TRY(object_check(stream, STREAM, true));
     stream_synchronize(stream);

@@ -22,6 +22,11 @@ CUresult cuStreamDestroy(CUstream stream) {
     return stream_destroy(stream);
 }
 
+CUresult cuCtxSynchronize(void) {
+    ENTER(CONTEXT);
+    return device_synchronize();
+}
+
 CUresult cuStreamSynchronize(CUstream stream) {
     ENTER(STARTED);
     return stream_synchronize(stream);

@@ -17,6 +17,11 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
     return stream_destroy(stream);
 }
 
+hipError_t hipDeviceSynchronize(void) {
+    ENTER(CONTEXT);
+    return device_synchronize();
+}
+
 hipError_t hipStreamSynchronize(hipStream_t stream) {
     ENTER(STARTED);
     return stream_synchronize(stream);
