@@ -4,6 +4,9 @@ project('yoke', 'c', version: '0.1.0', meson_version: '>=0.61',
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-DYK_VERSION="@0@"'.format(meson.project_version()),
                       language: 'c')
+if get_option('wheel') # All of a wheel's libraries and programs lie in one folder.
+  add_project_link_arguments('-Wl,-rpath,$ORIGIN', language: 'c')
+endif
 strict = cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wno-sign-conversion',
                                     '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2',
                                     '-Wvla', '-Wundef', '-Wwrite-strings')
@@ -51,6 +54,7 @@ subdir('bindings/mpi')
 subdir('bindings/fortran')
 subdir('bindings/opencl')
 subdir('cli')
+subdir('bindings/python')
 if get_option('examples') and not meson.is_subproject()
   subdir('examples')
 endif

@@ -20,7 +20,7 @@ foreach folder : [
   'compiler/programs',
   'scheduler/command', 'scheduler/passes', 'scheduler/policy', 'scheduler/binding',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'bindings/opencl', 'cli', 'examples', 'install',
-  'fuzz',
+  'bindings/python', 'fuzz',
 ]
   subdir(folder)
 endforeach

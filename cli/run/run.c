@@ -21,11 +21,12 @@ static bool is_driver(const char *folder, const char *relative, char found[PATH_
            realpath(path, found);
 }
 
-/* In the build folder, in an installation that may have been moved, or where it was installed. */
+/* Beside the command, as in the Python package; in the build folder; in an installation that may
+ * have been moved; or where it was installed. */
 static cli_exit find_driver(char found[PATH_MAX]) {
     char own[PATH_MAX];
     const char *folder = realpath("/proc/self/exe", own) ? dirname(own) : "";
-    if (is_driver(folder, "../bindings/opencl", found) ||
+    if (is_driver(folder, ".", found) || is_driver(folder, "../bindings/opencl", found) ||
         is_driver(folder, LIBRARIES_FROM_PROGRAMS, found) ||
         is_driver(INSTALLED_LIBRARIES, ".", found))
         return CLI_SUCCESS;

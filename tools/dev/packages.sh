@@ -12,6 +12,7 @@ test_packages=(libboost-context-dev libcmocka-dev jq git cmake gfortran ocl-icd-
     libopenmpi-dev openmpi-bin libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers
     libshaderc-dev glslang-dev spirv-headers spirv-tools
     libze-dev libamdhip64-dev
+    python3-dev python3-venv python3-numpy python3-pytest python3-mpi4py
     rocm-device-libs intel-opencl-icd)
 
 bench_packages=(clpeak libstarpu-dev)
@@ -76,4 +77,16 @@ need_packages() {
     fi
     say "Installing with apt-get: ${missing[*]}"
     install_packages "${missing[@]}" || say "They could not be installed; going on without them"
+}
+
+# Puts the tools that come from PyPI on the path: need_python_tools REQUIREMENTS_FILE.
+need_python_tools() {
+    local folder=$PWD/build-tools copy
+    copy=$folder/$(basename "$1")
+    PATH=$folder/bin:$PATH
+    if [[ ${DEV_INSTALL:-1} != 0 ]] && ! cmp -s "$1" "$copy"; then
+        say "Installing with pip in build-tools: $(xargs <"$1")"
+        python3 -m venv "$folder" && pip install -q --disable-pip-version-check -r "$1" &&
+            cp "$1" "$copy"
+    fi
 }

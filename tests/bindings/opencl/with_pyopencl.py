@@ -16,7 +16,9 @@ generator = np.random.default_rng(1)
 
 reals = generator.random(100_003)
 on_device = arrays.to_device(queue, reals)
-np.testing.assert_allclose((2 * on_device + cl.clmath.sin(on_device)).get(), 2 * reals + np.sin(reals))
+np.testing.assert_allclose(
+    (2 * on_device + cl.clmath.sin(on_device)).get(), 2 * reals + np.sin(reals)
+)
 np.testing.assert_allclose(arrays.dot(on_device, on_device).get(), reals @ reals)
 np.testing.assert_allclose((on_device[77:] * (1 + 2j)).get(), reals[77:] * (1 + 2j))
 assert arrays.max(on_device).get() == reals.max()
