@@ -1,6 +1,8 @@
 /* A kernel's parameters and attributes, from the metadata that Clang puts on it. */
 #include "compiler/front/front.h"
 
+#include <stdlib.h>
+
 /* The operands of the function's metadata of this name; none if it has no such metadata. */
 static cc_values metadata_of(cc_value function, const char *name) {
     const unsigned kind = LLVMGetMDKindIDInContext(cc_context(), name, (unsigned)strlen(name));
