@@ -1,5 +1,6 @@
 #include "bindings/opencl/kernel.h"
 
+#include "bindings/opencl/entry.h"
 #include "bindings/opencl/memory.h"
 
 #include <stdlib.h>
@@ -42,45 +43,6 @@ static cl_int make_room(cl_kernel kernel) {
     return CL_SUCCESS;
 }
 
-/* The limits of several devices as one are those that all of them meet. */
-static yoke_status describe(icd_entry *entry, yoke_kernel *kernel, cl_device_id device) {
-    size_t largest_group = icd_device_number(device, "max_work_group_size");
-    yoke_status status = YOKE_SUCCESS;
-    for (size_t i = device->member_count; i-- > 0 && !status;) {
-        entry->info = (yoke_kernel_info){.size = sizeof entry->info};
-        status = yoke_kernel_query(kernel, device->members[i], &entry->info);
-        if (entry->info.max_group_size && entry->info.max_group_size < largest_group)
-            largest_group = entry->info.max_group_size;
-    }
-    entry->info.max_group_size = largest_group;
-    free(entry->parameters);
-    entry->parameters = calloc(entry->info.parameter_count + 1, sizeof *entry->parameters);
-    if (!entry->parameters)
-        return yoke_fail(YOKE_ERROR_OUT_OF_MEMORY, "out of memory");
-    for (size_t i = 0; i < entry->info.parameter_count && !status; i++) {
-        entry->parameters[i].size = sizeof *entry->parameters;
-        status = yoke_kernel_parameter(kernel, device->members[0], i, &entry->parameters[i]);
-    }
-    return status;
-}
-
-static cl_int open_entry(cl_context context, const icd_build *build, cl_device_id device,
-                         icd_entry *entry) {
-    if (!icd_enter(context->platform))
-        return ICD_CLOSED;
-    yoke_kernel *kernel = NULL;
-    yoke_status status = yoke_kernel_create(build->program, entry->name, &kernel);
-    if (!status)
-        status = describe(entry, kernel, device);
-    if (status)
-        yoke_kernel_release(kernel);
-    else
-        entry->kernel = kernel;
-    const cl_int error = icd_report(context, status);
-    icd_leave(context->platform);
-    return error == CL_INVALID_OPERATION ? CL_INVALID_KERNEL_DEFINITION : error;
-}
-
 static bool have_same_parameters(const icd_entry *first, const icd_entry *second) {
     bool same = first->info.parameter_count == second->info.parameter_count;
     for (size_t i = 0; same && i < first->info.parameter_count; i++)
@@ -110,7 +72,7 @@ static cl_int create(cl_program program, const char *name, cl_kernel *made) {
         if (!entry)
             continue;
         if (!entry->kernel)
-            ICD_TRY(open_entry(context, &program->builds[i], context->devices[i], entry));
+            ICD_TRY(icd_entry_open(context, &program->builds[i], context->devices[i], entry));
         kernel->entries[i] = entry;
         kernel->first = kernel->first ? kernel->first : entry;
         lacking |= !have_same_parameters(kernel->first, entry);

@@ -6,9 +6,9 @@ endif
 yoke_opencl_includes = include_directories('include')
 yoke_opencl_sources = files('../../core/base/array.c', '../../core/base/environment.c')
 foreach name : ['absent', 'binary', 'build', 'callback', 'command', 'context', 'device',
-                'device_info', 'dispatch', 'event', 'kernel', 'kernel_info', 'launch', 'map',
-                'marker', 'memory', 'object', 'platform', 'program', 'queue', 'share', 'submit',
-                'transfer', 'vendors']
+                'device_info', 'dispatch', 'entry', 'event', 'kernel', 'kernel_info', 'launch',
+                'map', 'marker', 'memory', 'object', 'platform', 'program', 'queue', 'share',
+                'submit', 'transfer', 'vendors']
   yoke_opencl_sources += files(name + '.c')
 endforeach
 

@@ -28,6 +28,21 @@ static void a_kernel_that_can_observe_its_local_size_gets_it(void **state) {
                      143);
 }
 
+/* From the third on, several are compiled at once. */
+static void each_of_many_kernels_is_its_own(void **state) {
+    (void)state;
+    cl_program program =
+        program_of("#define K(n) kernel void k##n(global int *a) { a[get_global_id(0)] += n; }\n"
+                   "K(0) K(1) K(2) K(3) K(4) K(5) K(6)");
+    assert_cl(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    for (int i = 0; i < 7; i++) {
+        const int number = 3 * i % 7;
+        const char name[] = {'k', (char)('0' + number), '\0'};
+        assert_int_equal(run_and_release(clCreateKernel(program, name, NULL)), 7 + number);
+    }
+    assert_cl(clReleaseProgram(program));
+}
+
 static cl_program compiled(const char *source, const char *options) {
     cl_program program = program_of(source);
     cl_program headers[] = {program_of("#include \"../base.h\"\nint scale(int);"),
@@ -163,6 +178,7 @@ static void a_kernel_tells_its_declaration(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kernel_that_can_observe_its_local_size_gets_it),
+        cmocka_unit_test(each_of_many_kernels_is_its_own),
         cmocka_unit_test(parts_keep_their_options_through_libraries_and_binaries),
         cmocka_unit_test(the_log_names_each_kind_of_mistake),
         cmocka_unit_test(a_kernel_with_images_is_left_out_of_its_program),
