@@ -61,7 +61,8 @@ typedef struct yk_launch {
     size_t count[3]; /* The indices to run are [first, first + count). */
     size_t first[3];
     size_t global[3]; /* What get_global_size and get_global_offset give. They differ from the */
-    size_t offset[3]; /* two above only for a part of a split launch, which is always guarded. */
+    size_t offset[3]; /* two above only for a part: of a guarded kernel, or whole groups of a
+                         portable one, which keep their ids and their number. */
     size_t group[3];
     const yk_value *values;
     size_t value_count;

@@ -60,10 +60,10 @@ size_t yk_host_call_pack(const yk_launch *launch, yk_host_call *call) {
         box->origin[d] = launch->first[d];
         box->span[d] = launch->count[d];
         box->group_size[d] = in_groups ? launch->group[d] : 1;
-        box->group_count[d] = in_groups ? launch->count[d] / launch->group[d] : launch->count[d];
+        box->group_count[d] = in_groups ? launch->global[d] / launch->group[d] : launch->count[d];
         box->global_size[d] = launch->global[d];
         box->global_offset[d] = launch->offset[d];
-        call->units *= box->group_count[d];
+        call->units *= in_groups ? launch->count[d] / launch->group[d] : launch->count[d];
     }
     return call->function->code ? pack_bytes(launch, call) : pack_pointers(launch, call);
 }

@@ -113,7 +113,7 @@ static uint64_t group_items(const yk_host_box *box) {
 static void run_group(runner *run) {
     yk_host_box *box = &run->box;
     for (int d = 0; d < 3; d++) {
-        box->origin[d] = run->call->box.origin[d] + box->group_id[d] * box->group_size[d];
+        box->origin[d] = box->global_offset[d] + box->group_id[d] * box->group_size[d];
         box->span[d] = box->group_size[d];
     }
     const yk_host_version *last = run->code->versions + run->code->version_count - 1;
@@ -128,16 +128,23 @@ static void run_group(runner *run) {
     enter(run, version);
 }
 
+/* The launch may be a part, whose groups keep the ids that they have in the whole range. */
 static void run_groups(runner *run, size_t begin, size_t end) {
+    const yk_host_box *part = &run->call->box;
     uint64_t *id = run->box.group_id;
-    const uint64_t *count = run->box.group_count;
-    id[0] = begin % count[0];
-    id[1] = begin / count[0] % count[1];
-    id[2] = begin / count[0] / count[1];
+    uint64_t first[3];
+    uint64_t last[3];
+    for (size_t d = 0, rest = begin; d < 3; d++) {
+        const uint64_t count = part->span[d] / part->group_size[d];
+        first[d] = (part->origin[d] - part->global_offset[d]) / part->group_size[d];
+        last[d] = first[d] + count;
+        id[d] = first[d] + rest % count;
+        rest /= count;
+    }
     for (; begin < end; begin++) {
         run_group(run);
-        for (int d = 0; d < 3 && ++id[d] == count[d]; d++)
-            id[d] = 0;
+        for (int d = 0; d < 3 && ++id[d] == last[d]; d++)
+            id[d] = first[d];
     }
 }
 

@@ -22,7 +22,7 @@ static yoke_status sim_open(void *device, yk_context **context, yk_traits *trait
     *made = (yk_sim_context){.device = described, .lock = PTHREAD_MUTEX_INITIALIZER};
     *traits = (yk_traits){.host_memory = described->host_memory,
                           .direct_copies = true,
-                          .page_size = described->pages ? yk_host_page_size() : 0,
+                          .page_size = described->page_size,
                           .streams = described->streams,
                           .relative_speed = described->gflops,
                           .link_bytes_per_second = described->link.gb_per_second * 1e9,

@@ -1,6 +1,7 @@
 #include "backends/sim/description.h"
 
 #include "backends/host/describe.h"
+#include "backends/host/pages.h"
 #include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
@@ -10,8 +11,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { FORMAT = 1, MAX_FILE_SIZE = 1024 * 1024, MAX_DEVICES = 256 };
+enum { FORMAT = 1, MAX_FILE_SIZE = 1024 * 1024, MAX_DEVICES = 256, LARGEST_PAGE = 1 << 30 };
 
 /* Reads the keys of one object. After the first mistake, which it keeps, it gives defaults. */
 typedef struct reader {
@@ -136,7 +138,11 @@ static void read_abilities(reader *from, yk_sim_device *device) {
         refuse(from, "streams", "at most 64");
     device->streams = (unsigned)streams;
     device->graphs = read_flag(from, "graphs", false);
-    device->pages = read_flag(from, "virtual_memory", true);
+    const uint64_t page = read_size(from, "page_size", yk_host_page_size());
+    if (page & (page - 1) || page > LARGEST_PAGE)
+        refuse(from, "page_size", "a power of two up to 1GiB");
+    device->page_size =
+        read_flag(from, "virtual_memory", true) ? YK_MAX(page, (uint64_t)sysconf(_SC_PAGESIZE)) : 0;
 }
 
 static void read_faults(reader *from, yk_sim_device *device, yoke_target *target) {
@@ -243,6 +249,7 @@ static yoke_status read_device(yk_sim_device *device, size_t copy, yoke_target *
                                        "streams",
                                        "graphs",
                                        "virtual_memory",
+                                       "page_size",
                                        NULL};
     reader from = {device->entry, yk_host_describe_kernels(target)};
     warn_of_unknown_keys(device->entry, keys, target);

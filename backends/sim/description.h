@@ -20,7 +20,7 @@ typedef struct yk_sim_device {
     bool computes;
     bool host_memory;
     bool graphs;
-    bool pages;
+    size_t page_size; /* 0 without virtual memory. */
     unsigned streams;
     uint64_t memory_size;
     double gflops;

@@ -129,7 +129,7 @@ yoke_status yk_vulkan_portable_pack(const yk_vulkan_stream *stream, const yk_lau
         yk_vulkan_set_hidden(entry, words, YK_GLSL_GLOBAL_OFFSET + d, launch->offset[d]);
         if (entry->hidden_places[YK_GLSL_GROUP_COUNT + d] != YK_GLSL_UNUSED)
             yk_vulkan_set_hidden(entry, words, YK_GLSL_GROUP_COUNT + d,
-                                 launch->count[d] / launch->group[d]);
+                                 launch->global[d] / launch->group[d]);
     }
     yk_vulkan_set_hidden(entry, words, YK_GLSL_DIMENSIONS, launch->dimensions);
     yk_vulkan_set_hidden(entry, words, YK_GLSL_CONSTANTS, yk_vulkan_address(program->constants));
@@ -142,7 +142,9 @@ void yk_vulkan_portable_part(const yk_launch *launch, const yk_vulkan_part *part
     for (unsigned d = 0; d < 3; d++) {
         yk_vulkan_set_hidden(entry, words, YK_GLSL_FIRST_ITEM + d,
                              launch->first[d] + part->first_group[d] * launch->group[d]);
-        yk_vulkan_set_hidden(entry, words, YK_GLSL_FIRST_GROUP + d, part->first_group[d]);
+        yk_vulkan_set_hidden(entry, words, YK_GLSL_FIRST_GROUP + d,
+                             (launch->first[d] - launch->offset[d]) / launch->group[d] +
+                                 part->first_group[d]);
         yk_vulkan_set_hidden(entry, words, YK_GLSL_ITEM_COUNT + d, part->item_count[d]);
     }
 }

@@ -18,6 +18,9 @@ benchmark('scheduler-overlap', executable('overlap', 'overlap.c', embed.process(
 benchmark('scheduler-hybrid', executable('hybrid', 'hybrid.c', embed.process('hybrid.cl'),
                                          c_args: strict, dependencies: bench_dep), timeout: 600)
 
+benchmark('scheduler-capacity', executable('capacity', 'capacity.c', embed.process('capacity.cl'),
+                                           c_args: strict, dependencies: bench_dep), timeout: 300)
+
 if is_variable('sph')
   benchmark('scheduler-examples', find_program('examples.sh'),
             args: [yoke_command, heat, cholesky, sph], timeout: 600)

@@ -4,6 +4,7 @@ module yoke_memory
     implicit none
     private
     public :: yoke_buffer_create, yoke_buffer_resize, yoke_buffer_size, yoke_buffer_release
+    public :: yoke_buffer_set_home
     public :: yoke_acquire, yoke_hold_pointer, yoke_hold_release, yoke_malloc, yoke_free
     public :: yoke_trim, yoke_buffer_from, yoke_buffer_wrap, yoke_write, yoke_read
     public :: yoke_write_async, yoke_read_async, yoke_fill, yoke_copy, yoke_copy_region
@@ -20,6 +21,12 @@ module yoke_memory
             import
             type(yoke_buffer), value :: buffer
             integer(c_size_t), value :: size
+        end function
+
+        integer(c_int) function yoke_buffer_set_home(buffer, device) bind(c)
+            import
+            type(yoke_buffer), value :: buffer
+            type(yoke_device), value :: device
         end function
 
         integer(c_size_t) function yoke_buffer_size(buffer) bind(c)

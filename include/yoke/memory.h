@@ -30,6 +30,11 @@ YOKE_API yoke_status yoke_buffer_view(yoke_buffer *buffer, size_t offset, size_t
  */
 YOKE_API yoke_status yoke_buffer_resize(yoke_buffer *buffer, size_t size);
 
+/* Gives the buffer, with all its views, a home. On a queue that has that device, the commands that
+ * write the buffer run there and are not split, unless they name a device or cannot run there.
+ * NULL leaves it to Yoke again. It applies to commands that are not yet placed. */
+YOKE_API yoke_status yoke_buffer_set_home(yoke_buffer *buffer, yoke_device *device);
+
 YOKE_API size_t yoke_buffer_size(const yoke_buffer *buffer);
 YOKE_API void yoke_buffer_release(yoke_buffer *buffer);
 

@@ -98,6 +98,21 @@ yoke_status yoke_buffer_resize(yoke_buffer *buffer, size_t size) {
     return status;
 }
 
+yoke_status yoke_buffer_set_home(yoke_buffer *buffer, yoke_device *device) {
+    if (!buffer)
+        return yk_null_argument("buffer");
+    const yoke_runtime *runtime = buffer->scheduler->runtime;
+    if (device && device->runtime != runtime)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "%s belongs to another runtime", device->id);
+    yk_worker *worker = NULL;
+    if (device)
+        YK_TRY(yk_worker_open(device, &worker));
+    YK_TRY(yk_enter(runtime));
+    buffer->root->preferred = worker;
+    yk_unlock(buffer->scheduler);
+    return YOKE_SUCCESS;
+}
+
 size_t yoke_buffer_size(const yoke_buffer *buffer) {
     if (!buffer || yk_enter_aside(buffer->scheduler->runtime))
         return 0;

@@ -99,7 +99,7 @@ void yk_allocations_destroy(yk_scheduler *scheduler) {
 
 yoke_status yk_allocation_hold(const yk_replica *replica, yk_allocation **allocation) {
     yk_scheduler *scheduler = replica->buffer->scheduler;
-    const yk_memory memory = replica->block->memory;
+    const yk_memory memory = replica->memory;
     *allocation = yk_allocation_find(scheduler, memory.address + memory.offset);
     if (!*allocation)
         YK_TRY(enlist(scheduler,

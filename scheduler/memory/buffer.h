@@ -26,6 +26,7 @@ typedef struct yk_access {
 typedef struct yk_replica {
     yk_space *space;
     struct yk_replica *next;
+    yk_memory memory; /* Its block's, but always ordinary on the host, even if it is pinned. */
     yk_pool_block *block;
     uint64_t last_use;  /* A command's id. */
     yk_intervals valid; /* Once the placed commands have run. */
@@ -60,6 +61,8 @@ struct yoke_buffer {
     yk_failure *poison_cause;
     yk_space *last_space; /* Where a whole launch last used it. */
     unsigned streak;      /* Launches since it last moved. */
+    bool divided;         /* The last launch that used it was split. */
+    yk_worker *preferred; /* The home device that the application gave it. */
     uint64_t fixed;       /* The worker that reproducible placement gave it. */
     uint64_t numbering;   /* The last walk over a graph that met it... */
     size_t number;        /* ...and how many other buffers that had met before. */
@@ -87,7 +90,7 @@ static inline yk_replica *yk_replica_find(const yoke_buffer *buffer, const yk_sp
 }
 
 static inline yk_memory yk_replica_memory(const yk_replica *replica, size_t offset) {
-    yk_memory memory = replica->block->memory;
+    yk_memory memory = replica->memory;
     memory.offset += offset;
     return memory;
 }

@@ -45,7 +45,7 @@ void yk_coherence_add(yk_replica *replica, size_t begin, size_t end) {
     yk_must(replica->buffer->scheduler, yk_intervals_add(&replica->valid, begin, end));
 }
 
-static void invalidate(yk_replica *replica, size_t begin, size_t end) {
+void yk_coherence_drop(yk_replica *replica, size_t begin, size_t end) {
     yk_buffer_note_change(replica->buffer);
     yk_must(replica->buffer->scheduler, yk_intervals_remove(&replica->valid, begin, end));
     if (yk_intervals_empty(&replica->valid))
@@ -56,7 +56,7 @@ static void forget_elsewhere(yoke_buffer *buffer, const yk_replica *kept, size_t
                              size_t end) {
     for (yk_replica *replica = buffer->replicas; replica; replica = replica->next) {
         if (replica != kept && yk_intervals_meet(&replica->valid, begin, end))
-            invalidate(replica, begin, end);
+            yk_coherence_drop(replica, begin, end);
     }
     if (!yk_intervals_empty(&buffer->poison))
         yk_must(buffer->scheduler, yk_intervals_remove(&buffer->poison, begin, end));
@@ -95,7 +95,7 @@ static void forget(yk_replica *replica, size_t begin, size_t end, yk_failure *ca
             continue;
         if (!yk_coherence_source(replica->buffer, replica, NULL, begin, &run_end))
             poison(replica->buffer, begin, run_end, cause);
-        invalidate(replica, begin, run_end);
+        yk_coherence_drop(replica, begin, run_end);
     }
 }
 

@@ -29,6 +29,9 @@ void yk_coherence_add(yk_replica *replica, size_t begin, size_t end);
 /* A command has been placed that writes the bytes in the replica, so no other has them. */
 void yk_coherence_write(yk_replica *replica, size_t begin, size_t end);
 
+/* The replica loses the bytes, which are valid elsewhere if they are valid in it. */
+void yk_coherence_drop(yk_replica *replica, size_t begin, size_t end);
+
 /* The bytes become as if never written. */
 void yk_coherence_discard(yoke_buffer *buffer, size_t begin, size_t end);
 

@@ -4,6 +4,7 @@ sources += files(
   'coherence.c',
   'eviction.c',
   'intervals.c',
+  'pages.c',
   'pool.c',
   'replica.c',
   'usage.c',

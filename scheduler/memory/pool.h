@@ -3,10 +3,13 @@
 #define YK_POOL_H
 
 #include "scheduler/execute/refs.h"
+#include "scheduler/memory/pages.h"
 
 typedef struct yk_pool_block {
     yk_memory memory;
     size_t size;
+    yk_pages *pages; /* If it is sparse. */
+    size_t charged;  /* The bytes that it counts for: its size, or its pages that have memory. */
     void *allocated; /* What to free, for ordinary host memory. */
     struct yk_pool *pool;
     yk_memory_kind kind; /* As it was asked for. */
@@ -40,6 +43,8 @@ void yk_pool_set_limit(yk_pool *pool, uint64_t limit);
 /* The bytes that a block of this size counts for. */
 size_t yk_pool_rounded(size_t size);
 
+uint64_t yk_pool_largest(const yk_pool *pool); /* Of one allocation, whatever the limit. */
+
 /* Refuses a size that this memory could not hold even if it were empty. */
 yoke_status yk_pool_check_size(const yk_pool *pool, size_t size);
 
@@ -50,6 +55,15 @@ yk_pool_block *yk_pool_reuse(yk_pool *pool, yk_memory_kind kind, size_t size,
 /* Reuses a block, or allocates one. For a driver's memory, that drops the lock. */
 yoke_status yk_pool_take(yk_pool *pool, yk_memory_kind kind, size_t size, yk_command_stage stage,
                          yk_pool_block **taken);
+
+/* A sparse block, which may have memory in any of its pages or none. Drops the lock likewise. */
+yoke_status yk_pool_reserve(yk_pool *pool, size_t size, yk_pool_block **taken);
+
+/* Gives memory to whole pages of a sparse block that have none. Drops the lock likewise. */
+yoke_status yk_pool_back(yk_pool_block *block, size_t begin, size_t end);
+
+/* Takes the memory from a slab that no command uses, and frees the slab. Drops the lock. */
+void yk_pool_unback(yk_pool_block *block, yk_slab *slab);
 
 yoke_status yk_pool_wrap(yk_pool *pool, yk_memory_kind kind, void *native, size_t size,
                          yk_pool_block **wrapped);

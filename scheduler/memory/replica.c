@@ -49,6 +49,10 @@ yoke_status yk_replica_create(yoke_buffer *buffer, yk_space *space, yk_pool_bloc
     replica->buffer = buffer;
     replica->space = space;
     replica->block = block;
+    replica->memory = block->memory;
+    if (block->kind == YK_MEMORY_PINNED)
+        replica->memory = (yk_memory){.address = block->memory.address + block->memory.offset,
+                                      .kind = YK_MEMORY_HOST};
     replica->next = buffer->replicas;
     buffer->replicas = replica;
     LIST_INSERT_HEAD(&space->replicas, replica, space_link);

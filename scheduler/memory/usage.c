@@ -267,6 +267,20 @@ bool yk_usage_reached(const yk_usage *usage, yk_command_stage stage) {
     return true;
 }
 
+yoke_status yk_usage_latest(yk_usage *usage, size_t begin, size_t end, uint64_t *latest,
+                            bool *busy) {
+    *latest = 0;
+    *busy = false;
+    for (const yk_segment *segment = NULL; usage->count && begin < end; begin = segment->end) {
+        YK_TRY(yk_usage_unfold_at(usage, begin, &segment));
+        *latest = YK_MAX(*latest, segment->writer.id);
+        for (size_t i = 0; i < segment->readers.count; i++)
+            *latest = YK_MAX(*latest, segment->readers.items[i].id);
+        *busy |= !is_idle(segment);
+    }
+    return YOKE_SUCCESS;
+}
+
 yoke_status yk_usage_clear(yk_usage *usage, yk_refs *users) {
     yoke_status status = YOKE_SUCCESS;
     while (usage->count) {

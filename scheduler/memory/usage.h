@@ -64,6 +64,11 @@ yoke_status yk_usage_inherit(yk_usage *usage, yk_refs *users);
 /* Whether all users have reached the stage, as far as that shows without unfolding. */
 bool yk_usage_reached(const yk_usage *usage, yk_command_stage stage);
 
+/* Gives the id of the last command that used a byte of the range, or 0 if that is forgotten, and
+ * whether any of its users is unfinished. Unfolds the range. */
+yoke_status yk_usage_latest(yk_usage *usage, size_t begin, size_t end, uint64_t *latest,
+                            bool *busy);
+
 /* Leaves the usage zero. Adds its unfinished users to `users`, unless that is NULL. */
 yoke_status yk_usage_clear(yk_usage *usage, yk_refs *users);
 

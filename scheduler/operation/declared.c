@@ -1,5 +1,19 @@
 #include "scheduler/operation/declared.h"
 
+#include <string.h>
+
+const size_t *yk_fixed_group(const yk_operation *launch) {
+    const size_t *required = NULL;
+    for (uint64_t rest = launch->workers; rest && !launch->group[0]; rest &= rest - 1) {
+        const size_t *own =
+            launch->kernel->entries[__builtin_ctzll(rest)]->variant->signature->required_group;
+        if (required && memcmp(own, required, sizeof launch->group) != 0)
+            return launch->group;
+        required = own;
+    }
+    return required ? required : launch->group;
+}
+
 static size_t stated_size(const yoke_argument *argument, size_t size) {
     return argument->size == YOKE_WHOLE ? size - YK_MIN(argument->offset, size) : argument->size;
 }

@@ -13,6 +13,16 @@ static inline bool yk_is_sliced(const yk_operation *operation, const yk_use *use
     return operation->kind == YK_OPERATION_LAUNCH && yk_argument_of(operation, use)->stride;
 }
 
+static inline bool yk_has_slices(const yk_operation *launch) {
+    bool sliced = false;
+    for (uint32_t i = 0; i < launch->use_count; i++)
+        sliced |= yk_is_sliced(launch, &launch->uses[i]);
+    return sliced;
+}
+
+/* The group that a launch has on each of its devices; all 0 if that is not fixed. */
+const size_t *yk_fixed_group(const yk_operation *launch);
+
 static inline unsigned yk_slowest_axis(const yk_operation *operation) {
     return operation->launch.dimensions ? operation->launch.dimensions - 1 : 0;
 }

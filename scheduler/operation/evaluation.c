@@ -1,5 +1,7 @@
 #include "scheduler/operation/evaluation.h"
 
+#include "scheduler/operation/declared.h"
+
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -27,9 +29,7 @@ void yk_evaluations_destroy(yk_kernel_state *kernel) {
 static void describe(const yk_operation *operation, const yk_facts *facts, size_t first,
                      size_t count, yk_situation *situation) {
     const yk_launch *launch = &operation->launch;
-    const yk_signature *signature =
-        operation->kernel->entries[__builtin_ctzll(operation->workers)]->variant->signature;
-    const bool required = signature->required_group[0] && !yk_several(operation->workers);
+    const size_t *group = yk_fixed_group(operation);
     memset(situation, 0, sizeof *situation);
     situation->facts = facts;
     situation->actual_count = launch->value_count;
@@ -38,8 +38,7 @@ static void describe(const yk_operation *operation, const yk_facts *facts, size_
         const bool cut = axis == launch->dimensions - 1;
         situation->global[axis] = launch->global[axis];
         situation->offset[axis] = launch->offset[axis];
-        situation->group[axis] =
-            required ? signature->required_group[axis] : operation->group[axis];
+        situation->group[axis] = group[axis];
         situation->first[axis] = cut ? first : launch->first[axis];
         situation->count[axis] = cut ? count : launch->count[axis];
     }

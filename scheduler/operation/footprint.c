@@ -1,6 +1,6 @@
 #include "scheduler/operation/footprint.h"
 
-#include "scheduler/operation/declared.h"
+#include "scheduler/operation/division.h"
 #include "scheduler/operation/known.h"
 
 static const yk_facts *facts_on(const yk_operation *operation, uint64_t workers) {
@@ -27,6 +27,9 @@ static yoke_status add_declared(const yk_operation *operation, size_t first, siz
         yk_access access = yk_declared_for(operation, &operation->uses[i], first, count);
         /* Another device has facts, which may contradict the promise. */
         access.reads |= yk_several(operation->fact_workers);
+        /* Nor does a part keep what only the whole range has promised. */
+        access.reads |= !yk_is_sliced(operation, &operation->uses[i]) &&
+                        count != operation->launch.global[yk_slowest_axis(operation)];
         access.turn = !access.reads;
         YK_TRY(yk_accesses_add(list, access));
     }
@@ -69,64 +72,13 @@ static yoke_status assign_accesses(yk_operation *operation) {
     return status;
 }
 
-static bool has_slices(const yk_operation *launch) {
-    bool sliced = false;
-    for (uint32_t i = 0; i < launch->use_count; i++)
-        sliced |= yk_is_sliced(launch, &launch->uses[i]);
-    return sliced;
+/* Only a launch that may have to be cut pays for finding out whether it can be. */
+static bool may_be_cut(const yk_operation *launch) {
+    return yk_several(launch->workers) || launch->oversized;
 }
 
-/* All but whether the parts would get in each other's way. Slices ask for a split, whatever else
- * the kernel does. */
-static bool could_split(const yk_operation *launch) {
-    if (launch->kind != YK_OPERATION_LAUNCH || !yk_several(launch->workers) ||
-        launch->pointer_count || (launch->request.flags & YOKE_COMMAND_WHOLE) ||
-        launch->launch.count[yk_slowest_axis(launch)] < 2)
-        return false;
-    for (uint64_t rest = launch->workers; rest; rest &= rest - 1) {
-        const yk_kernel_entry *entry = launch->kernel->entries[__builtin_ctzll(rest)];
-        if (!entry->variant->signature->guarded ||
-            (entry->facts && !has_slices(launch) &&
-             yk_facts_against_split(entry->facts) != YK_EFFECT_COUNT))
-            return false;
-    }
-    return true;
-}
-
-/* The bytes that both halves read. Where that is most of an access, it is a table that every part
- * gets once, and no halo. */
-static double shared_halo(const yk_access_list halves[2]) {
-    double bytes = 0;
-    for (const yk_access *a = halves[0].items; a < halves[0].items + halves[0].count; a++) {
-        for (const yk_access *b = halves[1].items; b < halves[1].items + halves[1].count; b++) {
-            const size_t begin = YK_MAX(a->begin, b->begin);
-            const size_t end = YK_MIN(a->end, b->end);
-            if (a->buffer == b->buffer && a->reads && begin < end &&
-                2 * (end - begin) < YK_MAX(a->end - a->begin, b->end - b->begin))
-                bytes += (double)(end - begin);
-        }
-    }
-    return bytes;
-}
-
-/* Tries two halves. The parts of a real split are checked again. */
 static yoke_status judge_splitting(yk_operation *launch) {
-    if (!could_split(launch) || !launch->access_count || !launch->accesses[0].writes)
-        return YOKE_SUCCESS;
-    const size_t first = launch->launch.first[yk_slowest_axis(launch)];
-    const size_t count = launch->launch.count[yk_slowest_axis(launch)];
-    yk_access_list halves[2];
-    yk_accesses_init(&halves[0]);
-    yk_accesses_init(&halves[1]);
-    yoke_status status = yk_footprint_of_part(launch, first, count / 2, &halves[0]);
-    if (!status)
-        status = yk_footprint_of_part(launch, first + count / 2, count - count / 2, &halves[1]);
-    launch->splittable = !status && !yk_accesses_conflict(halves[0].items, halves[0].count,
-                                                          halves[1].items, halves[1].count);
-    launch->halo_bytes = launch->splittable ? shared_halo(halves) : 0;
-    yk_accesses_free(&halves[0]);
-    yk_accesses_free(&halves[1]);
-    return status;
+    return may_be_cut(launch) ? yk_operation_judge_division(launch) : YOKE_SUCCESS;
 }
 
 yoke_status yk_footprint_derive(yk_operation *operation) {
@@ -162,7 +114,7 @@ static yoke_status judge(yk_operation *launch, const yk_facts *facts, yk_access_
         status = yk_known_check_bounds(launch, known);
     if (!status)
         status = yk_known_judge(launch, known);
-    if (!status && has_slices(launch) && could_split(launch))
+    if (!status && yk_has_slices(launch) && may_be_cut(launch) && yk_least_grain(launch))
         status = judge_slices(launch, facts);
     if (!status)
         status = add_known(launch, known, list);

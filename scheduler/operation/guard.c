@@ -17,7 +17,7 @@ static void allow_buffer(const yk_operation *launch, const yk_use *use, yk_guard
         allowed->end += allowed->end == (int64_t)use->size ? YOKE_READ_MARGIN : 0;
     }
     /* Without a split, no result rests on what slices say of single indices. */
-    if (!yk_is_sliced(launch, use) || !(guard->form.checks || launch->splittable))
+    if (!yk_is_sliced(launch, use) || !(guard->form.checks || launch->grain))
         return;
     allowed->begin = (int64_t)argument->offset;
     allowed->stride = YK_MIN(argument->stride, use->size);

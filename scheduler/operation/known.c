@@ -183,9 +183,9 @@ yoke_status yk_known_add(const yk_operation *launch, const yk_use *use, const yk
     /* What one device's code overwrites, another's may leave alone. */
     const bool may_overwrite = !yk_several(launch->fact_workers);
     yk_access declared = yk_declared_for(launch, use, known->first, known->count);
-    const bool stands = yk_argument_of(launch, use)->kind != YOKE_ARGUMENT_USES &&
-                        !use->contradicted &&
-                        (is_whole_range(launch, known) || yk_is_sliced(launch, use));
+    const bool stands =
+        yk_argument_of(launch, use)->kind != YOKE_ARGUMENT_USES && !use->contradicted &&
+        ((is_whole_range(launch, known) && !launch->oversized) || yk_is_sliced(launch, use));
     /* A promise to write before reading is kept unless something is certainly read. */
     const bool promise = stands && !declared.reads && may_overwrite;
     const bool reads_first = !promise || yk_certain(&footprint->read)->count;

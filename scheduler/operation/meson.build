@@ -3,6 +3,7 @@ sources += files(
   'arguments.c',
   'copy.c',
   'declared.c',
+  'division.c',
   'evaluation.c',
   'footprint.c',
   'guard.c',
@@ -11,5 +12,6 @@ sources += files(
   'launch.c',
   'operation.c',
   'remember.c',
+  'room.c',
   'validate.c',
 )

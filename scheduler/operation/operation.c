@@ -2,7 +2,6 @@
 
 #include "scheduler/operation/accesses.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { VALUE_ALIGNMENT = 16 };
@@ -77,6 +76,8 @@ yoke_status yk_operation_copy(const yk_operation *original, yk_operation **creat
     copy->launch.values = values;
     copy->current_at = original->current_at;
     copy->items = original->items;
+    copy->grain = original->grain;
+    copy->oversized = original->oversized;
     copy->ordered = original->ordered;
     copy->kind = original->kind;
     copy->workers = original->workers;
@@ -161,20 +162,4 @@ bool yk_operation_recheck(yk_operation *operation) {
     }
     operation->current_at = scheduler->layout;
     return true;
-}
-
-yoke_status yk_operation_check_fit(const yk_operation *operation, const yk_space *space) {
-    uint64_t total = 0;
-    for (uint32_t i = 0; i < operation->use_count; i++) {
-        const yk_use *use = &operation->uses[i];
-        if (use->repeated || use->buffer->home == space)
-            continue;
-        YK_TRY(yk_pool_check_size(&space->pool, use->buffer_size));
-        total += yk_pool_rounded(use->buffer_size);
-    }
-    if (space->worker && total > space->pool.limit)
-        return yoke_fail(YOKE_ERROR_LIMIT,
-                         "the command's buffers take %" PRIu64 " bytes, and %s has %" PRIu64, total,
-                         space->worker->device->id, space->pool.limit);
-    return YOKE_SUCCESS;
 }

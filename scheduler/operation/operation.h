@@ -110,7 +110,8 @@ struct yk_operation {
     uint32_t waiting;    /* Runs that have yet to read its values. */
     bool ordered;        /* It keeps its queue's order. */
     bool remembered;
-    bool splittable;
+    bool splittable; /* Parts of it can run at the same time. */
+    bool oversized;  /* One of its devices cannot hold all of its buffers. */
     bool unproved; /* Some use is. */
     /* One run at a time borrows `launch` and fills in its memory, function and group. */
     bool lent;
@@ -141,6 +142,10 @@ struct yk_operation {
     uint64_t hash;
     yk_operation *next_remembered;
     double halo_bytes; /* That a part of a split launch reads of its neighbours' shares. */
+    /* A launch can be cut at multiples of this many indices of its slowest dimension; 0 if it
+     * cannot, or has no need to. */
+    size_t grain;
+    bool passing;      /* It is a piece, whose results will have to make room for the next ones. */
     bool own_accesses; /* They are in an allocation of their own. */
     struct yk_nest *nest;
     void (*destroy_nest)(struct yk_nest *nest);
@@ -213,7 +218,7 @@ static inline bool yk_buffers_are_unchanged(yk_operation *operation,
     return true;
 }
 
-/* Refuses an operation whose buffers could not all be in the space at once. */
+/* Refuses an operation whose bytes could not all be in the space at once (room.c). */
 yoke_status yk_operation_check_fit(const yk_operation *operation, const yk_space *space);
 
 #endif

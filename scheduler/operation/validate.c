@@ -2,8 +2,10 @@
 
 #include "scheduler/operation/arguments.h"
 #include "scheduler/operation/copy.h"
+#include "scheduler/operation/division.h"
 #include "scheduler/operation/footprint.h"
 #include "scheduler/operation/launch.h"
+#include "scheduler/operation/room.h"
 
 static const char *name_of(const yk_request *request) {
     switch (request->kind) {
@@ -134,7 +136,7 @@ yoke_status yk_operation_take_range(yk_operation *operation) {
     return YOKE_SUCCESS;
 }
 
-/* Leaves the devices that can use the launch's pointers and hold its buffers. */
+/* Leaves the devices that can use the launch's pointers, and might hold its bytes. */
 static yoke_status narrow_workers(const yk_worker_list *list, yk_operation *operation) {
     for (uint32_t i = 0; i < operation->pointer_count; i++) {
         const yk_pointer_use *pointer = &operation->pointers[i];
@@ -146,11 +148,27 @@ static yoke_status narrow_workers(const yk_worker_list *list, yk_operation *oper
     uint64_t fitting = 0;
     for (uint64_t rest = operation->workers; rest; rest &= rest - 1) {
         const yk_worker *worker = yk_first_worker(list->scheduler, rest);
-        fitting |= yk_operation_check_fit(operation, worker->space) ? 0 : worker->bit;
+        const bool whole = !yk_operation_check_whole(operation, worker->space);
+        const bool sparse = !whole && yk_page_size(worker->space);
+        fitting |= whole || sparse ? worker->bit : 0;
+        operation->oversized |= sparse;
     }
     if (!fitting)
-        return yk_operation_check_fit(operation, yk_first_of(list, operation->workers)->space);
+        return yk_operation_check_whole(operation, yk_first_of(list, operation->workers)->space);
     operation->workers = fitting;
+    return YOKE_SUCCESS;
+}
+
+/* Leaves the devices that can hold the launch's footprint, or that of its smallest pieces. */
+static yoke_status narrow_by_footprint(const yk_worker_list *list, yk_operation *launch) {
+    uint64_t fitting = 0;
+    for (uint64_t rest = launch->workers; rest; rest &= rest - 1) {
+        const yk_worker *worker = yk_first_worker(list->scheduler, rest);
+        fitting |= yk_pieces_check_fit(launch, worker->space) ? 0 : worker->bit;
+    }
+    if (!fitting)
+        return yk_pieces_check_fit(launch, yk_first_of(list, launch->workers)->space);
+    launch->workers = fitting;
     return YOKE_SUCCESS;
 }
 
@@ -163,7 +181,10 @@ static yoke_status complete_launch(const yk_worker_list *list, yk_operation *ope
     }
     take_memory(operation);
     YK_TRY(narrow_workers(list, operation));
-    return yk_footprint_assign(operation);
+    YK_TRY(yk_footprint_assign(operation));
+    /* A guard will narrow what is unproved, and the launch is judged when it is placed. */
+    return operation->oversized && !operation->unproved ? narrow_by_footprint(list, operation)
+                                                        : YOKE_SUCCESS;
 }
 
 static yoke_status complete_copy(const yk_worker_list *list, yk_operation *operation) {

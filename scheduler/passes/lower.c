@@ -25,7 +25,8 @@ static bool safe_bound_costs(const yk_use *use, const yk_space *space) {
 static bool needs_guard(const yk_operation *launch) {
     const yk_space *space = yk_first_worker(launch->scheduler, launch->workers)->space;
     for (const yk_use *use = launch->uses; use < launch->uses + launch->use_count; use++) {
-        if (use->unproved && (yk_several(launch->workers) || safe_bound_costs(use, space)))
+        if (use->unproved &&
+            (yk_several(launch->workers) || launch->oversized || safe_bound_costs(use, space)))
             return true;
     }
     return false;

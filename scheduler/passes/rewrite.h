@@ -15,7 +15,7 @@ static inline bool yk_rewrites_on(const yk_worker *worker) {
 /* Whether this is a launch that any of them could take. */
 static inline bool yk_may_rewrite(const yk_operation *operation) {
     return operation->kind == YK_OPERATION_LAUNCH && !yk_several(operation->workers) &&
-           !operation->guard && yk_entry_of(operation)->facts &&
+           !operation->guard && !operation->oversized && yk_entry_of(operation)->facts &&
            !(operation->request.flags & (YOKE_COMMAND_TIMED | YOKE_COMMAND_UNORDERED));
 }
 

@@ -1,5 +1,6 @@
 /* The node that copies or fills. */
 #include "scheduler/operation/copy.h"
+#include "scheduler/operation/room.h"
 #include "scheduler/route/kinds.h"
 #include "scheduler/route/transfer.h"
 
@@ -29,7 +30,8 @@ static yk_space *space_to_read(const yk_operation *operation, const yk_use *sour
     for (const yk_replica *replica = replicas; replica; replica = replica->next) {
         const yk_worker *worker = replica->space->worker;
         if (worker && !worker->lost && replica->block->size >= source->buffer_size &&
-            (!replicas->next || holds_source(operation, replica->space)))
+            ((!replicas->next && !replica->block->pages) ||
+             holds_source(operation, replica->space)))
             return replica->space;
     }
     return host;
@@ -41,6 +43,12 @@ static yoke_status choose_space_to_write(yk_node *node, const yk_use *target) {
     uint64_t workers = 0;
     YK_TRY(yk_node_usable_workers(node, &workers));
     node->space = yk_first_of(&node->queue->list, workers)->space;
+    /* Bytes that the device could only take in pieces wait on the host for those. */
+    if (!yk_several(workers) &&
+        yk_may_be_sparse(target->buffer, target->buffer_size, node->space) &&
+        !yk_has_flag(scheduler, YOKE_RUNTIME_NO_EVICTION) &&
+        yk_operation_check_whole(operation, node->space))
+        node->space = &scheduler->host;
     if (!yk_several(workers))
         return YOKE_SUCCESS;
     /* Among several devices, bytes from the host wait there until a launch says where they go. */

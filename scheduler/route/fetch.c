@@ -1,5 +1,6 @@
 #include "scheduler/route/fetch.h"
 
+#include "scheduler/operation/room.h"
 #include "scheduler/route/hazards.h"
 #include "scheduler/route/transfer.h"
 
@@ -23,6 +24,9 @@ static void plan(move *made, const yk_replica *to, const yk_replica *from) {
     const size_t begin = made->written.begin;
     const size_t size = made->written.end - begin;
     made->command.name = from ? "transfer" : "zero";
+    const yk_replica *on_device = to->space->worker || !from ? to : from;
+    const yk_worker *device = on_device->space->worker;
+    made->transfer.aside = device && (on_device->block->pages || device->load.queues);
     if (from)
         yk_transfer_plan_copy(&made->command, &made->transfer, yk_replica_end(to, begin),
                               yk_replica_end(from, begin), (size_t[]){size, 1, 1});
@@ -58,9 +62,26 @@ void yk_move(yk_replica *to, yk_replica *from, size_t begin, size_t end,
     yk_command_unblock(command);
 }
 
+static yoke_status back_on_host(yk_pool_block *block, size_t begin, size_t end) {
+    yk_widen_to_pages(&block->pool->scheduler->host, &begin, &end);
+    for (size_t run_end = end; block->pages && begin < end; begin = run_end, run_end = end) {
+        if (!yk_intervals_have(&block->pages->backed, begin, &run_end))
+            YK_TRY(yk_pool_back(block, begin, run_end));
+    }
+    return YOKE_SUCCESS;
+}
+
 yoke_status yk_settle(yoke_buffer *buffer, yk_space *space, yk_pool_block *block,
                       const yk_command *consumer, yk_replica **replica) {
     yk_replica *old = yk_replica_find(buffer, space);
+    for (const yk_tree_node *run = old ? old->valid.runs.first : NULL; run;
+         run = yk_tree_next(run)) {
+        const yoke_status status = back_on_host(block, yk_run_at(run)->begin, yk_run_at(run)->end);
+        if (status) {
+            yk_pool_give(block);
+            return status;
+        }
+    }
     YK_TRY(yk_replica_create(buffer, space, block, replica));
     if (!old)
         return YOKE_SUCCESS;
@@ -79,17 +100,22 @@ size_t yk_capacity_for(const yk_replica *old, const yk_pool *pool, size_t size) 
     return ample && !yk_pool_check_size(pool, generous) ? generous : size;
 }
 
-yoke_status yk_replica_on_host(yoke_buffer *buffer, size_t end, const yk_command *consumer,
-                               yk_replica **replica) {
+yoke_status yk_replica_on_host(yoke_buffer *buffer, size_t begin, size_t end,
+                               const yk_command *consumer, yk_replica **replica) {
     yk_space *host = &buffer->scheduler->host;
     *replica = yk_replica_find(buffer, host);
     if (*replica && (*replica)->block->size >= end)
-        return YOKE_SUCCESS;
+        return back_on_host((*replica)->block, begin, end);
+    const size_t size = YK_MAX(end, buffer->size);
+    const bool whole = *replica && !(*replica)->block->pages;
     yk_pool_block *block = NULL;
-    YK_TRY(yk_pool_take(&host->pool, YK_MEMORY_BUFFER,
-                        yk_capacity_for(*replica, &host->pool, YK_MAX(end, buffer->size)),
-                        YK_ISSUED, &block));
-    return yk_settle(buffer, host, block, consumer, replica);
+    if (!whole && yk_prefers_sparse(size, end - begin, host, false))
+        YK_TRY(yk_pool_reserve(&host->pool, size, &block));
+    else
+        YK_TRY(yk_pool_take(&host->pool, YK_MEMORY_BUFFER,
+                            yk_capacity_for(*replica, &host->pool, size), YK_ISSUED, &block));
+    YK_TRY(yk_settle(buffer, host, block, consumer, replica));
+    return back_on_host(block, begin, end);
 }
 
 void yk_fetch(yk_replica *replica, size_t begin, size_t end, const yk_command *consumer) {
@@ -100,7 +126,8 @@ void yk_fetch(yk_replica *replica, size_t begin, size_t end, const yk_command *c
             continue;
         yk_replica *source = yk_coherence_source(buffer, replica, replica->space, begin, &run_end);
         if (source && !yk_coherence_direct(replica->space, source->space)) {
-            if (!yk_must(buffer->scheduler, yk_replica_on_host(buffer, run_end, consumer, &source)))
+            if (!yk_must(buffer->scheduler,
+                         yk_replica_on_host(buffer, begin, run_end, consumer, &source)))
                 return;
             yk_fetch(source, begin, run_end, consumer);
         }

@@ -12,15 +12,16 @@ void yk_fetch(yk_replica *replica, size_t begin, size_t end, const yk_command *c
 void yk_move(yk_replica *to, yk_replica *from, size_t begin, size_t end,
              const yk_command *consumer);
 
-/* Puts a replica in the block, with the valid bytes of the one that it replaces, if any. */
+/* Puts a replica in the block, with the valid bytes of the one that it replaces, if any. Only
+ * on the host may a sparse block replace one. Takes the block, also if it fails. */
 yoke_status yk_settle(yoke_buffer *buffer, yk_space *space, yk_pool_block *block,
                       const yk_command *consumer, yk_replica **replica);
 
 /* The size for a replica that replaces `old`, which may be NULL, and needs this many bytes. */
 size_t yk_capacity_for(const yk_replica *old, const yk_pool *pool, size_t size);
 
-/* A replica on the host that reaches at least to `end`. */
-yoke_status yk_replica_on_host(yoke_buffer *buffer, size_t end, const yk_command *consumer,
-                               yk_replica **replica);
+/* A replica on the host that has memory for the range. */
+yoke_status yk_replica_on_host(yoke_buffer *buffer, size_t begin, size_t end,
+                               const yk_command *consumer, yk_replica **replica);
 
 #endif

@@ -6,6 +6,7 @@
 #include "scheduler/execute/trace.h"
 #include "scheduler/route/fault.h"
 #include "scheduler/route/kinds.h"
+#include "scheduler/route/pieces.h"
 #include "scheduler/route/placement.h"
 #include "scheduler/route/shares.h"
 
@@ -26,13 +27,13 @@ static yoke_status locate(yk_node *node, bool *later) {
     }
     if (!yk_several(workers)) {
         yk_node_assign(node, yk_first_worker(node->command.scheduler, workers));
-        return YOKE_SUCCESS;
+    } else {
+        if (node->operation->splittable)
+            YK_TRY(yk_consider_split(node, workers, later));
+        if (!*later && !node->expansion)
+            yk_choose_worker(launch, workers, later);
     }
-    if (node->operation->splittable)
-        YK_TRY(yk_consider_split(node, workers, later));
-    if (!*later && !node->expansion)
-        yk_choose_worker(launch, workers, later);
-    return YOKE_SUCCESS;
+    return node->operation->oversized && node->space ? yk_consider_pieces(node) : YOKE_SUCCESS;
 }
 
 static yoke_status issue(yk_command *command, yk_stream *stream) {

@@ -1,23 +1,29 @@
 #include "scheduler/route/place.h"
 
+#include "core/base/message.h"
 #include "scheduler/execute/worker.h"
 #include "scheduler/graph/nest.h"
 #include "scheduler/route/fetch.h"
 #include "scheduler/route/hazards.h"
 #include "scheduler/route/kinds.h"
 #include "scheduler/route/order.h"
+#include "scheduler/route/pieces.h"
 #include "scheduler/route/placement.h"
 #include "scheduler/route/residency.h"
 
 static void place(yk_command *command) {
     yk_node *node = yk_node_of(command);
     bool later = false;
+    /* The thread may be on its way out of a call that has failed, and a full pool refuses much. */
+    yk_message saved;
+    yk_message_save(&saved);
     const yoke_status status = yk_place_prepare(node, &later);
-    if (later && !status)
-        return;
-    yk_command_fail(command, status);
-    yk_place_commit(node);
-    yk_command_unblock(command);
+    if (status || !later) {
+        yk_command_fail(command, status);
+        yk_place_commit(node);
+        yk_command_unblock(command);
+    }
+    yk_message_restore(&saved, YOKE_SUCCESS);
 }
 
 yoke_status yk_node_for(yoke_queue *queue, yk_operation *operation, yk_node **created) {
@@ -103,6 +109,8 @@ static bool inherit_failures(yk_node *node) {
 static yoke_status find_place(yk_node *node, bool *later) {
     yk_command *command = &node->command;
     yk_operation *operation = node->operation;
+    yk_worker *worker = command->worker;
+    yk_space *space = node->space;
     command->worker = NULL;
     node->space = NULL;
     node->settled = operation->last.space && !operation->lent &&
@@ -111,7 +119,13 @@ static yoke_status find_place(yk_node *node, bool *later) {
         return yk_failure_raise(command->scheduler->broken);
     if (node->expanded || inherit_failures(node))
         return YOKE_SUCCESS;
-    YK_TRY(node->kind->locate(node, later));
+    /* Nodes that changed their devices while they wait for room could evict each other for ever. */
+    if (node->first_in_line && worker && !worker->lost && operation->kind != YK_OPERATION_GRAPH) {
+        command->worker = worker;
+        node->space = space;
+    } else {
+        YK_TRY(node->kind->locate(node, later));
+    }
     if (node->expansion) {
         expand(node);
         *later = true;
@@ -119,7 +133,11 @@ static yoke_status find_place(yk_node *node, bool *later) {
     node->settled &= node->space == operation->last.space;
     if (*later || !node->space || node->settled || yk_is_resident(node))
         return YOKE_SUCCESS;
-    YK_TRY(yk_reside(node, later));
+    YK_TRY(yk_retreat_to_pieces(node, yk_reside(node, later)));
+    if (node->expansion) {
+        expand(node);
+        *later = true;
+    }
     if (!*later) /* Commands may have failed while the driver allocated. */
         inherit_failures(node);
     return YOKE_SUCCESS;
@@ -201,6 +219,8 @@ void yk_place_commit(yk_node *node) {
     if (node->bound && node->kind->choose_timeline)
         node->kind->choose_timeline(node, hazards.items, hazards.count);
     yk_hazards_follow(&hazards);
+    if (node->bound && node->operation->passing)
+        yk_piece_write_back(node);
     /* While it waits on the host, an earlier launch that is repeated would overtake it. */
     if (command->blockers > 1 || command->doubtful)
         yk_node_unsettle(node);

@@ -9,12 +9,16 @@
  * replaced by a padded block, and padding must not make a buffer too large for its device. */
 size_t yk_padded_size(const yk_use *use, const yk_space *space, const yk_replica *replica);
 
+bool yk_sparse_replica_serves(const yk_replica *replica, const yk_node *node, const yk_use *use);
+
 static inline bool yk_replica_serves(const yk_replica *replica, const yk_node *node,
                                      const yk_use *use) {
+    if (replica && replica->block->pages)
+        return yk_sparse_replica_serves(replica, node, use);
     return replica &&
            replica->block->size >=
                (use->padding ? yk_padded_size(use, node->space, replica) : use->buffer_size) &&
-           (node->operation->kind != YK_OPERATION_HOLD || replica->block->memory.address);
+           (node->operation->kind != YK_OPERATION_HOLD || replica->memory.address);
 }
 
 /* Whether each of the node's buffers has a replica in its space that will do. */

@@ -1,6 +1,6 @@
 #include "scheduler/route/shares.h"
 
-#include "scheduler/operation/footprint.h"
+#include "scheduler/operation/division.h"
 #include "scheduler/passes/passes.h"
 #include "scheduler/policy/placement/shares.h"
 #include "scheduler/route/estimate.h"
@@ -36,7 +36,7 @@ static double part_seconds(const division *split, yk_worker *worker, size_t firs
                             split->items * (double)count / (double)split->slices, &measured);
     yk_access_list list;
     yk_accesses_init(&list);
-    if (yk_footprint_of_part(split->launch, split->first + first, count, &list))
+    if (yk_footprint_of_grains(split->launch, first, first + count, &list))
         seconds = INFINITY;
     seconds += yk_estimate_transfers(list.items, list.count, worker) / split->horizon;
     yk_accesses_free(&list);
@@ -94,6 +94,8 @@ static bool decide(division *split, double *shares) {
     double whole = INFINITY;
     for (size_t i = 0; i < split->count; i++)
         whole = fmin(whole, part_seconds(split, split->workers[i], 0, split->slices));
+    if (split->launch->oversized)
+        whole = 1e9;
     if (whole < shortest_split)
         return false;
     balance(split, shares);
@@ -135,7 +137,7 @@ yoke_status yk_consider_split(yk_node *node, uint64_t workers, bool *later) {
     yoke_queue *queue = node->queue;
     const yk_operation *launch = node->operation;
     /* With launches to spare, every device is busy without splitting any. */
-    if (queue->list.scheduler->tentative > queue->list.count)
+    if (!launch->oversized && queue->list.scheduler->tentative > queue->list.count)
         return YOKE_SUCCESS;
     /* Two steps ahead keeps the devices fed, and lets the shares follow what is measured. */
     yk_command *older = yk_live(queue->split.recent[0]);
@@ -147,7 +149,7 @@ yoke_status yk_consider_split(yk_node *node, uint64_t workers, bool *later) {
     division split = {launch,
                       &queue->split,
                       launch->launch.first[axis],
-                      launch->launch.count[axis],
+                      yk_grains(launch),
                       (double)launch->items,
                       .horizon = 1 + yk_estimate_streak(launch)};
     for (size_t i = 0; i < queue->list.count; i++) {

@@ -174,7 +174,7 @@ void yk_transfer_choose_timeline(yk_command *command, yk_timeline *foreign,
         return;
     }
     const bool leaves = transfer->upload || transfer->download || transfer->peer;
-    if (!leaves || size_of(&transfer->copy) <= SMALL_COPY) {
+    if (!leaves || (size_of(&transfer->copy) <= SMALL_COPY && !transfer->aside)) {
         yk_choose_stream(command, before, count, YK_WEIGHT_COPY);
         const yk_command_list *ahead = &command->timeline->in_flight;
         if (!transfer->download || !ahead->first ||

@@ -16,6 +16,7 @@ typedef struct yk_transfer {
     const void *pattern;
     size_t pattern_size; /* 0 for a copy. */
     bool upload, download;
+    bool aside;     /* However small it is, kernels that do not need it go on meanwhile. */
     bool in_stream; /* Else it is only a job. */
     bool bounced;   /* It is small, and passes through `bounce`, which is pinned. */
     yk_worker *peer;
@@ -24,7 +25,9 @@ typedef struct yk_transfer {
 } yk_transfer;
 
 static inline yk_end yk_replica_end(const yk_replica *replica, size_t offset) {
-    return (yk_end){yk_replica_memory(replica, offset), replica->space->worker, 0, 0};
+    yk_end end = {replica->block->memory, replica->block->pool->worker, 0, 0};
+    end.memory.offset += offset;
+    return end;
 }
 
 /* The copy as a driver of `device` gets it. */

@@ -38,6 +38,16 @@ foreach name : ['accesses', 'check', 'failure', 'outside', 'placement', 'pressur
        env: test_environment, timeout: 120)
 endforeach
 
+fields_test = executable('fields', 'fields_test.c', embed.process('fields.cl'), link_with: node,
+                         dependencies: test_dep)
+test('scheduler-fields', fields_test, env: test_environment, timeout: 300)
+foreach name, standin : standins
+  test('scheduler-fields-' + name + '-stand-in', fields_test, args: [name + ':0', '16777216'],
+       env: standin['environment'], depends: standin['libraries'], timeout: 600, suite: 'extended')
+endforeach
+test('scheduler-fields-gpus', fields_test, args: ['cuda:*;hip:*;level_zero:*', '167772160'],
+     env: test_environment, timeout: 600)
+
 graph_test = executable('graph', 'graph_test.c', link_with: node, dependencies: test_dep)
 test('scheduler-graph', graph_test, env: test_environment, timeout: 120)
 foreach name, standin : standins

@@ -85,14 +85,17 @@ typedef struct scenario {
     bool faulty;
     bool portable;          /* The kernels are built from OpenCL C, and so have facts. */
     yoke_counter exercised; /* It must have counted something. */
+    bool in_pieces;         /* No device has room for a whole buffer. */
+    size_t most_words;      /* Of a buffer, if not 4096. */
 } scenario;
 
 static void run_scenario(scenario given) {
     uint64_t counted = 0;
     size_t failed = 0;
-    for (uint64_t seed = 1; seed <= seed_count(given.threads > 1 ? 3
-                                               : given.portable  ? 4
-                                                                 : 8);
+    for (uint64_t seed = 1; seed <= seed_count(given.most_words    ? 1
+                                               : given.threads > 1 ? 3
+                                               : given.portable    ? 4
+                                                                   : 8);
          seed++) {
         char devices[512];
         snprintf(devices, sizeof devices, "%s", given.devices);
@@ -106,12 +109,14 @@ static void run_scenario(scenario given) {
         node sim;
         node_open(&sim, devices, &given.options);
         model_world world = {.runtime = sim.runtime, .most_words = 4096, .faulty = given.faulty};
-        world.holds_on_devices = given.threads == 1;
+        world.most_words = given.most_words ? given.most_words : world.most_words;
+        world.holds_on_devices = given.threads == 1 && !given.in_pieces;
         world.mends = given.portable && !(given.options.flags & YOKE_RUNTIME_CHECK);
         if (given.portable)
             build_portable(&world);
         else
             assert_ok(yoke_kernel_create_function(sim.runtime, "mix", model_mix, NULL, &world.mix));
+        world.mix_loosely = given.in_pieces ? NULL : world.mix_loosely;
         assert_ok(model_add_queues(&world, sim.queue));
         failed += run_programs(&world, seed, given.threads);
         counted += node_counter(&sim, -1, given.exercised);
@@ -159,6 +164,29 @@ static void programs_equal_the_model_under_eviction(void **state) {
     (void)state;
     run_scenario((scenario){"{\"count\": 3, \"memory\": 45056, " SLOW ", \"peer\": {}}",
                             .threads = 1, .exercised = YOKE_COUNTER_EVICTIONS});
+}
+
+#define PAGED "\"page_size\": 4096, \"item_ns\": 40"
+
+static void programs_equal_the_model_in_sparse_memory(void **state) {
+    (void)state;
+    enum { WORDS = 40000 };
+    const char *roomy = "{\"count\": 2, " PAGED ", " OVERLAPPING ", \"peer\": {}}, {" PAGED "}";
+    run_scenario((scenario){roomy, .threads = 1, .portable = true,
+                            .exercised = YOKE_COUNTER_SPLIT_PARTS, .most_words = WORDS});
+    /* Two whole buffers just fit, as launches without facts may need. */
+    const char *tight = "{\"count\": 2, \"memory\": 330000, " PAGED ", " OVERLAPPING "}";
+    run_scenario((scenario){tight, .threads = THREADS, .exercised = YOKE_COUNTER_EVICTIONS,
+                            .most_words = WORDS});
+    run_scenario((scenario){tight, .threads = THREADS, .faulty = true, .most_words = WORDS});
+}
+
+static void programs_equal_the_model_in_pieces(void **state) {
+    (void)state;
+    const char *small = "{\"count\": 2, \"memory\": \"64KiB\", " PAGED ", " OVERLAPPING "}";
+    for (size_t threads = 1; threads <= THREADS; threads *= THREADS)
+        run_scenario((scenario){small, .threads = threads, .portable = true, .in_pieces = true,
+                                .exercised = YOKE_COUNTER_EVICTIONS, .most_words = 30000});
 }
 
 static void programs_equal_the_model_when_reproducible(void **state) {
@@ -232,6 +260,8 @@ int main(int count, char **words) {
         cmocka_unit_test(programs_equal_the_model_by_their_facts),
         cmocka_unit_test(programs_equal_the_model_when_split),
         cmocka_unit_test(programs_equal_the_model_under_eviction),
+        cmocka_unit_test(programs_equal_the_model_in_sparse_memory),
+        cmocka_unit_test(programs_equal_the_model_in_pieces),
         cmocka_unit_test(programs_equal_the_model_when_reproducible),
         cmocka_unit_test(programs_equal_the_model_when_checked),
         cmocka_unit_test(threads_equal_their_models),
