@@ -135,6 +135,8 @@ void yk_info_write(void *info, const void *whole, size_t size);
 
 /* program.c */
 
+void yk_implementation_clear(yk_implementation *implementation);
+void yk_joining_destroy(yk_joining *joining);
 /* Without a source yet. NULL if there is no memory. */
 yoke_program *yk_program_new(yk_programs *programs);
 yoke_status yk_program_of_function(yoke_runtime *runtime, const char *name,
@@ -180,16 +182,9 @@ yoke_status yk_bundles_add_listed(yk_programs *programs, const char *paths);
 
 yoke_status yk_implementation_make(yoke_program *program, const char *name,
                                    yk_implementation *implementation);
-void yk_implementation_clear(yk_implementation *implementation);
 yoke_status yk_kernel_make(yoke_program *program, const char *name, yoke_kernel **kernel);
 /* Releases the joined kernels that it owns. */
 void yk_kernel_disown(yoke_kernel *kernel);
 void yk_kernel_destroy(yoke_kernel *kernel);
-
-/* join.c */
-
-void yk_joining_destroy(yk_joining *joining);
-/* Obtains the outlines of the parts of the order's program, for the order's target. */
-yoke_status yk_joining_parts(const yk_order *order, yk_part *parts, bool *storable);
 
 #endif

@@ -5,12 +5,6 @@
 
 #include <stdlib.h>
 
-void yk_joining_destroy(yk_joining *joining) {
-    for (size_t i = 0; joining && i < joining->count; i++)
-        yk_implementation_clear(&joining->parts[i]);
-    free(joining);
-}
-
 static bool joins(const yk_joining *joining, yoke_kernel *const *parts, size_t count,
                   const yk_joint *joint) {
     if (joining->count != count || memcmp(&joining->joint, joint, sizeof *joint) != 0)
@@ -96,23 +90,4 @@ yoke_kernel *yk_kernel_join(yoke_kernel *const *parts, size_t count, const yk_jo
     yoke_program_release(program);
     yk_message_restore(&saved, YOKE_SUCCESS);
     return made;
-}
-
-yoke_status yk_joining_parts(const yk_order *order, yk_part *parts, bool *storable) {
-    const yk_joining *joining = order->program->joining;
-    for (size_t i = 0; i < joining->count; i++) {
-        const yk_implementation *part = &joining->parts[i];
-        yk_order own = *order;
-        own.program = part->program;
-        yk_product *outline = NULL;
-        pthread_mutex_lock(&part->program->lock);
-        const yoke_status status = yk_product_obtain(&own, &outline);
-        pthread_mutex_unlock(&part->program->lock);
-        YK_TRY(status);
-        parts[i] = (yk_part){&outline->image, yk_product_signature(outline, part->name)};
-        if (!outline->image.outline_target || !parts[i].signature || parts[i].signature->refusal)
-            return yoke_fail(YOKE_ERROR_UNSUPPORTED, "Yoke cannot rewrite %s", part->name);
-        *storable &= outline->storable;
-    }
-    return YOKE_SUCCESS;
 }

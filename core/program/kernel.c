@@ -17,11 +17,6 @@ yoke_status yk_implementation_make(yoke_program *program, const char *name,
     return YOKE_SUCCESS;
 }
 
-void yk_implementation_clear(yk_implementation *implementation) {
-    yoke_program_release(implementation->program);
-    free(implementation->name);
-}
-
 yoke_status yk_kernel_make(yoke_program *program, const char *name, yoke_kernel **kernel) {
     yoke_kernel *made = calloc(1, sizeof *made);
     const yoke_status status =

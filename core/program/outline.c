@@ -89,13 +89,33 @@ static yoke_status adopt_only_kernel(const yk_order *order, const yk_build *buil
     return yk_product_outcome(code);
 }
 
+/* Obtains the outlines of the parts of a joined kernel, for the order's target. */
+static yoke_status obtain_parts(const yk_order *order, yk_part *parts, bool *storable) {
+    const yk_joining *joining = order->program->joining;
+    for (size_t i = 0; i < joining->count; i++) {
+        const yk_implementation *part = &joining->parts[i];
+        yk_order own = *order;
+        own.program = part->program;
+        yk_product *outline = NULL;
+        pthread_mutex_lock(&part->program->lock);
+        const yoke_status status = yk_product_obtain(&own, &outline);
+        pthread_mutex_unlock(&part->program->lock);
+        YK_TRY(status);
+        parts[i] = (yk_part){&outline->image, yk_product_signature(outline, part->name)};
+        if (!outline->image.outline_target || !parts[i].signature || parts[i].signature->refusal)
+            return yoke_fail(YOKE_ERROR_UNSUPPORTED, "Yoke cannot rewrite %s", part->name);
+        *storable &= outline->storable;
+    }
+    return YOKE_SUCCESS;
+}
+
 yoke_status yk_outline_make(const yk_order *order, const yk_build *build, yk_product *outline) {
     yk_request request;
     const yk_joining *joining = order->program->joining;
     YK_TRY(begin_request(order, build, joining ? YK_JOB_JOIN : YK_JOB_OUTLINE, &request));
     yk_part parts[YK_MOST_PARTS];
     if (joining) {
-        YK_TRY(yk_joining_parts(order, parts, &outline->storable));
+        YK_TRY(obtain_parts(order, parts, &outline->storable));
         request.joint = joining->joint;
         request.parts = parts;
         request.part_count = joining->count;

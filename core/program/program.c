@@ -3,8 +3,8 @@
 #include "core/base/message.h"
 #include "core/base/options.h"
 #include "core/device/device.h"
-#include "core/facts/explain.h"
 #include "core/device/target.h"
+#include "core/facts/explain.h"
 #include "core/program/outline.h"
 #include "core/program/saved.h"
 
@@ -23,6 +23,17 @@ yoke_program *yk_program_new(yk_programs *programs) {
     LIST_INSERT_HEAD(&programs->programs, program, link);
     pthread_mutex_unlock(&programs->lock);
     return program;
+}
+
+void yk_implementation_clear(yk_implementation *implementation) {
+    yoke_program_release(implementation->program);
+    free(implementation->name);
+}
+
+void yk_joining_destroy(yk_joining *joining) {
+    for (size_t i = 0; joining && i < joining->count; i++)
+        yk_implementation_clear(&joining->parts[i]);
+    free(joining);
 }
 
 void yk_program_destroy(yoke_program *program) {
