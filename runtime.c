@@ -72,9 +72,10 @@ static yoke_status read_options(const yoke_options *given, yoke_options *kept) {
     YK_TRY(yk_warnings_set_default(&options));
     options.depth = options.depth ? YK_MAX(options.depth, LEAST_DEPTH) : YOKE_DEFAULT_DEPTH;
     *kept = options;
-    kept->cache_directory = kept->sim_file = kept->trace_file = NULL;
+    kept->cache_directory = kept->sim_file = kept->trace_file = kept->remote = NULL;
     YK_TRY(keep_string(options.cache_directory, YK_ENV_CACHE_DIR, &kept->cache_directory));
     YK_TRY(keep_string(options.sim_file, YK_ENV_SIM, &kept->sim_file));
+    YK_TRY(keep_string(options.remote, YK_ENV_REMOTE, &kept->remote));
     return keep_string(options.trace_file, YK_ENV_TRACE, &kept->trace_file);
 }
 
@@ -84,7 +85,8 @@ static yoke_status compose(yoke_runtime *runtime, const yoke_options *options) {
     runtime->backends = yk_registry;
     runtime->ranks = yk_launcher_hooks;
     YK_TRY(read_options(options, &runtime->options));
-    runtime->setting = (yk_setting){runtime->options.sim_file, &runtime->virtual_ns};
+    runtime->setting =
+        (yk_setting){runtime->options.sim_file, &runtime->virtual_ns, runtime->options.remote};
     YK_TRY(yk_profile_create(&runtime->profile));
     YK_TRY(yk_attachments_create(&runtime->attachments));
     YK_TRY(yk_devices_create(runtime, &runtime->devices));
@@ -104,6 +106,7 @@ static void destroy(yoke_runtime *runtime) {
     free((void *)runtime->options.cache_directory);
     free((void *)runtime->options.sim_file);
     free((void *)runtime->options.trace_file);
+    free((void *)runtime->options.remote);
     free(runtime);
 }
 

@@ -1,7 +1,7 @@
 # A folder adds its files to `sources`, and its name to `backends` if it is built.
 backends = []
 subdir('common')
-foreach name : ['host', 'opencl', 'cuda', 'hip', 'level_zero', 'vulkan', 'sim']
+foreach name : ['host', 'opencl', 'cuda', 'hip', 'level_zero', 'vulkan', 'sim', 'remote']
   subdir(name)
 endforeach
 subdir('sensors')

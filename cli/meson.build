@@ -2,7 +2,7 @@
 cli_sources = files('main.c')
 cli_libraries = []
 cli_commands = []
-foreach command : ['info', 'check', 'bench', 'bind', 'run', 'build', 'cache', 'env']
+foreach command : ['info', 'check', 'bench', 'bind', 'run', 'serve', 'build', 'cache', 'env']
   subdir(command)
 endforeach
 

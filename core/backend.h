@@ -25,6 +25,7 @@ typedef struct yk_enumeration yk_enumeration;
 typedef struct yk_setting {
     const char *sim_file;
     _Atomic uint64_t *virtual_ns; /* The virtual clock. Only the scheduler advances it. */
+    const char *remote;           /* The command that reaches a server, or NULL. */
 } yk_setting;
 
 typedef enum yk_memory_kind {

@@ -19,6 +19,7 @@ foreach folder : [
   'compiler/helper',
   'compiler/programs',
   'scheduler/command', 'scheduler/passes', 'scheduler/policy', 'scheduler/binding',
+  'backends/remote',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'bindings/opencl', 'cli', 'examples', 'install',
   'bindings/python', 'fuzz',
 ]

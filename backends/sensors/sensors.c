@@ -3,6 +3,8 @@
 
 yoke_status yk_sensors_open(const yoke_device_properties *device, yk_sensors *sensors) {
     *sensors = (yk_sensors){0};
+    if (device->backend == YOKE_BACKEND_REMOTE)
+        return yoke_fail(YOKE_ERROR_ABSENT, "the device is on another node");
     yk_pci_address address;
     if (!device->pci_address || !yk_pci_parse(device->pci_address, &address))
         return yoke_fail(YOKE_ERROR_ABSENT, "the device has no PCI address");

@@ -176,6 +176,11 @@ yoke_status yoke_dlpack_export(yoke_queue *queue, yoke_argument access, yoke_dev
     *tensor = NULL;
     if (!queue)
         return yk_null_argument("queue");
+    if (yoke_device_get_ref(device).kind == YOKE_KIND_REMOTE)
+        return yoke_fail(YOKE_ERROR_UNSUPPORTED,
+                         "%s is on another node, where no library of this process can reach a "
+                         "tensor; export it on the host",
+                         yoke_device_id(device));
     size_t size = 0;
     void *line = NULL;
     YK_TRY(measure(type, shape, (int64_t)dimensions, &size));

@@ -34,6 +34,7 @@ module yoke_constants
     integer(c_int), parameter :: YOKE_BACKEND_LEVEL_ZERO = 4
     integer(c_int), parameter :: YOKE_BACKEND_VULKAN = 5
     integer(c_int), parameter :: YOKE_BACKEND_SIM = 6
+    integer(c_int), parameter :: YOKE_BACKEND_REMOTE = 7
 
     ! yoke_type
     integer(c_int), parameter :: YOKE_TYPE_OTHER = 0

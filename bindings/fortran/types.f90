@@ -136,6 +136,7 @@ module yoke_types
         integer(c_int) :: local_size = 0
         type(c_funptr) :: on_warning = c_null_funptr
         type(c_ptr) :: warning_data = c_null_ptr
+        type(c_ptr) :: remote = c_null_ptr
     end type
 
     type, bind(c) :: yoke_queue_options

@@ -94,6 +94,8 @@ yoke_status yk_mpi_choose_transfer(yoke_mpi *mpi, yoke_mpi_transfer wish) {
     const yoke_device_properties *device = yoke_device_get_properties(mpi->device);
     if (!device->device_pointers)
         return decide(mpi, false, "the device's memory has no addresses");
+    if (device->backend == YOKE_BACKEND_REMOTE)
+        return decide(mpi, false, "the device is on another node");
     if (wish)
         return decide(mpi, wish == YOKE_MPI_TRANSFER_DIRECT, asker);
     return mpi_says_it_is_aware(device->backend)

@@ -2,6 +2,7 @@
 #include "core/base/error.h"
 #include "core/device/identity.h"
 #include "core/device/properties.h"
+#include "core/device/target.h"
 #include "core/device/target_text.h"
 
 #include <string.h>
@@ -23,7 +24,7 @@ void info_print_properties(void) {
                row->meaning);
 }
 
-enum { ID, TYPE, NAME, MEMORY, FREE, UNITS, FP64, ADDRESS, NUMA, ALIASES, COLUMNS };
+enum { ID, TYPE, NAME, MEMORY, FREE, UNITS, FP64, ADDRESS, NUMA, ALIASES, NODE, COLUMNS };
 enum { CELL_SIZE = 160 };
 
 typedef struct row {
@@ -31,7 +32,7 @@ typedef struct row {
 } row;
 
 static const row heading = {{"DEVICE", "TYPE", "NAME", "MEMORY", "FREE", "UNITS", "FP64",
-                             "PCI ADDRESS", "NUMA", "ALIASES"}};
+                             "PCI ADDRESS", "NUMA", "ALIASES", "ON NODE"}};
 
 static void fill_aliases(const yk_device_list *list, yoke_device *device, char *cell) {
     for (size_t i = 0; i < list->count; i++) {
@@ -65,6 +66,11 @@ static row device_row(const info_survey *survey, size_t index) {
     if (about->numa_node >= 0)
         snprintf(made.cells[NUMA], CELL_SIZE, "%d", (int)about->numa_node);
     fill_aliases(&survey->selection.list, device, made.cells[ALIASES]);
+    if (yoke_target_has(device->description, "host_name") &&
+        yoke_target_has(device->description, "remote_id"))
+        snprintf(made.cells[NODE], CELL_SIZE, "%s %s",
+                 yk_target_string(device->description, "host_name"),
+                 yk_target_string(device->description, "remote_id"));
     return made;
 }
 
@@ -190,6 +196,8 @@ void info_print_table(const info_survey *survey) {
     }
     if (survey->has_default)
         print_default(&survey->standard);
+    if (survey->has_default && survey->runtime->options.remote)
+        puts("\nYOKE_REMOTE is set: `yoke info remote` lists that node's devices.");
     print_idle_backends(survey);
     print_warnings(survey);
 }

@@ -90,7 +90,8 @@ static yoke_status check_backend(const yk_selection *selection, const yk_term *t
     const yk_enumeration *found = &selection->runtime->devices->backends[term->kind->backend];
     const yoke_status status = found->status;
     if (status == YOKE_ERROR_FORMAT || status == YOKE_ERROR_FILE || status == YOKE_ERROR_LIMIT ||
-        status == YOKE_ERROR_ARGUMENT)
+        status == YOKE_ERROR_ARGUMENT ||
+        (status == YOKE_ERROR_DEVICE_LOST && term->kind->backend == YOKE_BACKEND_REMOTE))
         return yoke_fail(status, "%s: %s", found->backend->name, found->reason);
     if (term->form != YK_TERM_ORDINALS || !found->count || term->last < found->count)
         return YOKE_SUCCESS;

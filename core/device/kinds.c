@@ -21,6 +21,7 @@ static const yk_kind kinds[] = {
     {"ext_dev", YOKE_KIND_EXT_DEV, YOKE_BACKEND_SIM},
     {"oneapi", YOKE_KIND_ONEAPI, YOKE_BACKEND_LEVEL_ZERO},
     {"hexagon", YOKE_KIND_HEXAGON, YK_NO_BACKEND},
+    {"remote", YOKE_KIND_REMOTE, YOKE_BACKEND_REMOTE},
 };
 
 const yk_kind *yk_kind_find(const char *name) {

@@ -12,7 +12,7 @@
 
 static const yoke_backend preferred_order[YK_BACKEND_COUNT] = {
     YOKE_BACKEND_HOST,   YOKE_BACKEND_CUDA,   YOKE_BACKEND_HIP, YOKE_BACKEND_LEVEL_ZERO,
-    YOKE_BACKEND_OPENCL, YOKE_BACKEND_VULKAN, YOKE_BACKEND_SIM,
+    YOKE_BACKEND_OPENCL, YOKE_BACKEND_VULKAN, YOKE_BACKEND_SIM, YOKE_BACKEND_REMOTE,
 };
 
 int yk_backend_preference(yoke_backend backend) {
@@ -133,7 +133,9 @@ static yoke_status enumerate(yk_devices *devices, yk_enumeration *found) {
     YK_TRY(status);
     for (size_t i = 0; i < found->count; i++) {
         yoke_device *device = found->devices[i];
-        yk_derive_for_device(device->description, devices->pci_directory);
+        /* Another node has derived its own, from its own PCI bus. */
+        if (found->backend->id != YOKE_BACKEND_REMOTE)
+            yk_derive_for_device(device->description, devices->pci_directory);
         YK_TRY(yk_within(yk_target_status(device->description), "%s", device->id));
         YK_TRY(yk_device_publish(device));
     }

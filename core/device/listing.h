@@ -5,9 +5,9 @@
 
 #include "core/device/device.h"
 
-enum { YK_BACKEND_COUNT = YOKE_BACKEND_SIM + 1, YK_REASON_SIZE = 1024 };
+enum { YK_BACKEND_COUNT = YOKE_BACKEND_REMOTE + 1, YK_REASON_SIZE = 1024 };
 
-/* A set of backends has the bit 1 << id for each. */
+/* A set of backends has the bit 1 << id for each. The real ones reach this node's hardware. */
 typedef unsigned yk_backend_set;
 #define YK_BACKEND_BIT(backend) (1U << (backend))
 #define YK_REAL_BACKENDS (YK_BACKEND_BIT(YOKE_BACKEND_SIM) - 1)

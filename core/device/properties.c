@@ -80,7 +80,7 @@ const char *yk_property_type_words(yoke_property_type type) {
 
 const char *yk_choice_word(int property, uint64_t value) {
     static const char *const backends[] = {"host",       "opencl", "cuda", "hip",
-                                           "level_zero", "vulkan", "sim"};
+                                           "level_zero", "vulkan", "sim",  "remote"};
     static const char *const types[] = {"other", "cpu", "gpu", "accelerator"};
     static const char *const vendors[] = {"unknown", "nvidia", "amd", "intel",
                                           "arm",     "apple",  "ibm", "qualcomm"};

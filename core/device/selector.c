@@ -184,7 +184,7 @@ static yoke_status parse_devices(parser *in, yk_term *term) {
         return yoke_fail(YOKE_ERROR_ARGUMENT, "rank: comes once, at the start, before a selector");
     else if (!take_word(in, "all"))
         return expected("gpu, cpu, accelerator, all, best, pci:, uuid:, * or a backend (host, "
-                        "opencl, cuda, hip, level_zero, vulkan, sim)");
+                        "opencl, cuda, hip, level_zero, vulkan, sim, remote)");
     return add_term(in->selector, term);
 }
 

@@ -93,14 +93,26 @@ static yoke_status digest_file(include_search *search, const char *path, yk_key 
     return status == YOKE_ERROR_OUT_OF_MEMORY ? status : YOKE_SUCCESS;
 }
 
-yoke_status yk_includes_digest(const yk_source *source, yk_key *key, bool *complete) {
+static yoke_status walk(const yk_source *source, yk_key *key, bool *complete,
+                        yoke_status (*visit)(const char *path, void *data), void *data) {
     include_search search = {.source = source, .complete = true};
     yoke_status status = scan(&search, source->name, source->bytes);
     for (size_t i = 0; !status && search.complete && i < search.count; i++)
         status = digest_file(&search, search.files[i].path, key);
+    for (size_t i = 0; !status && visit && i < search.count; i++)
+        status = visit(search.files[i].path, data);
     for (size_t i = 0; i < search.count; i++)
         free(search.files[i].path);
     free(search.files);
     *complete = search.complete;
     return status;
+}
+
+yoke_status yk_includes_digest(const yk_source *source, yk_key *key, bool *complete) {
+    return walk(source, key, complete, NULL, NULL);
+}
+
+yoke_status yk_includes_visit(const yk_source *source,
+                              yoke_status (*visit)(const char *path, void *data), void *data) {
+    return walk(source, &(yk_key){0}, &(bool){false}, visit, data);
 }

@@ -10,4 +10,8 @@
  * if a macro names a file, or there are too many. */
 yoke_status yk_includes_digest(const yk_source *source, yk_key *key, bool *complete);
 
+/* Calls `visit` with the path of each of those files, as it was found. */
+yoke_status yk_includes_visit(const yk_source *source,
+                              yoke_status (*visit)(const char *path, void *data), void *data);
+
 #endif

@@ -10,7 +10,7 @@
 static const yk_record_kind request_kind = {"YOKEASKS", 1, "request to yoke-cc"};
 static const yk_record_kind answer_kind = {"YOKESAYS", 1, "answer of yoke-cc"};
 
-static void write_machine(yk_writer *writer, const yk_hardware *machine) {
+void yk_hardware_write(yk_writer *writer, const yk_hardware *machine) {
     yk_write_integer(writer, machine->dialect);
     yk_write_text(writer, machine->arch);
     yk_write_text(writer, machine->processor);
@@ -49,7 +49,7 @@ yoke_status yk_request_write(const yk_request *request, yk_writer *writer) {
     yk_record_begin(writer, &request_kind, (yk_key){0});
     yk_write_text(writer, YK_VERSION);
     yk_write_integer(writer, request->job);
-    write_machine(writer, &request->machine);
+    yk_hardware_write(writer, &request->machine);
     yk_write_integer(writer, request->source.math);
     yk_write_text(writer, request->source.name);
     if (request->job == YK_JOB_OUTLINE)
@@ -65,7 +65,7 @@ static const char *read_needed_text(yk_reader *reader) {
     return text;
 }
 
-static void read_machine(yk_reader *reader, yk_hardware *machine) {
+void yk_hardware_read(yk_reader *reader, yk_hardware *machine) {
     machine->dialect = (yk_dialect)yk_read_integer(reader, YK_DIALECT_GLSL);
     machine->arch = yk_read_text(reader);
     machine->processor = yk_read_text(reader);
@@ -124,7 +124,7 @@ yoke_status yk_request_read(const void *bytes, size_t size, yk_request *request)
                          "yoke-cc is of Yoke " YK_VERSION ", but the library is of Yoke %s",
                          version);
     request->job = (yk_job)yk_read_integer(reader, YK_JOB_CODE);
-    read_machine(reader, &request->machine);
+    yk_hardware_read(reader, &request->machine);
     request->source.math = (yoke_math)yk_read_integer(reader, YOKE_MATH_FAST);
     request->source.name = read_needed_text(reader);
     if (request->job == YK_JOB_OUTLINE)

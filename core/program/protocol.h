@@ -35,6 +35,10 @@ typedef struct yk_request {
     size_t part_count;
 } yk_request;
 
+/* What is read points into the reader's bytes. */
+void yk_hardware_write(yk_writer *writer, const yk_hardware *machine);
+void yk_hardware_read(yk_reader *reader, yk_hardware *machine);
+
 /* The caller frees the writer's bytes, also after a failure. */
 yoke_status yk_request_write(const yk_request *request, yk_writer *writer);
 

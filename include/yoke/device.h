@@ -114,7 +114,8 @@ typedef enum yoke_device_kind {
     YOKE_KIND_ROCM = 10,
     YOKE_KIND_EXT_DEV = 12,
     YOKE_KIND_ONEAPI = 14,
-    YOKE_KIND_HEXAGON = 16
+    YOKE_KIND_HEXAGON = 16,
+    YOKE_KIND_REMOTE = 128 /* Not DLPack's: it is where TVM's codes of remote devices start. */
 } yoke_device_kind;
 
 /* A plain value that names a device, which need not exist. It has the layout of DLDevice. */

@@ -44,6 +44,7 @@ typedef struct yoke_options {
      * unless YOKE_WARNINGS is 0. */
     yoke_warning_function on_warning;
     void *warning_data;
+    const char *remote; /* YOKE_REMOTE: the command that starts `yoke serve` on another node. */
 } yoke_options;
 
 #define YOKE_DEFAULT_DEPTH 4096

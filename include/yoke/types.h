@@ -67,7 +67,8 @@ typedef enum yoke_backend {
     YOKE_BACKEND_HIP = 3,
     YOKE_BACKEND_LEVEL_ZERO = 4,
     YOKE_BACKEND_VULKAN = 5,
-    YOKE_BACKEND_SIM = 6
+    YOKE_BACKEND_SIM = 6,
+    YOKE_BACKEND_REMOTE = 7
 } yoke_backend;
 
 /* The kernel language's scalar types. */

@@ -15,13 +15,18 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+static bool is_here(const yoke_device *device) {
+    return !yoke_target_has(yoke_device_target(device), "remote_id");
+}
+
 bool yk_same_device(const yoke_device *first, const yoke_device *second) {
     if (first == second)
         return true;
     const yoke_device_properties *a = yoke_device_get_properties(first);
     const yoke_device_properties *b = yoke_device_get_properties(second);
-    return a->backend != b->backend && a->pci_address && b->pci_address &&
-           strcmp(a->pci_address, b->pci_address) == 0 && a->partition == b->partition;
+    return a->backend != b->backend && is_here(first) && is_here(second) && a->pci_address &&
+           b->pci_address && strcmp(a->pci_address, b->pci_address) == 0 &&
+           a->partition == b->partition;
 }
 
 yoke_status yk_candidates_set(yk_candidates *candidates, yoke_device *const *devices,
@@ -36,7 +41,7 @@ yoke_status yk_candidates_set(yk_candidates *candidates, yoke_device *const *dev
         while (!yk_same_device(devices[first], devices[i]))
             first++;
         candidates->devices[i] = devices[i];
-        if (yoke_device_get_properties(devices[i])->type == YOKE_DEVICE_CPU)
+        if (yoke_device_get_properties(devices[i])->type == YOKE_DEVICE_CPU || !is_here(devices[i]))
             candidates->sites[i] = -1;
         else
             candidates->sites[i] =

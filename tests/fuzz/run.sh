@@ -20,7 +20,7 @@ seed() {
     esac
 }
 
-for name in address audit entry source launcher selector topology spirv; do
+for name in address audit client command entry server source launcher selector topology spirv; do
     [ -n "$seconds" ] || rm -rf "$name.corpus"
     mkdir -p "$name.corpus"
     seed "$name" "$name.corpus"
@@ -28,6 +28,8 @@ for name in address audit entry source launcher selector topology spirv; do
         set -- -max_total_time="$seconds"
     elif [ "$name" = source ]; then
         set -- -seed=1 -runs=2000
+    elif [ "$name" = client ] || [ "$name" = server ]; then
+        set -- -seed=1 -runs=4000 # Each run starts threads.
     elif [ "$name" = topology ]; then
         set -- -seed=1 -runs=3000 -detect_leaks=0 # Each run forks.
     else

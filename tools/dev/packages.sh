@@ -20,7 +20,7 @@ lint_packages=(clang-format clang-tidy shellcheck)
 fuzz_packages=(libcmocka-dev clang libclang-rt-dev spirv-headers spirv-tools)
 ci_packages=(libmpich-dev mpich hwloc-nox locales slurmctld slurmd slurm-client munge ccache xz-utils
     clpeak piglit python3-pyopencl clblast-tests libclblast-dev
-    clang-22 llvm-22-dev python3-pip)
+    clang-22 llvm-22-dev python3-pip openssh-client openssh-server)
 
 # Set once anything was installed, so that build folders look for their dependencies again.
 installed_packages=false

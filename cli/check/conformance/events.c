@@ -150,6 +150,8 @@ static void a_native_task_gets_the_devices_handles(trial *t) {
     yoke_native *seen = trial_memory(t, sizeof *seen);
     yoke_native expected = {.size = sizeof expected};
     const yoke_argument argument = yoke_updates(trial_buffer(t, BYTES, NULL));
+    if (t->properties->backend == YOKE_BACKEND_REMOTE)
+        trial_skip(t, "the device's handles are on another node");
     OK(yoke_device_native(t->device, &expected));
     OK(yoke_native_task(t->queue, note_native, seen, &argument, 1, NULL));
     OK(yoke_queue_wait(t->queue));

@@ -20,7 +20,7 @@ asked() {
 
 the_json_has_every_backend_and_property() {
     "$yoke" info --json >info.json
-    prints '1 host opencl cuda hip level_zero vulkan sim' \
+    prints '1 host opencl cuda hip level_zero vulkan sim remote' \
         jq -r '[.format, .backends[].name] | join(" ")' info.json
     prints true jq 'all(.backends[]; .available == (.reason == null))' info.json
     prints true jq 'all(.devices[]; (.opencl | length) == 76 and .backend != "sim")' info.json

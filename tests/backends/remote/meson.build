@@ -1,0 +1,26 @@
+relay = executable('relay', 'relay.c', c_args: strict, dependencies: internal_dep)
+mock_devices = static_library('mock-devices', 'mock.c', c_args: strict, dependencies: internal_dep)
+remote_fixture = static_library('remote-fixture', 'fixture.c', c_args: strict, dependencies: test_dep)
+foreach name : ['listing', 'work', 'loss', 'protocol']
+  test('remote-' + name,
+       executable(name, name + '.c', c_args: strict, dependencies: test_dep,
+                  link_with: [remote_fixture, mock_devices, server]),
+       env: test_environment, depends: [yoke_command, relay], timeout: 180)
+endforeach
+
+through_pipe = find_program('pipe.sh')
+test('remote-host', through_pipe, args: ['host', model_test, 'commands'], protocol: 'tap',
+     env: test_environment, depends: yoke_command, timeout: 300)
+test('remote-gpu', through_pipe, args: ['cuda;hip;level_zero', model_test], protocol: 'tap',
+     env: test_environment, depends: yoke_command, timeout: 300)
+test('remote-ssh', find_program('ssh.sh'), args: model_test, protocol: 'tap', env: test_environment,
+     depends: yoke_command, timeout: 300, suite: 'extended')
+if 'opencl' in backends
+  test('remote-opencl', through_pipe, args: ['opencl:0', model_test], protocol: 'tap',
+       env: test_environment, depends: yoke_command, timeout: 600, suite: 'extended')
+endif
+if 'cuda' in standins
+  test('remote-cuda-stand-in', through_pipe, args: ['cuda:0-1', model_test], protocol: 'tap',
+       env: standins['cuda']['environment'], depends: [yoke_command, standins['cuda']['libraries']],
+       timeout: 600, suite: 'extended')
+endif
