@@ -95,9 +95,7 @@ static yoke_status update_nest(yk_instance *instance, size_t count) {
     }
     if (!instance->nest)
         YK_TRY(make_nest(instance, 0, count, &instance->nest));
-    else if (instance->changed)
-        yk_ways_refresh(instance->nest);
-    instance->outdated = instance->changed = false;
+    instance->outdated = false;
     return YOKE_SUCCESS;
 }
 
@@ -106,15 +104,20 @@ static bool submit_nest(yoke_queue *queue, yk_operation *nest) {
            !yk_submit(queue, nest, &(yk_submission){.options = &no_options});
 }
 
-static void submit_step(yk_gatherer *own) {
+/* These two return whether it was of use to hold the launches. A first nest may be used again. */
+static bool submit_step(yk_gatherer *own) {
     yk_instance *instance = own->instance;
     const size_t count = own->pattern->count;
-    if (update_nest(instance, count) || !submit_nest(own->queue, instance->nest))
+    const bool replaces_unused =
+        instance->nest && instance->outdated && instance->nest->nest->ways->submissions == 1;
+    const bool has_nest = !update_nest(instance, count);
+    if (!has_nest || !submit_nest(own->queue, instance->nest))
         submit_singly(own->queue, instance->launches, count);
+    return has_nest && !(replaces_unused && instance->nest->nest->ways->spared);
 }
 
 /* Its nest is used once. */
-static void submit_part(yk_gatherer *own) {
+static bool submit_part(yk_gatherer *own) {
     const size_t count = own->arrived - own->submitted;
     yk_operation **launches = own->instance->launches + own->submitted;
     const yk_lineage *lineage = own->instance->lineage;
@@ -123,13 +126,16 @@ static void submit_part(yk_gatherer *own) {
     if (count < FEWEST_IN_PART || !promising ||
         make_nest(own->instance, own->submitted, count, &nest) || !submit_nest(own->queue, nest))
         submit_singly(own->queue, launches, count);
-    for (size_t i = 0; nest && nest->waiting && i < count; i++) {
+    if (!nest)
+        return false;
+    for (size_t i = 0; nest->waiting && i < count; i++) {
         yk_operation_release(launches[i]);
         launches[i] = NULL;
         own->instance->outdated = true;
     }
-    if (nest)
-        yk_operation_release(nest);
+    const bool of_use = !nest->nest->ways->spared;
+    yk_operation_release(nest);
+    return of_use;
 }
 
 static void close_step(yk_gatherer *own, bool foreseen) {
@@ -144,19 +150,16 @@ static void close_step(yk_gatherer *own, bool foreseen) {
 }
 
 /* With `more`, the rest of the step may still come. But launches that come too slowly for a part to
- * be worth a nest are better not held at all. */
+ * be of use are better not held at all. */
 static void submit_held(yk_gatherer *own, bool more) {
-    const size_t count = own->arrived - own->submitted;
     const bool complete = own->arrived == own->pattern->count;
     own->submitting = true;
     own->submitter = pthread_self();
-    if (complete && !own->submitted)
-        submit_step(own);
-    else
-        submit_part(own);
+    const bool in_parts = own->submitted;
+    const bool of_use = complete && !in_parts ? submit_step(own) : submit_part(own);
     own->submitted = own->arrived;
-    if (!more || count < FEWEST_IN_PART)
-        close_step(own, complete);
+    if (!more || !of_use)
+        close_step(own, complete && (of_use || in_parts));
     own->submitting = false;
     pthread_cond_broadcast(&own->done);
 }
@@ -277,7 +280,8 @@ static bool reuse(yk_gatherer *own, const yoke_range *range, const yoke_argument
         known->request.flags == flags && known->workers == own->workers)
         service = yk_operation_serve(known, range, arguments, count,
                                      !instance->nest || !instance->nest->waiting);
-    instance->changed |= service == YK_SERVES_CHANGED;
+    if (service == YK_SERVES_CHANGED && instance->nest)
+        instance->nest->nest->ways->new_values = true;
     if (service != YK_SERVES_NOT)
         return true;
     yk_operation_release(known);

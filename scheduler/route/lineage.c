@@ -63,7 +63,7 @@ static void adopt(yk_lineage *lineage, const yk_nest *nest) {
     lineage->mean_items = items;
     lineage->key = make_key(lineage, &nest->graph);
     lineage->generation++;
-    lineage->submissions = 0;
+    lineage->submissions = lineage->plannings = 0;
     memset(lineage->learning_runs + 1, 0, sizeof lineage->learning_runs - sizeof(unsigned));
     yk_contest_start(&lineage->contest, 0, kernels ? YK_REWRITE_SETS - 1 : 0);
 }

@@ -20,6 +20,8 @@ typedef struct yk_lineage {
     yk_contest contest;
     uint64_t submissions;                    /* In this generation. */
     unsigned learning_runs[YK_REWRITE_SETS]; /* That went step by step for the tuner's sake. */
+    unsigned plannings;                      /* How often the passes have been timed... */
+    double planning_seconds;                 /* ...and their best time for each step. */
     yk_ref runs[YK_RUNS_AHEAD];              /* The latest to be placed, in a ring. */
     size_t run_count;
     yk_driver_graph graphs[YK_REWRITE_SETS];

@@ -8,7 +8,9 @@
 
 enum {
     SIGHTINGS_NEEDED = 4,
-    MOST_CREDIT = 4,
+    MOST_SETBACKS = 7,
+    FIRST_CREDIT = 2,
+    MOST_CREDIT = 8,
     /* A short period of small launches is taken several times over, to fill a driver's graph. */
     UNROLLED_LENGTH = 32,
     LARGEST_UNROLLED_ITEMS = 1 << 17
@@ -98,8 +100,9 @@ void yk_patterns_learn(yk_patterns *known, size_t length, bool ended, const yk_p
     pattern->loose = loose && found.length;
     pattern->seen = ++known->clock;
     pattern->sightings += ended ? (length - found.start) / count : repeats;
-    if (pattern->sightings >= SIGHTINGS_NEEDED && !pattern->spent && !pattern->credit)
-        set_credit(known, pattern, MOST_CREDIT / 2);
+    if (pattern->sightings >= (size_t)SIGHTINGS_NEEDED << pattern->setbacks && !pattern->spent &&
+        !pattern->credit)
+        set_credit(known, pattern, FIRST_CREDIT);
 }
 
 /* The one that starts with this launch, or else the one that was used longest ago. */
@@ -140,12 +143,14 @@ yk_pattern *yk_patterns_match(yk_patterns *known, const yk_operation *launch, bo
 }
 
 void yk_pattern_judge(yk_patterns *known, yk_pattern *pattern, bool right) {
-    if (right || pattern->credit)
-        set_credit(known, pattern,
-                   right ? YK_MIN(pattern->credit + 1, (unsigned)MOST_CREDIT)
-                         : pattern->credit - 1);
-    if (!pattern->credit)
+    set_credit(known, pattern,
+               right ? YK_MIN(pattern->credit + 1, (unsigned)MOST_CREDIT) : pattern->credit - 1);
+    if (pattern->credit == MOST_CREDIT) {
+        pattern->setbacks = 0;
+    } else if (!pattern->credit) {
+        pattern->setbacks = YK_MIN(pattern->setbacks + 1, (unsigned)MOST_SETBACKS);
         pattern->sightings = 0;
+    }
 }
 
 void yk_pattern_spend(yk_patterns *known, yk_pattern *pattern) {

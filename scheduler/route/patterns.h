@@ -15,7 +15,6 @@ typedef struct yk_instance {
     yk_operation **launches; /* Copies of its own. The array, and any of them, may be NULL. */
     yk_operation *nest;      /* Of them all, or NULL... */
     bool outdated;           /* ...unless some have been replaced. */
-    bool changed;            /* Some have taken new values. */
     yk_lineage *lineage;
 } yk_instance;
 
@@ -26,7 +25,8 @@ typedef struct yk_pattern {
     size_t count;
     uint64_t *kernels;
     size_t sightings;
-    unsigned credit; /* Launches are gathered for it while it has any. */
+    unsigned setbacks; /* Each doubles the sightings that it needs. */
+    unsigned credit;   /* Launches are gathered for it while it has any. */
     bool loose; /* Its launches differ each time, so any launch of its first kernel starts it. */
     bool spent; /* Nothing is to be gained. */
     yk_instance instances[YK_MOST_INSTANCES];
@@ -50,7 +50,7 @@ void yk_patterns_learn(yk_patterns *known, size_t length, bool ended, const yk_p
 yk_pattern *yk_patterns_match(yk_patterns *known, const yk_operation *launch, bool starts_row,
                               yk_instance **instance);
 
-/* Notes whether the launches came as the pattern said. */
+/* For a pattern that has credit: whether its launches came as it said, and gained by that. */
 void yk_pattern_judge(yk_patterns *known, yk_pattern *pattern, bool right);
 
 /* Gives it up for good. */

@@ -1,6 +1,7 @@
 #include "scheduler/route/recording.h"
 
 #include "core/base/array.h"
+#include "scheduler/operation/remember.h"
 #include "scheduler/operation/validate.h"
 #include "scheduler/passes/passes.h"
 #include "scheduler/route/steps.h"
@@ -42,7 +43,7 @@ static yoke_status copy_arguments(yk_request *request) {
 }
 
 static yoke_status keep_step(yk_operation *operation, int32_t priority, yk_recorded *step) {
-    *step = (yk_recorded){operation->request, operation, priority, false};
+    *step = (yk_recorded){operation->request, operation, .priority = priority};
     YK_TRY(copy_arguments(&step->request));
     for (size_t i = 0; i < step->request.count; i++) {
         if (yk_is_access(&step->request.arguments[i]))
@@ -106,8 +107,33 @@ void yk_recorded_withdraw_promises(const yk_recorded *step, bool all) {
     }
 }
 
+/* A launch whose footprints stay the same takes new values in place, and so keeps the plan. */
+static bool take_values(const yoke_recording *recording, const yk_recorded *step,
+                        const yk_request *request) {
+    if (!recording->planned || step->swapped || step->shared ||
+        step->operation->kind != YK_OPERATION_LAUNCH || (step->nest && step->nest->waiting))
+        return false;
+    const yk_service service = yk_operation_serve(step->operation, &request->range,
+                                                  request->arguments, request->count, true);
+    if (service != YK_SERVES_CHANGED)
+        return service == YK_SERVES;
+    yoke_argument *kept = (yoke_argument *)step->request.arguments;
+    for (size_t i = 0; i < request->count; i++) {
+        if (kept[i].kind == YOKE_ARGUMENT_SCALAR)
+            kept[i].value = request->arguments[i].value;
+        else if (kept[i].kind == YOKE_ARGUMENT_BYTES)
+            memmove((void *)kept[i].value.address, request->arguments[i].value.address,
+                    kept[i].size);
+    }
+    if (step->nest)
+        step->nest->nest->ways->new_values = true;
+    return true;
+}
+
 yoke_status yk_recording_replace(yoke_recording *recording, size_t index,
                                  const yk_request *request) {
+    if (take_values(recording, &recording->steps[index], request))
+        return YOKE_SUCCESS;
     yk_operation *operation = NULL;
     yk_recorded changed;
     YK_TRY(yk_within(yk_validate(&recording->queue->list, request, &operation), "step %zu", index));
@@ -150,7 +176,7 @@ static yoke_status validate_steps(yoke_recording *recording) {
         YK_TRY(yk_within(yk_validate(list, &step->request, &operation), "step %zu", i));
         yk_operation_release(step->operation);
         step->operation = operation;
-        step->swapped = recording->planned = false;
+        step->swapped = step->shared = recording->planned = false;
     }
     recording->current_at = layout;
     if (!list->scheduler->blocking_holds || recording->queue->recording)
@@ -177,6 +203,30 @@ static yoke_status attach_ways(const yk_dag *made, const yk_dag *old) {
     return YOKE_SUCCESS;
 }
 
+static void note_shared(yoke_recording *recording) {
+    for (size_t i = 0; i < recording->count; i++)
+        recording->steps[i].shared = true;
+}
+
+/* The passes keep the steps in their order, and leave out those that are empty. */
+static void replace_plan(yoke_recording *recording, const yk_dag *made) {
+    bool waiting = false;
+    for (size_t i = 0; i < recording->plan.count; i++)
+        waiting |= recording->plan.steps[i].operation->waiting;
+    if (waiting)
+        note_shared(recording);
+    yk_dag_clear(&recording->plan);
+    recording->plan = *made;
+    yk_recorded *step = recording->steps;
+    for (size_t i = 0; i < made->count; i++) {
+        yk_operation *planned = made->steps[i].operation;
+        for (size_t left = planned->nest ? planned->nest->graph.count : 1; left; step++) {
+            step->nest = planned->nest ? planned : NULL;
+            left -= step->operation->kind != YK_OPERATION_EMPTY;
+        }
+    }
+}
+
 static yoke_status make_plan(yoke_recording *recording) {
     const yoke_queue *queue = recording->queue;
     const yk_scheduler *scheduler = queue->list.scheduler;
@@ -191,9 +241,10 @@ static yoke_status make_plan(yoke_recording *recording) {
         status = yk_passes_run(&setting, &made);
     if (!status)
         status = attach_ways(&made, &recording->plan);
-    yk_dag_clear(status ? &made : &recording->plan);
-    if (!status)
-        recording->plan = made;
+    if (status)
+        yk_dag_clear(&made);
+    else
+        replace_plan(recording, &made);
     recording->planned = !status;
     return status;
 }
@@ -214,16 +265,21 @@ static yoke_status submit_nothing(yoke_queue *queue, const yoke_command_options 
     return status;
 }
 
+static yoke_status append_to(yoke_recording *other, yoke_recording *recording, int32_t priority) {
+    note_shared(recording);
+    for (const yk_recorded *step = recording->steps; step < recording->steps + recording->count;
+         step++) {
+        YK_TRY(yk_recording_append(other, step->operation, priority ? priority : step->priority));
+        other->steps[other->count - 1].shared = true;
+    }
+    return YOKE_SUCCESS;
+}
+
 yoke_status yk_recording_replay(yoke_recording *recording, const yoke_command_options *options) {
     yoke_queue *queue = recording->queue;
     YK_TRY(validate_steps(recording));
-    if (queue->recording) {
-        for (size_t i = 0; i < recording->count; i++)
-            YK_TRY(yk_recording_append(queue->recording, recording->steps[i].operation,
-                                       options->priority ? options->priority
-                                                         : recording->steps[i].priority));
-        return YOKE_SUCCESS;
-    }
+    if (queue->recording)
+        return append_to(queue->recording, recording, options->priority);
     if (!recording->planned)
         YK_TRY(make_plan(recording));
     return recording->plan.count ? submit_plan(queue, &recording->plan, options)

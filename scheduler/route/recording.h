@@ -12,6 +12,8 @@ typedef struct yk_recorded {
     yk_operation *operation; /* Retained. */
     int32_t priority;
     bool swapped; /* The request names other buffers than the operation. */
+    bool shared;  /* Another recording, or a run of an earlier plan, may yet read the operation. */
+    yk_operation *nest; /* That holds it in the plan, while that is current; or NULL. */
 } yk_recorded;
 
 struct yoke_recording {

@@ -44,6 +44,7 @@ static bool may_be_held_up(const yoke_queue *queue, const yk_operation *operatio
 }
 
 bool yk_nest_goes_whole(const yoke_queue *queue, yk_operation *nest) {
+    nest->nest->ways->submissions++;
     nest->nest->ways->lineage->submissions++;
     yk_ways_prepare(nest);
     if (may_be_held_up(queue, nest))

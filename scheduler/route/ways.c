@@ -9,12 +9,17 @@ enum {
     /* Launches that run whole cannot be timed, so they go step by step while the tuner learns. */
     MOST_BRIEF_LEARNING_RUNS = 48,
     MOST_LEARNING_RUNS = 4096,
+    FEWEST_PLANNINGS = 4, /* The first are slow, since they find nothing remembered. */
     RUNS_BETWEEN_LOOKS = 64,
     FEWEST_GATHERED_FOR_GRAPH = 6
 };
 
 static const double brief_seconds = 12e-6;
 static const double paced_seconds = 250e-6;
+/* What a rewrite can be hoped to save: each launch's own cost, and this share of its time. */
+static const double gpu_launch_seconds = 3e-6;
+static const double host_launch_seconds = 0.5e-6;
+static const double usual_gain = 0.25;
 /* For a kernel that has not been timed. */
 static const double gpu_seconds_per_item = 1e-11;
 static const double host_seconds_per_item = 1e-9;
@@ -49,6 +54,11 @@ yoke_status yk_ways_attach(yk_operation *nest, yk_lineage *earlier) {
     return YOKE_SUCCESS;
 }
 
+static void note_planning(yk_lineage *lineage, double seconds) {
+    lineage->planning_seconds =
+        lineage->plannings++ ? YK_MIN(lineage->planning_seconds, seconds) : seconds;
+}
+
 /* Returns whether the way is known. One that fails to be made leaves the steps as they are. */
 static bool make_way(yk_operation *nest, unsigned set) {
     yk_ways *ways = nest->nest->ways;
@@ -57,10 +67,15 @@ static bool make_way(yk_operation *nest, unsigned set) {
         return way->known;
     bool pending = false;
     yk_operation *rewritten = NULL;
+    const uint64_t start = yk_now_ns();
     yk_rewrite_nest(nest, set, &pending, &rewritten);
+    const uint64_t end = yk_now_ns();
     *way = (yk_way){.known = !pending, .nest = rewritten};
     if (pending)
-        ways->retry_ns = yk_now_ns() + YK_RETRY_NS;
+        ways->retry_ns = end + YK_RETRY_NS;
+    else if (rewritten)
+        note_planning(ways->lineage,
+                      (double)(end - start) * 1e-9 / (double)nest->nest->graph.count);
     return way->known;
 }
 
@@ -88,22 +103,8 @@ static void find_challenger(yk_operation *nest) {
     }
 }
 
-void yk_ways_prepare(yk_operation *nest) {
-    yk_ways *ways = nest->nest->ways;
-    const yk_contest *contest = &ways->lineage->contest;
-    if ((!contest->untried && ways->ways[contest->kept].known) || ways->preparing ||
-        !is_current(ways))
-        return;
-    ways->preparing = true;
-    nest->waiting++;
-    if (contest->untried)
-        find_challenger(nest);
-    make_way(nest, contest->kept);
-    nest->waiting--;
-    ways->preparing = false;
-}
-
-void yk_ways_refresh(yk_operation *nest) {
+static void take_new_values(yk_operation *nest) {
+    nest->nest->ways->new_values = false;
     nest->nest->serial = ++nest->scheduler->last_id;
     for (size_t set = 0; set < YK_REWRITE_SETS; set++) {
         yk_way *way = &nest->nest->ways->ways[set];
@@ -120,6 +121,39 @@ static double guess_seconds(const yk_operation *step, const yk_worker *worker) {
         return seconds;
     return (double)step->items *
            (worker->traits.host_memory ? host_seconds_per_item : gpu_seconds_per_item);
+}
+
+/* A nest may well run only once, as when the ranges change in every step. */
+static bool is_too_dear(const yk_operation *nest) {
+    const yk_lineage *lineage = nest->nest->ways->lineage;
+    const yk_worker *worker = lineage->worker;
+    const yk_dag *graph = &nest->nest->graph;
+    if (nest->nest->ways->submissions > 1 || lineage->plannings < FEWEST_PLANNINGS ||
+        yk_verdicts_are_forced(nest->scheduler->verdicts))
+        return false;
+    double saved = 0;
+    for (size_t i = 0; i < graph->count; i++)
+        saved += (worker->traits.host_memory ? host_launch_seconds : gpu_launch_seconds) +
+                 usual_gain * guess_seconds(graph->steps[i].operation, worker);
+    return lineage->planning_seconds * (double)graph->count > saved;
+}
+
+void yk_ways_prepare(yk_operation *nest) {
+    yk_ways *ways = nest->nest->ways;
+    const yk_contest *contest = &ways->lineage->contest;
+    if (ways->new_values)
+        take_new_values(nest);
+    ways->spared = false;
+    if ((!contest->untried && ways->ways[contest->kept].known) || ways->preparing ||
+        !is_current(ways) || (ways->spared = is_too_dear(nest)))
+        return;
+    ways->preparing = true;
+    nest->waiting++;
+    if (contest->untried)
+        find_challenger(nest);
+    make_way(nest, contest->kept);
+    nest->waiting--;
+    ways->preparing = false;
 }
 
 /* Returns whether any has changed. */

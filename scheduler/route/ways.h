@@ -26,6 +26,9 @@ typedef struct yk_ways {
     bool gathered;     /* The application submitted its steps one by one. */
     bool preparing;    /* A thread has dropped the lock in yk_ways_prepare. */
     uint64_t retry_ns; /* When to ask again for kernels that are pending. */
+    bool spared;       /* The passes would take longer than they could save in a single run. */
+    bool new_values;   /* The steps have taken some, which they may only while none is `waiting`. */
+    uint64_t submissions;
     uint64_t binding;
     yk_way ways[YK_REWRITE_SETS]; /* By set of rewrites. */
 } yk_ways;
@@ -33,11 +36,9 @@ typedef struct yk_ways {
 /* `earlier` may be NULL. */
 yoke_status yk_ways_attach(yk_operation *nest, yk_lineage *earlier);
 
-/* Runs the passes for the ways that the contest needs. May drop the lock. */
+/* Runs the passes for the ways that the contest needs, and brings new values to those that there
+ * are. May drop the lock. */
 void yk_ways_prepare(yk_operation *nest);
-
-/* After the steps' values have changed, which they may only while the nest has none `waiting`. */
-void yk_ways_refresh(yk_operation *nest);
 
 typedef struct yk_pick {
     unsigned set;

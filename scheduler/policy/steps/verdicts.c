@@ -93,3 +93,7 @@ void yk_verdicts_force(yk_verdicts *verdicts, unsigned kept) {
     verdicts->forced = true;
     verdicts->forced_bits = kept;
 }
+
+bool yk_verdicts_are_forced(const yk_verdicts *verdicts) {
+    return verdicts->forced;
+}

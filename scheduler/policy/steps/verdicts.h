@@ -21,5 +21,6 @@ unsigned yk_verdicts_read(const yk_verdicts *verdicts, yk_key key);
 
 /* For tests, before anything is submitted: every step keeps these rewrites, unmeasured. */
 void yk_verdicts_force(yk_verdicts *verdicts, unsigned kept);
+bool yk_verdicts_are_forced(const yk_verdicts *verdicts);
 
 #endif
