@@ -132,6 +132,8 @@ bool yk_job_place(yk_job *job, bool needs_fp64) {
     const yoke_status status = check_device(job, device, needs_fp64);
     job->status = status ? yoke_fail(status, "%s: %s", job->name, yoke_last_error())
                          : yk_library_plan(yoke_queue_runtime(job->queue), device, &job->plan);
+    if (yoke_queue_rank_count(job->queue) > 1)
+        job->plan = yk_plan_for_job(job->plan, yoke_queue_is_uniform(job->queue));
     return !job->status;
 }
 

@@ -55,6 +55,17 @@ yk_plan yk_plan_for(const yoke_target *target) {
     return plan;
 }
 
+yk_plan yk_plan_for_job(yk_plan plan, bool uniform) {
+    if (!uniform)
+        plan = (yk_plan){.tiled = true,
+                         .most_runs = MOST_TILED_RUNS,
+                         .team = 32,
+                         .sort_group = YK_TILED_GROUP,
+                         .sort_tile_size = 16 * 1024};
+    plan.look_back = false;
+    return plan;
+}
+
 static size_t divide_up(size_t number, size_t divisor) {
     return number == 0 ? 1 : (number - 1) / divisor + 1;
 }

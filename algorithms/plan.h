@@ -21,6 +21,10 @@ enum { YK_TILED_GROUP = 256 };
 
 yk_plan yk_plan_for(const yoke_target *target);
 
+/* For a job's queue, on which every rank must make the same launches, and groups on different ranks
+ * cannot wait for each other. If the ranks are not `uniform`, it is a plan that any device runs. */
+yk_plan yk_plan_for_job(yk_plan plan, bool uniform);
+
 /* An array cut into runs of equal length, one for each group. There is at least one. */
 typedef struct yk_runs {
     size_t length;

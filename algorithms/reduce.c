@@ -1,6 +1,8 @@
 /* Reductions and dot products. */
 #include "algorithms/reduce.h"
 
+#include "core/base/error.h"
+
 /* Items of a scan's tile for each work-item: odd, and within 32 KiB of local memory. */
 enum { NARROW_ITEMS = 27, WIDE_ITEMS = 13 };
 
@@ -14,6 +16,8 @@ uint32_t yk_order_of(yoke_type type) {
 }
 
 bool yk_reduction_place(yk_job *job, yoke_operation operation, yoke_type type) {
+    if (yoke_queue_rank_count(job->queue) > 1)
+        job->options.flags &= ~(uint32_t)YOKE_COMMAND_WHOLE;
     return yk_job_place(job, operation == YOKE_SUM && type == YOKE_TYPE_DOUBLE);
 }
 
@@ -66,13 +70,32 @@ static void check(yk_job *job, yoke_operation operation, yoke_array result, yoke
     yk_job_check_place(job, "result", result);
 }
 
+/* On a job's queue: joins the runs into about one for each rank, so that only their totals have to
+ * reach all ranks. A place in a run has 32 bits. */
+static void join_runs(yk_job *job, const yk_reduction *reduction, size_t ranks, yk_runs *runs,
+                      yk_run_totals *results) {
+    const size_t each = YK_MIN((runs->count - 1) / ranks + 1, UINT32_MAX / runs->length);
+    if (each < 2)
+        return;
+    const yk_runs joined = {each * runs->length, (runs->count - 1) / each + 1};
+    const yk_run_totals totals = yk_run_totals_create(job, results->totals.item_size, joined);
+    YK_JOB_LAUNCH(job, &reduction->recipe, "join_runs", yk_groups(&reduction->recipe, joined.count),
+                  yoke_uses(results->totals.buffer), yoke_uses(results->places.buffer),
+                  yoke_ulong(runs->count), yoke_ulong(each), yoke_ulong(runs->length),
+                  yoke_uses(totals.totals.buffer), yoke_uses(totals.places.buffer));
+    *runs = joined;
+    *results = totals;
+}
+
 /* Leaves the result in `stored`, which is in a buffer. */
 static void submit(yk_job *job, yoke_operation operation, yoke_array stored, yoke_array items,
                    const yoke_array *factors, bool last) {
     const yk_reduction reduction = yk_reduction_of(&job->plan, operation, items.type);
     const yk_recipe *recipe = &reduction.recipe;
-    const yk_runs runs = yk_plan_runs(&job->plan, items.count, REDUCTION_TILE);
-    const yk_run_totals results = yk_run_totals_create(job, items.item_size, runs);
+    const size_t ranks = (size_t)yoke_queue_rank_count(job->queue);
+    job->plan.most_runs = (uint32_t)YK_MIN(job->plan.most_runs * ranks, INT32_MAX);
+    yk_runs runs = yk_plan_runs(&job->plan, items.count, REDUCTION_TILE);
+    yk_run_totals results = yk_run_totals_create(job, items.item_size, runs);
     if (factors)
         YK_JOB_LAUNCH(job, recipe, "dot_runs", yk_groups(recipe, runs.count), YK_READS(items),
                       YK_READS(*factors), yoke_ulong(items.count), yoke_ulong(runs.length),
@@ -80,6 +103,8 @@ static void submit(yk_job *job, yoke_operation operation, yoke_array stored, yok
                       yoke_overwrites(results.places.buffer));
     else
         yk_reduce_runs(job, &reduction, items, runs, results);
+    if (ranks > 1)
+        join_runs(job, &reduction, ranks, &runs, &results);
     yk_job_mark_last(job, last);
     YK_JOB_LAUNCH(job, recipe, "reduce_totals", yk_groups(recipe, 1),
                   yoke_reads(results.totals.buffer), yoke_reads(results.places.buffer),

@@ -12,5 +12,6 @@ example_dep = declare_dependency(link_with: example_common, dependencies: [stb, 
                                  include_directories: include_directories('common'))
 subdir('heat')
 subdir('heat_mpi')
+subdir('lattice')
 subdir('cholesky')
 subdir('sph')

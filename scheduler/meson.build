@@ -1,5 +1,6 @@
 # Each folder calls only those after it.
 subdir('api')
+subdir('distribute')
 subdir('route')
 subdir('passes')
 subdir('graph')

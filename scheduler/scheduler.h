@@ -105,6 +105,9 @@ struct yk_scheduler {
     /* operation/ */
     struct yk_operation *remembered_holds[YK_REMEMBERED_HOLDS];
 
+    /* distribute/. Set once a queue has joined a job. */
+    void (*forget_spread)(yoke_buffer *buffer);
+
     /* route/ and api/ */
     LIST_HEAD(, yoke_queue) queues;
     LIST_HEAD(, yoke_event) events;

@@ -87,6 +87,21 @@ kernel IN_GROUPS void reduce_runs(global const item *items, ulong first, ulong c
     }
 }
 
+/* Each group makes one run of `each`. The index is kept plainly within them, for the footprint. */
+kernel IN_GROUPS void join_runs(global const value *totals, global const uint *places, ulong runs,
+                                ulong each, ulong run_length, global value *joined_totals,
+                                global uint *joined_places) {
+    local value work[WORK_SIZE];
+    uint run;
+    const uint count = length_of_run(each, runs);
+    const value total = reduce_items(totals + run_start(each), count, 0, work, &run);
+    if (member() == 0) {
+        joined_totals[get_group_id(0)] = total;
+        joined_places[get_group_id(0)] =
+            run * run_length + places[run_start(each) + min((ulong)run, each - 1)];
+    }
+}
+
 /* Stores the first `size` bytes of a yoke_extremum, which need not be aligned. */
 kernel IN_GROUPS void reduce_totals(global const value *totals, global const uint *places,
                                     uint runs, ulong run_length, uint order, global uchar *result,

@@ -1,4 +1,6 @@
 benchmark('plan', executable('plan', 'plan.c', c_args: strict, dependencies: internal_dep))
+benchmark('job-planning', executable('job-planning', 'job_planning.c', c_args: strict,
+                                     dependencies: bench_dep))
 
 if yoke_mpi_dep.found() and mpirun.found()
   by_hand = declare_dependency(
@@ -17,6 +19,14 @@ if yoke_mpi_dep.found() and mpirun.found()
                 env: mpirun_environment, timeout: 300)
     endforeach
   endforeach
+  if is_variable('heat_dep')
+    job_heat = executable('job-heat', 'job_heat.c', '../../examples/heat_mpi/slab.c', c_args: strict,
+                          dependencies: [bench_dep, heat_dep, yoke_mpi_dep])
+    foreach selector : ['cuda:0', 'host']
+      benchmark('job-heat-' + selector.split(':')[0], mpirun, args: ['-n', '2', job_heat, selector],
+                env: mpirun_environment, timeout: 300)
+    endforeach
+  endif
   benchmark('message-scaling', mpirun, env: mpirun_environment, timeout: 300,
             args: ['-n', '2', executable('message-scaling', 'scaling.c', c_args: strict,
                                          dependencies: [bench_dep, yoke_mpi_dep])])

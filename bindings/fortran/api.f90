@@ -9,5 +9,6 @@ module yoke
     use yoke_memory
     use yoke_commands
     use yoke_algorithms
+    use yoke_job
     implicit none
 end module

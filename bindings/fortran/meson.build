@@ -4,7 +4,8 @@ yoke_mpi_fortran_dep = yoke_fortran_dep
 
 # A .mod file suits one compiler only, so the source is installed too, joined in the order of use.
 fortran_sources = files('constants.f90', 'types.f90', 'support.f90', 'values.f90', 'devices.f90',
-                        'programs.f90', 'memory.f90', 'commands.f90', 'algorithms.f90', 'api.f90')
+                        'programs.f90', 'memory.f90', 'commands.f90', 'algorithms.f90', 'job.f90',
+                        'api.f90')
 joined_fortran = custom_target('yoke.f90', input: fortran_sources, output: 'yoke.f90',
                                command: ['cat', '@INPUT@'], capture: true, install: true,
                                install_dir: get_option('includedir') / 'yoke')

@@ -6,7 +6,8 @@ module yoke_mpi
     public :: yoke_mpi_release, yoke_mpi_wait, yoke_mpi_progress, yoke_mpi_agree, yoke_mpi_bind
     public :: yoke_mpi_create, yoke_mpi_get_transfer, yoke_mpi_send, yoke_mpi_receive
     public :: yoke_mpi_exchange, yoke_mpi_exchange_sizes, yoke_mpi_all_reduce
-    public :: yoke_mpi_program_create
+    public :: yoke_mpi_program_create, yoke_mpi_queue_create
+    public :: yoke_mpi_checkpoint_write, yoke_mpi_checkpoint_read
 
     ! C's yoke_mpi.
     type, bind(c), public :: yoke_mpi_context
@@ -43,6 +44,34 @@ module yoke_mpi
             integer(c_int), value :: communicator
             type(yoke_bind_options), intent(in) :: options
             type(c_ptr), intent(out) :: binding
+        end function
+
+        integer(c_int) function c_mpi_queue_create(runtime, communicator, selector, options, &
+            queue) bind(c, name='yoke_mpi_queue_create_f')
+            import
+            type(yoke_runtime), value :: runtime
+            integer(c_int), value :: communicator
+            type(c_ptr), value :: selector
+            type(yoke_queue_options), intent(in) :: options
+            type(yoke_queue), intent(out) :: queue
+        end function
+
+        integer(c_int) function c_mpi_checkpoint_write(queue, path, buffers, count) &
+            bind(c, name='yoke_mpi_checkpoint_write')
+            import
+            type(yoke_queue), value :: queue
+            character(kind=c_char), intent(in) :: path(*)
+            type(yoke_buffer), intent(in) :: buffers(*)
+            integer(c_size_t), value :: count
+        end function
+
+        integer(c_int) function c_mpi_checkpoint_read(queue, path, buffers, count) &
+            bind(c, name='yoke_mpi_checkpoint_read')
+            import
+            type(yoke_queue), value :: queue
+            character(kind=c_char), intent(in) :: path(*)
+            type(yoke_buffer), intent(in) :: buffers(*)
+            integer(c_size_t), value :: count
         end function
 
         integer(c_int) function c_mpi_create(queue, communicator, options, mpi) &
@@ -144,6 +173,40 @@ contains
         status = c_mpi_bind(runtime, communicator, &
                             bind_options(copy, selector, flags, devices_per_rank), address)
         call read_binding(address, binding)
+    end function
+
+    ! An empty list of devices is as none.
+    integer function yoke_mpi_queue_create(runtime, communicator, queue, selector, devices) &
+        result(status)
+        type(yoke_runtime), intent(in) :: runtime
+        integer, intent(in) :: communicator
+        type(yoke_queue), intent(out) :: queue
+        character(*), optional, intent(in) :: selector
+        type(yoke_device), optional, contiguous, target, intent(in) :: devices(:)
+        type(yoke_queue_options) :: options
+        type(c_string), target :: copy
+        options%size = c_sizeof(options)
+        if (present(devices)) then
+            options%device_count = size(devices)
+            if (size(devices) > 0) options%devices = c_loc(devices(1))
+        end if
+        status = c_mpi_queue_create(runtime, communicator, to_c(copy, selector), options, queue)
+    end function
+
+    integer function yoke_mpi_checkpoint_write(queue, path, buffers) result(status)
+        type(yoke_queue), intent(in) :: queue
+        character(*), intent(in) :: path
+        type(yoke_buffer), contiguous, intent(in) :: buffers(:)
+        status = c_mpi_checkpoint_write(queue, trim(path)//c_null_char, buffers, &
+                                        size(buffers, kind=c_size_t))
+    end function
+
+    integer function yoke_mpi_checkpoint_read(queue, path, buffers) result(status)
+        type(yoke_queue), intent(in) :: queue
+        character(*), intent(in) :: path
+        type(yoke_buffer), contiguous, intent(in) :: buffers(:)
+        status = c_mpi_checkpoint_read(queue, trim(path)//c_null_char, buffers, &
+                                       size(buffers, kind=c_size_t))
     end function
 
     integer function yoke_mpi_create(queue, communicator, mpi, transfer, depth) result(status)

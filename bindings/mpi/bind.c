@@ -33,7 +33,12 @@ yoke_status yoke_mpi_bind(yoke_runtime *runtime, MPI_Comm communicator,
         status = bind_node(runtime, node, description, options, binding);
         MPI_Comm_free(&node);
     }
+    yk_mpi_registry *registry = NULL;
+    if (!status)
+        status = yk_mpi_find_registry(runtime, &registry);
     status = yoke_mpi_agree(runtime, communicator, status);
+    if (!status && registry)
+        registry->bound = true;
     if (status && binding)
         *binding = NULL;
     return status;

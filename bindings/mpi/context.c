@@ -1,5 +1,5 @@
 /* A context's life, which the application, yoke_close or MPI_Finalize may end first. */
-#include "context.h"
+#include "job.h"
 
 #include "core/base/options.h"
 
@@ -25,7 +25,7 @@ static void destroy_registry(void *state) {
     free(registry);
 }
 
-static yoke_status find_registry(yoke_runtime *runtime, yk_mpi_registry **registry) {
+yoke_status yk_mpi_find_registry(yoke_runtime *runtime, yk_mpi_registry **registry) {
     static const char key = 0;
     void *state = NULL;
     YK_TRY(yoke_attachment(runtime, &key, create_registry, destroy_registry, &state));
@@ -35,7 +35,7 @@ static yoke_status find_registry(yoke_runtime *runtime, yk_mpi_registry **regist
 
 void yk_mpi_progress_all(yoke_runtime *runtime, uint64_t since_ns) {
     yk_mpi_registry *registry = NULL;
-    if (!runtime || find_registry(runtime, &registry))
+    if (!runtime || yk_mpi_find_registry(runtime, &registry))
         return;
     yoke_mpi *mpi = NULL;
     pthread_mutex_lock(&registry->lock);
@@ -43,6 +43,8 @@ void yk_mpi_progress_all(yoke_runtime *runtime, uint64_t since_ns) {
         if (pthread_equal(mpi->thread, pthread_self()) && mpi->connected &&
             !yk_mpi_poll(&mpi->traffic))
             yk_mpi_serve(&mpi->traffic, since_ns);
+        if (pthread_equal(mpi->thread, pthread_self()) && mpi->job)
+            yk_mpi_poll_votes(mpi->job);
     }
     pthread_mutex_unlock(&registry->lock);
 }
@@ -67,6 +69,8 @@ static void free_communicators(yoke_mpi *mpi) {
 static int disconnect(MPI_Comm self, int key, void *value, void *extra) {
     (void)self, (void)key, (void)extra;
     yoke_mpi *mpi = value;
+    if (mpi->job)
+        yk_mpi_job_end(mpi);
     yk_mpi_background_stop(&mpi->background);
     yk_mpi_drain(mpi);
     while (yk_mpi_poll(&mpi->traffic)) /* Early messages that no receive has asked for. */
@@ -102,8 +106,12 @@ static yoke_status prepare(yoke_queue *queue, const yoke_mpi_options *given, yok
     if (!queue)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "queue is NULL; the last error was: %s",
                          yoke_last_error());
+    if (yoke_queue_rank_count(queue) > 1)
+        return yoke_fail(
+            YOKE_ERROR_ARGUMENT,
+            "a job's queue sends its own messages; give yoke_mpi_create an ordinary one");
     YK_TRY(yk_options_read(given, &options, sizeof options, "yoke_mpi_options"));
-    YK_TRY(find_registry(yoke_queue_runtime(queue), &registry));
+    YK_TRY(yk_mpi_find_registry(yoke_queue_runtime(queue), &registry));
     yoke_mpi *mpi = calloc(1, sizeof *mpi);
     if (!mpi)
         return yk_out_of_memory();

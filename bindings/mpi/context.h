@@ -9,6 +9,7 @@
 typedef struct yk_mpi_registry {
     pthread_mutex_t lock;
     LIST_HEAD(, yoke_mpi) contexts;
+    atomic_bool bound; /* By yoke_mpi_bind. */
 } yk_mpi_registry;
 
 struct yoke_mpi {
@@ -38,7 +39,10 @@ struct yoke_mpi {
     yk_mpi_failure unreported;
     yoke_mpi_target *targets;
     size_t target_count;
+    struct yk_mpi_job *job; /* If it carries the messages of a job's queue. */
 };
+
+yoke_status yk_mpi_find_registry(yoke_runtime *runtime, yk_mpi_registry **registry);
 
 /* Refuses calls before MPI_Init, after MPI_Finalize, and on a communicator that is not usable. */
 yoke_status yk_mpi_check_communicator(MPI_Comm communicator);

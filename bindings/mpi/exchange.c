@@ -176,11 +176,14 @@ yoke_status yoke_mpi_exchange(yoke_mpi *mpi, const yoke_mpi_message *sends, size
     uint64_t pattern = 0;
     for (size_t i = 0; i < message_count(&all) && !refusal.status; i++) {
         staging += staging_of(mpi, &all, i);
-        pattern = yk_mpi_pattern(pattern, message_at(&all, i));
+        yoke_mpi_message message = *message_at(&all, i);
+        message.tag = mpi->job ? 0 : message.tag; /* A job's are new at every step. */
+        pattern = yk_mpi_pattern(pattern, &message);
     }
     yk_mpi_operation *operation = NULL;
     YK_TRY(yk_mpi_operation_begin(mpi, message_count(&all), staging,
-                                  send_count && receive_count ? pattern : 0, &operation));
+                                  (send_count && receive_count) || mpi->job ? pattern : 0,
+                                  &operation));
     yk_mpi_doom(operation, yk_mpi_recall(&refusal));
     lay_out(mpi, &all, operation);
     if (!operation->doomed)

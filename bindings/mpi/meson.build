@@ -38,9 +38,10 @@ mpirun = find_program(mpi_is_open_mpi ? 'mpirun.openmpi' : 'mpirun.mpich', 'mpir
 
 yoke_mpi_includes = include_directories('include')
 yoke_mpi_sources = files('agree.c', 'awareness.c', 'background.c', 'bind.c', 'channels.c',
-                         'context.c', 'exchange.c', 'failure.c', 'gather.c', 'operation.c',
-                         'program.c', 'progress.c', 'reduce.c', 'reduction.c', 'request.c',
-                         'submit.c', 'targets.c', 'traffic.c', '../../core/base/array.c',
+                         'checkpoint.c', 'context.c', 'exchange.c', 'failure.c', 'gather.c',
+                         'job.c', 'merge.c', 'operation.c', 'program.c', 'progress.c', 'reduce.c',
+                         'reduction.c', 'request.c', 'roll_call.c', 'submit.c', 'targets.c',
+                         'traffic.c', 'votes.c', '../../core/base/array.c',
                          '../../core/base/environment.c', '../../core/base/options.c')
 yoke_mpi_needs = [yoke_dep, threads, xxhash, cc.find_library('dl', required: false)]
 libyoke_mpi = shared_library('yoke-mpi', yoke_mpi_sources, c_args: strict,

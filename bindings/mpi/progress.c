@@ -142,3 +142,29 @@ bool yk_mpi_serve(yk_mpi_traffic *traffic, uint64_t since_ns) {
     pthread_mutex_unlock(&traffic->lock);
     return moved;
 }
+
+void yk_mpi_traffic_abandon(yk_mpi_traffic *traffic) {
+    pthread_mutex_lock(&traffic->lock);
+    for (size_t i = 0; !traffic->abandoned && i < traffic->flight.count; i++) {
+        const yk_mpi_request *request = traffic->flight.requests[i];
+        if (request->role == YK_MPI_RECEIVE && request->operation)
+            MPI_Cancel(&traffic->flight.handles[i]);
+    }
+    traffic->abandoned = true;
+    pthread_mutex_unlock(&traffic->lock);
+}
+
+void yk_mpi_traffic_discard(yk_mpi_traffic *traffic) {
+    pthread_mutex_lock(&traffic->lock);
+    while (yk_mpi_traffic_take_early(traffic, MPI_ANY_SOURCE, MPI_ANY_TAG))
+        continue;
+    yk_mpi_traffic_test(traffic);
+    pthread_mutex_unlock(&traffic->lock);
+}
+
+bool yk_mpi_traffic_has_flight(yk_mpi_traffic *traffic) {
+    pthread_mutex_lock(&traffic->lock);
+    const bool any = traffic->flight.count;
+    pthread_mutex_unlock(&traffic->lock);
+    return any;
+}

@@ -64,12 +64,22 @@ static void add_to_flight(yk_mpi_flight *flight, yk_mpi_request *request, MPI_Re
     flight->sends += request->role == YK_MPI_SEND;
 }
 
+static yoke_status given_up(void) {
+    return yoke_fail(YOKE_ERROR_PEER, "a message was given up, since the job's ranks have "
+                                      "submitted different commands, or one has failed");
+}
+
 /* The request is the first of its channel. Returns false if it must go on waiting. */
 static bool try_to_start(yk_mpi_traffic *traffic, yk_mpi_request *request) {
     yk_mpi_request *early = yk_mpi_channels_first(&traffic->early, request);
     if ((early && !early->done) || !yk_mpi_request_is_ready(request))
         return false;
+    if (traffic->abandoned) {
+        finish(traffic, request, given_up());
+        return true;
+    }
     MPI_Request handle = MPI_REQUEST_NULL;
+    traffic->reductions += request->role == YK_MPI_REDUCE;
     const yoke_status status =
         early ? yk_mpi_request_forward(request, early, traffic->loopback, &handle)
               : yk_mpi_request_start(request, traffic->data, &handle);
@@ -144,7 +154,8 @@ static void land(yk_mpi_traffic *traffic, size_t index, int code, const MPI_Stat
     traffic->flight.requests[index] = NULL;
     traffic->flight.sends -= request->role == YK_MPI_SEND;
     if (request->operation) {
-        finish(traffic, request, yk_mpi_request_outcome(request, code, status));
+        finish(traffic, request,
+               traffic->abandoned ? given_up() : yk_mpi_request_outcome(request, code, status));
         return;
     }
     request->done = true;

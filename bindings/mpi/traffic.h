@@ -48,6 +48,9 @@ typedef struct yk_mpi_traffic {
     uint64_t last_poll_ns;  /* The owner's. */
     uint64_t wait_from_ns;  /* Since when the owner has polled with no break, and nothing moved. */
     bool warned_of_peers, warned_of_own; /* In that wait. */
+    /* Only the owner sets it. After that nothing starts, so the count stands still. */
+    bool abandoned;
+    int64_t reductions; /* Those that have started. */
 } yk_mpi_traffic;
 
 static inline uint64_t yk_mpi_now_ns(void) {
@@ -78,6 +81,13 @@ void yk_mpi_traffic_test(yk_mpi_traffic *traffic);
 bool yk_mpi_traffic_take_early(yk_mpi_traffic *traffic, int peer, int tag);
 
 /* ---- progress.c: without the lock ---- */
+
+/* For ranks whose messages will never match. From now on requests fail instead of starting, and the
+ * receives in flight are cancelled. Each rank must then discard what reaches it, until no rank has
+ * anything in flight. */
+void yk_mpi_traffic_abandon(yk_mpi_traffic *traffic);
+void yk_mpi_traffic_discard(yk_mpi_traffic *traffic);
+bool yk_mpi_traffic_has_flight(yk_mpi_traffic *traffic);
 
 /* The owner's yoke_poll_function; `data` is the traffic. */
 bool yk_mpi_poll(void *data);

@@ -10,6 +10,7 @@
 #include <yoke/device.h>
 #include <yoke/event.h>
 #include <yoke/explain.h>
+#include <yoke/job.h>
 #include <yoke/memory.h>
 #include <yoke/program.h>
 #include <yoke/queue.h>

@@ -1,5 +1,6 @@
 #include "scheduler/api/device.h"
 #include "scheduler/api/enter.h"
+#include "scheduler/distribute/distribute.h"
 #include "scheduler/operation/validate.h"
 #include "scheduler/route/submit.h"
 #include "scheduler/route/wrapped.h"
@@ -83,6 +84,8 @@ static yoke_status resize(yoke_buffer *buffer, size_t size) {
     if (size == buffer->size)
         return YOKE_SUCCESS;
     YK_TRY(submit_resize(buffer, size));
+    if (buffer->spread)
+        yk_distribute_resize(buffer, size);
     buffer->size = size;
     buffer->resized = ++buffer->scheduler->layout;
     return YOKE_SUCCESS;
@@ -125,6 +128,8 @@ void yoke_buffer_release(yoke_buffer *buffer) {
     if (!buffer || yk_enter(buffer->scheduler->runtime))
         return;
     yk_scheduler *scheduler = buffer->scheduler;
+    if (buffer->root->home && buffer->root->spread)
+        yk_distribute_give_back(buffer);
     if (buffer->root->home)
         yk_wrapped_give_back(buffer);
     yk_buffer_drop_handle(buffer);

@@ -1,6 +1,8 @@
 /* Launches, copies, fills and tasks: each is stated as a request, and validated and submitted. */
+#include "scheduler/api/copy.h"
 #include "scheduler/api/device.h"
 #include "scheduler/api/enter.h"
+#include "scheduler/distribute/distribute.h"
 #include "scheduler/operation/launch.h"
 #include "scheduler/operation/remember.h"
 #include "scheduler/operation/validate.h"
@@ -51,10 +53,11 @@ static yoke_status submit(yoke_queue *queue, yk_operation *operation, const yk_s
     yoke_status status = YOKE_SUCCESS;
     if (queue->recording && !operation->remembered)
         status = record(queue, operation, how);
-    else if (how->blocking || queue->foreign)
-        status = submit_and_wait(queue, operation, *how);
-    else
-        status = yk_submit(queue, operation, how);
+    else if (yk_distributes(queue))
+        status = yk_distribute(queue, operation, how);
+    else if (!(status = yk_check_local(queue, operation)))
+        status = how->blocking || queue->foreign ? submit_and_wait(queue, operation, *how)
+                                                 : yk_submit(queue, operation, how);
     yk_operation_release(operation);
     return status;
 }
@@ -74,7 +77,7 @@ static yoke_status validate_and_submit(yoke_queue *queue, yk_request *request,
     yk_operation *operation = NULL;
     request->workers = allowed_workers(queue, how->options);
     request->flags = how->options->flags;
-    YK_TRY(yk_validate(&queue->list, request, &operation));
+    YK_TRY(yk_note_refusal(queue, yk_validate(&queue->list, request, &operation)));
     if (request->kind != YK_OPERATION_LAUNCH)
         return submit(queue, operation, how);
     if (!queue->recording)
@@ -240,10 +243,9 @@ static bool can_snapshot(const yoke_queue *queue, const void *source, size_t siz
            !queue->order_failure && !yk_allocation_find(queue->list.scheduler, source);
 }
 
-/* Between a buffer and the caller's memory. */
-static yoke_status exchange(yoke_queue *queue, yoke_buffer *buffer, size_t offset,
-                            const void *memory, size_t size, bool to_buffer, bool blocking,
-                            const yoke_command_options *given) {
+yoke_status yk_copy_with_memory(yoke_queue *queue, yoke_buffer *buffer, size_t offset,
+                                const void *memory, size_t size, bool to_buffer, bool blocking,
+                                const yoke_command_options *given) {
     yoke_command_options options;
     YK_TRY(yk_command_options_read(queue, given, &options));
     if (!buffer)
@@ -270,22 +272,22 @@ static yoke_status exchange(yoke_queue *queue, yoke_buffer *buffer, size_t offse
 
 yoke_status yoke_write(yoke_queue *queue, yoke_buffer *buffer, size_t offset, const void *source,
                        size_t size) {
-    return exchange(queue, buffer, offset, source, size, true, true, NULL);
+    return yk_copy_with_memory(queue, buffer, offset, source, size, true, true, NULL);
 }
 
 yoke_status yoke_read(yoke_queue *queue, yoke_buffer *buffer, size_t offset, void *destination,
                       size_t size) {
-    return exchange(queue, buffer, offset, destination, size, false, true, NULL);
+    return yk_copy_with_memory(queue, buffer, offset, destination, size, false, true, NULL);
 }
 
 yoke_status yoke_write_async(yoke_queue *queue, yoke_buffer *buffer, size_t offset,
                              const void *source, size_t size, const yoke_command_options *options) {
-    return exchange(queue, buffer, offset, source, size, true, false, options);
+    return yk_copy_with_memory(queue, buffer, offset, source, size, true, false, options);
 }
 
 yoke_status yoke_read_async(yoke_queue *queue, yoke_buffer *buffer, size_t offset,
                             void *destination, size_t size, const yoke_command_options *options) {
-    return exchange(queue, buffer, offset, destination, size, false, false, options);
+    return yk_copy_with_memory(queue, buffer, offset, destination, size, false, false, options);
 }
 
 yoke_status yoke_fill(yoke_queue *queue, yoke_location to, const void *pattern, size_t pattern_size,

@@ -1,6 +1,7 @@
 #include "scheduler/route/hold.h"
 
 #include "scheduler/api/enter.h"
+#include "scheduler/distribute/distribute.h"
 #include "scheduler/operation/remember.h"
 #include "scheduler/operation/validate.h"
 #include "scheduler/route/wrapped.h"
@@ -17,7 +18,10 @@ static yoke_status begin(yoke_queue *queue, const yoke_argument *access, const y
         YK_TRY(yk_validate(&queue->list, &request, &operation));
         yk_hold_remember(operation);
     }
-    const yoke_status status = yk_hold_begin(queue, operation, blocking, options, hold);
+    yoke_status status = yk_check_local(queue, operation);
+    if (!status)
+        status = (yk_distributes(queue) ? yk_distribute_hold
+                                        : yk_hold_begin)(queue, operation, blocking, options, hold);
     yk_operation_release(operation);
     return status;
 }
@@ -51,6 +55,8 @@ yoke_status yoke_hold_test(yoke_hold *hold, bool *ready) {
         return yk_null_argument(hold ? "ready" : "hold");
     yk_scheduler *scheduler = hold->gate.command.scheduler;
     YK_TRY(yk_enter(scheduler->runtime));
+    if (!yk_hold_is_ready(hold) && yk_distributes(hold->gate.queue))
+        yk_pollers_run(scheduler);
     if (!yk_hold_is_ready(hold))
         yk_wait_briefly(scheduler);
     *ready = yk_hold_is_ready(hold);

@@ -5,6 +5,7 @@
 #include "scheduler/api/device.h"
 #include "scheduler/api/enter.h"
 #include "scheduler/binding/ranks.h"
+#include "scheduler/distribute/team.h"
 #include "scheduler/execute/trace.h"
 #include "scheduler/memory/coherence.h"
 #include "scheduler/operation/remember.h"
@@ -79,6 +80,7 @@ yoke_status yk_scheduler_drain(yk_scheduler *scheduler) {
     yk_gather_close(scheduler);
     yk_wait_for_pollers(scheduler);
     end_externals(scheduler);
+    yk_spreads_forget(scheduler);
     while (!LIST_EMPTY(&scheduler->recordings))
         yk_recording_end(LIST_FIRST(&scheduler->recordings));
     yk_wrapped_bring_all_home(scheduler);

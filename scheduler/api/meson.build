@@ -6,6 +6,7 @@ sources += files(
   'enter.c',
   'event.c',
   'hold.c',
+  'job.c',
   'lifetime.c',
   'pointer.c',
   'queue.c',

@@ -1,6 +1,7 @@
 #include "core/base/options.h"
 #include "scheduler/api/device.h"
 #include "scheduler/api/enter.h"
+#include "scheduler/distribute/distribute.h"
 #include "scheduler/route/recording.h"
 #include "scheduler/route/submit.h"
 
@@ -129,6 +130,8 @@ static bool is_past(const void *data) {
 
 static yoke_status wait_for_queue(yoke_queue *queue, double timeout_seconds) {
     YK_TRY(yk_refuse_while_recording(queue, "waiting"));
+    if (yk_distributes(queue))
+        return yk_distribute_wait(queue, timeout_seconds);
     YK_TRY(yk_wait(queue->list.scheduler, is_past, &(horizon){queue, queue->positions},
                    timeout_seconds));
     return yk_queue_report(queue);

@@ -1,5 +1,6 @@
 #include "scheduler/route/recording.h"
 #include "scheduler/api/enter.h"
+#include "scheduler/distribute/distribute.h"
 #include "scheduler/route/submit.h"
 
 #include <string.h>
@@ -132,7 +133,8 @@ yoke_status yoke_recording_swap_buffers(yoke_recording *recording, yoke_buffer *
 static yoke_status replay(yoke_recording *recording, const yoke_command_options *options) {
     if (options->event || options->wait_count)
         YK_TRY(yk_refuse_while_recording(recording->queue, "a command with events"));
-    YK_TRY(yk_recording_replay(recording, options));
+    YK_TRY(scheduler_of(recording)->forget_spread ? yk_distribute_replay(recording, options)
+                                                  : yk_recording_replay(recording, options));
     return options->event ? yk_submit_mark(recording->queue, options->event) : YOKE_SUCCESS;
 }
 

@@ -67,6 +67,8 @@ void yk_buffer_collect(yoke_buffer *buffer) {
     if (buffer->handles)
         return;
     unlist(buffer);
+    if (buffer->spread)
+        buffer->scheduler->forget_spread(buffer);
     /* Blocks of the pool are fenced by their users, but the application's memory has to be idle. */
     if (buffer->references == 0)
         destroy(buffer);

@@ -67,6 +67,8 @@ struct yoke_buffer {
     uint64_t numbering;   /* The last walk over a graph that met it... */
     size_t number;        /* ...and how many other buffers that had met before. */
 
+    struct yk_spread *spread; /* Once a job's queue has used it, and while it has handles. */
+
     /* If it is over the application's own memory. */
     yk_space *home;
     uintptr_t home_address;

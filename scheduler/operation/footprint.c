@@ -74,7 +74,7 @@ static yoke_status assign_accesses(yk_operation *operation) {
 
 /* Only a launch that may have to be cut pays for finding out whether it can be. */
 static bool may_be_cut(const yk_operation *launch) {
-    return yk_several(launch->workers) || launch->oversized;
+    return yk_several(launch->workers) || launch->oversized || launch->among_ranks;
 }
 
 static yoke_status judge_splitting(yk_operation *launch) {

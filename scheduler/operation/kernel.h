@@ -39,6 +39,7 @@ typedef struct yk_kernel_state {
     yk_kernel_entry *_Atomic entries[YOKE_MAX_DEVICES]; /* By worker. */
     _Atomic uint64_t unable;                  /* Workers for which it is known not to build. */
     uint64_t warned[YOKE_MAX_ARGUMENTS / 64]; /* Arguments whose declaration was contradicted. */
+    bool warned_undivided;                    /* That a job's queue runs it on one rank. */
     yk_cleanup cleanup;
 } yk_kernel_state;
 

@@ -9,6 +9,10 @@
  * under a page, or under this share of the whole. */
 enum { MOST_INTERVALS = 64, SMALLEST_GAP = 4096, GAP_SHARE = 256, MOST_OVERWRITTEN = 4 };
 
+/* Between ranks a closed gap is bytes to send. With more intervals than gaps can be left, the cover
+ * of a part also lies within that of any larger part. */
+enum { FINE_GAP = 64, FINE_GAP_SHARE = 1024, MOST_FINE_INTERVALS = FINE_GAP_SHARE + 32 };
+
 /* A search for a byte that is left unwritten gives up after this many runs. */
 enum { RUNS_WALKED = 1024 };
 
@@ -153,18 +157,23 @@ static yoke_status add_intervals(const yk_use *use, const yk_interval *intervals
     return YOKE_SUCCESS;
 }
 
-static size_t cover(const yk_bytes *bytes, yk_interval *intervals, bool *exact) {
+static size_t cover(const yk_operation *launch, const yk_bytes *bytes, yk_interval *intervals,
+                    bool *exact) {
     const yk_interval hull = yk_bytes_hull(bytes);
+    if (launch->among_ranks)
+        return yk_bytes_cover(bytes, YK_MAX((hull.end - hull.begin) / FINE_GAP_SHARE, FINE_GAP),
+                              MOST_FINE_INTERVALS, intervals, exact);
     return yk_bytes_cover(bytes, YK_MAX((hull.end - hull.begin) / GAP_SHARE, SMALLEST_GAP),
                           MOST_INTERVALS, intervals, exact);
 }
 
 /* Bytes that may be written keep their old values if they are not, and so count as read too. */
-static yoke_status add_written(const yk_use *use, const yk_touched *written, yk_access limit,
-                               bool may_overwrite, yk_access_list *list) {
-    yk_interval intervals[MOST_INTERVALS];
+static yoke_status add_written(const yk_operation *launch, const yk_use *use,
+                               const yk_touched *written, yk_access limit, bool may_overwrite,
+                               yk_access_list *list) {
+    yk_interval intervals[MOST_FINE_INTERVALS];
     bool exact = may_overwrite && written->precision == YK_EXACT;
-    size_t count = cover(&written->possible, intervals, &exact);
+    size_t count = cover(launch, &written->possible, intervals, &exact);
     limit.reads = !exact;
     limit.turn = exact ? TURN_OVERWRITES : TURN_REST;
     YK_TRY(add_intervals(use, intervals, count, limit, list));
@@ -200,9 +209,9 @@ yoke_status yk_known_add(const yk_operation *launch, const yk_use *use, const yk
     yk_access limit = {use->buffer, use->origin, use->origin + use->size, .writes = true};
     limit = use->guarded ? declared : limit;
     if (limit.writes)
-        YK_TRY(add_written(use, &footprint->written, limit, may_overwrite, list));
-    yk_interval intervals[MOST_INTERVALS];
-    const size_t count = cover(&footprint->read.possible, intervals, NULL);
+        YK_TRY(add_written(launch, use, &footprint->written, limit, may_overwrite, list));
+    yk_interval intervals[MOST_FINE_INTERVALS];
+    const size_t count = cover(launch, &footprint->read.possible, intervals, NULL);
     limit = (yk_access){use->buffer, limit.begin, limit.end,
                         true,        false,       reads_first ? TURN_READS : TURN_REST};
     YK_TRY(add_intervals(use, intervals, count, limit, list));

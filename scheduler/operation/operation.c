@@ -79,6 +79,7 @@ yoke_status yk_operation_copy(const yk_operation *original, yk_operation **creat
     copy->grain = original->grain;
     copy->oversized = original->oversized;
     copy->ordered = original->ordered;
+    copy->among_ranks = original->among_ranks;
     copy->kind = original->kind;
     copy->workers = original->workers;
     copy->kernel = original->kernel;

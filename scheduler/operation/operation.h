@@ -112,7 +112,7 @@ struct yk_operation {
     bool remembered;
     bool splittable; /* Parts of it can run at the same time. */
     bool oversized;  /* One of its devices cannot hold all of its buffers. */
-    bool unproved; /* Some use is. */
+    bool unproved;   /* Some use is. */
     /* One run at a time borrows `launch` and fills in its memory, function and group. */
     bool lent;
     yk_last_run last;
@@ -146,6 +146,7 @@ struct yk_operation {
      * cannot, or has no need to. */
     size_t grain;
     bool passing;      /* It is a piece, whose results will have to make room for the next ones. */
+    bool among_ranks;  /* It is to be divided among a job's ranks, so its footprints are finer. */
     bool own_accesses; /* They are in an allocation of their own. */
     struct yk_nest *nest;
     void (*destroy_nest)(struct yk_nest *nest);

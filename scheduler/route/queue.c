@@ -13,6 +13,7 @@ void yk_report_at_close(yk_scheduler *scheduler, yk_failure *failure) {
 static void destroy(yoke_queue *queue) {
     forget_order_failure(queue);
     yk_backlog_clear(&queue->unreported);
+    free(queue->team);
     free(queue);
 }
 

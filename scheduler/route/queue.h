@@ -26,6 +26,7 @@ struct yoke_queue {
     uint64_t report_epoch; /* Rises when all failures are reported. */
     size_t fixed_buffers;  /* Dealt to its devices in turn, for reproducible placement. */
     bool predicts;         /* It places launches by their predicted times. */
+    struct yk_team *team;  /* From malloc, if it is a job's. */
     yk_split_history split;
     yk_backlog unreported;
     LIST_ENTRY(yoke_queue) link;

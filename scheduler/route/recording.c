@@ -163,8 +163,7 @@ void yk_recording_swap(yoke_recording *recording, yoke_buffer *first, yoke_buffe
     }
 }
 
-/* So that a replay which is refused has submitted nothing. */
-static yoke_status validate_steps(yoke_recording *recording) {
+yoke_status yk_recording_validate(yoke_recording *recording) {
     const yk_worker_list *list = &recording->queue->list;
     const uint64_t layout = list->scheduler->layout;
     for (size_t i = 0; i < recording->count && recording->current_at != layout; i++) {
@@ -277,7 +276,7 @@ static yoke_status append_to(yoke_recording *other, yoke_recording *recording, i
 
 yoke_status yk_recording_replay(yoke_recording *recording, const yoke_command_options *options) {
     yoke_queue *queue = recording->queue;
-    YK_TRY(validate_steps(recording));
+    YK_TRY(yk_recording_validate(recording));
     if (queue->recording)
         return append_to(queue->recording, recording, options->priority);
     if (!recording->planned)

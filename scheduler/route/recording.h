@@ -45,6 +45,9 @@ yoke_status yk_recording_replace(yoke_recording *recording, size_t index,
 /* The caller's own handles keep both buffers alive throughout. */
 void yk_recording_swap(yoke_recording *recording, yoke_buffer *first, yoke_buffer *second);
 
+/* Makes every step's operation current, so that a replay which is refused has submitted nothing. */
+yoke_status yk_recording_validate(yoke_recording *recording);
+
 /* Submits the steps after the options' events; or adds them to the queue's new recording. */
 yoke_status yk_recording_replay(yoke_recording *recording, const yoke_command_options *options);
 

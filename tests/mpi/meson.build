@@ -20,9 +20,10 @@ if other_mpi.found() and other_mpirun.found()
   }
 endif
 
+model_folder = '../scheduler/command'
 foreach flavour : mpi_flavours
   programs = {}
-  foreach name : ['operations', 'collectives', 'patterns']
+  foreach name : ['operations', 'collectives', 'patterns', 'job', 'job_failures']
     programs += {name: executable(
       'test_@0@_@1@'.format(flavour['name'], name), 'test_' + name + '.c',
       c_args: strict + ['-DTEST_FOLDER="@0@"'.format(meson.current_source_dir())],
@@ -31,6 +32,22 @@ foreach flavour : mpi_flavours
   foreach name : ['operations', 'collectives']
     test(flavour['name'] + '_' + name, flavour['mpirun'], args: ['-n', '4', programs[name]],
          env: test_environment + mpirun_environment, suite: flavour['suite'], timeout: 180)
+  endforeach
+  foreach name : ['job', 'job_failures']
+    test(flavour['name'] + '_' + name, flavour['mpirun'], args: ['-n', '3', programs[name]],
+         env: test_environment + mpirun_environment, suite: flavour['suite'], timeout: 180)
+  endforeach
+  test(flavour['name'] + '_job_silence', flavour['mpirun'], suite: 'extended', timeout: 60,
+       args: ['-n', '3', programs['job_failures'], 'silence'], env: test_environment + mpirun_environment)
+  job_model = executable('test_@0@_job_model'.format(flavour['name']), 'test_job_model.c',
+                         model_folder / 'model.c', model_folder / 'program.c', model_folder / 'replays.c',
+                         embed.process(model_folder / 'mix.cl'), include_directories: includes,
+                         c_args: strict + ['-DTEST_FOLDER="@0@"'.format(meson.current_source_dir())],
+                         dependencies: [flavour['dependency'], cmocka])
+  foreach ranks : ['1', '2', '3', '4', '5']
+    test('@0@_job_model_@1@'.format(flavour['name'], ranks), flavour['mpirun'],
+         args: ['-n', ranks, job_model], env: test_environment + mpirun_environment,
+         suite: ranks == '3' ? flavour['suite'] : ['extended'], timeout: 300)
   endforeach
   foreach mode : ['funneled', 'multiple', 'warnings']
     test(flavour['name'] + '_patterns_' + mode, flavour['mpirun'],
@@ -46,6 +63,11 @@ foreach flavour : mpi_flavours
          depends: standins['cuda']['libraries'], suite: flavour['suite'], timeout: 300)
   endif
 endforeach
+
+if is_variable('heat_job')
+  test('job_examples', find_program('examples.sh'), env: test_environment + mpirun_environment,
+       args: [mpirun.full_path(), heat, heat_job, lattice, lattice_job], timeout: 180)
+endif
 
 if 'cuda' in standins
   test('mpi_awareness', mpirun, env: standins['cuda']['environment'] + mpirun_environment,

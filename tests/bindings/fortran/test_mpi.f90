@@ -10,6 +10,7 @@ program test_mpi
     call MPI_Init_thread(MPI_THREAD_FUNNELED, provided)
     call MPI_Comm_rank(MPI_COMM_WORLD, rank)
     call run()
+    call run_job()
     call MPI_Finalize()
     if (rank == 0) call finish()
 
@@ -65,5 +66,42 @@ contains
                        status == merge(YOKE_ERROR_FILE, YOKE_ERROR_PEER, rank == 3))
         call yoke_check(yoke_close(runtime))
         call MPI_Comm_free(pair)
+    end subroutine
+
+    subroutine run_job()
+        character(*), parameter :: source = 'kernel void shift(global int *a, global int *b) {'// &
+            'b[get_global_id(0)] = a[(get_global_id(0) + 1) % 400]; }'
+        character(*), parameter :: path = 'fortran-checkpoint'
+        type(yoke_runtime) :: runtime
+        type(yoke_queue) :: queue
+        type(yoke_program) :: program
+        type(yoke_kernel) :: shift
+        type(yoke_buffer) :: a, b
+        integer(c_size_t) :: first, count
+        integer :: own(100), whole(400), i, unit
+        call yoke_check(yoke_open(runtime))
+        call yoke_check(yoke_mpi_queue_create(runtime, MPI_COMM_WORLD%MPI_VAL, queue, 'host'))
+        call yoke_queue_share(queue, 400_c_size_t, first, count)
+        call check_all('a job has all ranks', yoke_queue_rank(queue) == rank .and. &
+                       yoke_queue_rank_count(queue) == 4 .and. first == 100 * rank .and. count == 100)
+        call yoke_check(yoke_program_create(runtime, source, program))
+        call yoke_check(yoke_kernel_create(program, 'shift', shift))
+        call yoke_check(yoke_buffer_create(runtime, 1600_c_size_t, a))
+        call yoke_check(yoke_buffer_create(runtime, 1600_c_size_t, b))
+        call yoke_check(yoke_write_share(queue, a, [(100 * rank + i, i=0, 99)], 4 * first))
+        call yoke_check(yoke_launch(queue, shift, yoke_range1(400), [yoke_uses(a), yoke_uses(b)]))
+        call yoke_check(yoke_read_share(queue, b, own, 4 * first))
+        call check_all('a launch gets its halo', all(own == [(mod(100 * rank + i, 400), i=1, 100)]))
+        call yoke_check(yoke_buffer_share(queue, b, 0_c_size_t, first, count))
+        call check_all('a rank keeps what it wrote', first == 400 * rank .and. count == 400)
+        call yoke_check(yoke_mpi_checkpoint_write(queue, path, [b]))
+        call yoke_check(yoke_mpi_checkpoint_read(queue, path, [a]))
+        call yoke_check(yoke_read(queue, a, whole))
+        call check_all('a checkpoint comes back', all(whole == [(mod(i, 400), i=1, 400)]))
+        call yoke_check(yoke_close(runtime))
+        if (rank == 0) then
+            open (newunit=unit, file=path)
+            close (unit, status='delete')
+        end if
     end subroutine
 end program

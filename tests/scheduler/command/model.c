@@ -284,7 +284,9 @@ static void start(program *run) {
     yoke_queue *all = run->world->queues[0];
     yoke_device *device = yoke_queue_device(all, below(run, yoke_queue_device_count(all)));
     const yoke_queue_options options = {sizeof options, &device, 1, NULL};
-    went_well(run, yoke_queue_create(run->world->runtime, NULL, &options, &run->recorder));
+    run->recorder = run->world->recorder;
+    if (!run->recorder)
+        went_well(run, yoke_queue_create(run->world->runtime, NULL, &options, &run->recorder));
 }
 
 static void stop(program *run) {
@@ -298,7 +300,8 @@ static void stop(program *run) {
         release(run, &run->mirrors[i]);
         free(run->mirrors[i].words);
     }
-    yoke_queue_release(run->recorder);
+    if (!run->world->recorder)
+        yoke_queue_release(run->recorder);
     free(run->scratch);
 }
 

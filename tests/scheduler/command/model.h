@@ -12,6 +12,7 @@ typedef struct model_world {
     yoke_kernel *mix;
     yoke_kernel *mix_loosely;         /* Or NULL. */
     yoke_queue *queues[MODEL_QUEUES]; /* The first spans every device. */
+    yoke_queue *recorder;             /* Or NULL: each program makes one on a single device. */
     size_t most_words;                /* Of a buffer. */
     bool faulty; /* Devices get lost, so a call may fail; but none may give wrong bytes. */
     bool mends;  /* The kernel has facts on every device, so wrong declarations do no harm. */

@@ -29,6 +29,26 @@ YOKE_API yoke_status yoke_mpi_agree(yoke_runtime *runtime, MPI_Comm communicator
 YOKE_API yoke_status yoke_mpi_bind(yoke_runtime *runtime, MPI_Comm communicator,
                                    const yoke_bind_options *options, const yoke_binding **binding);
 
+/* Collective. A queue over all ranks, for which <yoke/job.h> has the rules. The ranks of each node
+ * share out the selector's devices, as in yoke_mpi_bind. If the options name devices, or the
+ * selector is NULL after yoke_mpi_bind, each rank keeps to those. Pass a NULL runtime if yoke_open
+ * failed. yoke_close, or MPI_Finalize if that comes first, waits for the other ranks. */
+YOKE_API yoke_status yoke_mpi_queue_create(yoke_runtime *runtime, MPI_Comm communicator,
+                                           const char *selector, const yoke_queue_options *options,
+                                           yoke_queue **queue);
+
+/* Collective. Waits for a job's queue, and has each rank write the bytes that it keeps into one
+ * file. A file that is there already is replaced only once the new one is complete. */
+YOKE_API yoke_status yoke_mpi_checkpoint_write(yoke_queue *queue, const char *path,
+                                               yoke_buffer *const *buffers, size_t count);
+
+/* Collective. Fills the buffers from such a file, which any number of ranks may have written. Each
+ * has the size that it had then, or is empty and is given that size. */
+YOKE_API yoke_status yoke_mpi_checkpoint_read(yoke_queue *queue, const char *path,
+                                              yoke_buffer *const *buffers, size_t count);
+
+/* ---- Messages that the program states itself, on an ordinary queue ---- */
+
 typedef enum yoke_mpi_transfer {
     YOKE_MPI_TRANSFER_DEFAULT = 0, /* What YOKE_MPI_GPU_AWARE says, else what MPI says. */
     YOKE_MPI_TRANSFER_STAGED = 1,  /* Through pinned host memory. */
@@ -125,11 +145,14 @@ YOKE_API yoke_status yoke_mpi_program_create(yoke_mpi *mpi, const void *source,
                                              const yoke_program_options *options,
                                              yoke_program **program);
 
-/* The same three calls, for a communicator's Fortran handle. */
+/* The same four calls, for a communicator's Fortran handle. */
 YOKE_API yoke_status yoke_mpi_agree_f(yoke_runtime *runtime, int communicator, yoke_status status);
 YOKE_API yoke_status yoke_mpi_bind_f(yoke_runtime *runtime, int communicator,
                                      const yoke_bind_options *options,
                                      const yoke_binding **binding);
+YOKE_API yoke_status yoke_mpi_queue_create_f(yoke_runtime *runtime, int communicator,
+                                             const char *selector,
+                                             const yoke_queue_options *options, yoke_queue **queue);
 YOKE_API yoke_status yoke_mpi_create_f(yoke_queue *queue, int communicator,
                                        const yoke_mpi_options *options, yoke_mpi **mpi);
 

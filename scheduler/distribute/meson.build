@@ -1,0 +1,15 @@
+sources += files(
+  'agreement.c',
+  'command.c',
+  'copy.c',
+  'division.c',
+  'footprints.c',
+  'launch.c',
+  'listed.c',
+  'messages.c',
+  'pattern.c',
+  'share.c',
+  'spread.c',
+  'team.c',
+  'verdict.c',
+)
