@@ -41,7 +41,6 @@ libyoke = shared_library('yoke', link_whole: internal, dependencies: dependencie
                          link_depends: version_script, version: meson.project_version(),
                          install: true)
 yoke_dep = declare_dependency(link_with: libyoke, include_directories: public_includes)
-meson.override_dependency('yoke', yoke_dep)
 
 prelinked = custom_target('prelinked', input: internal, output: 'yoke.o',
                           command: [find_program('tools/install/prelink.sh'), '@INPUT@', '@OUTPUT@',
@@ -50,6 +49,10 @@ libyoke_static = static_library('yoke', prelinked, link_language: 'c', install: 
 subdir('tools/install')
 
 subdir('compiler')
+# Building a program of the project that has Yoke as a subproject builds yoke-cc too.
+with_compiler = custom_target(output: 'with_compiler.h', command: ['touch', '@OUTPUT@'],
+                              depends: yoke_cc)
+meson.override_dependency('yoke', declare_dependency(dependencies: yoke_dep, sources: with_compiler))
 subdir('bindings/mpi')
 subdir('bindings/fortran')
 subdir('bindings/opencl')

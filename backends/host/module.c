@@ -1,8 +1,12 @@
 #include "backends/host/call.h"
+#include "core/base/environment.h"
 #include "core/base/error.h"
+#include "core/base/file.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +14,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 typedef struct host_module {
     void *library; /* NULL for a C function. */
@@ -45,8 +50,23 @@ static yoke_status open_library(int file, void **library) {
     return yoke_fail(YOKE_ERROR_DRIVER, "cannot load the kernels: %s", reason);
 }
 
-/* The code never lies in a file that anyone else could change, or on a noexec mount. */
+/* perf reads the code after the process has ended, and so needs a file. */
+static yoke_status load_through_folder(const char *folder, const yk_image *image, void **library) {
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/kernel-%016" PRIx64 ".so", folder,
+                 XXH3_64bits(image->bytes, image->size)) >= (int)sizeof path)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "YOKE_HOST_CODE_DIR is too long");
+    YK_TRY(yk_within(yk_file_publish(path, image->bytes, image->size), "YOKE_HOST_CODE_DIR"));
+    *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return *library ? YOKE_SUCCESS
+                    : yoke_fail(YOKE_ERROR_DRIVER, "cannot load the kernels: %s", dlerror());
+}
+
+/* Unless the user names a folder, the code never lies in a file that anyone else could change, or
+ * on a noexec mount. */
 static yoke_status load_library(const yk_image *image, void **library) {
+    if (yk_env(YK_ENV_HOST_CODE_DIR))
+        return load_through_folder(yk_env(YK_ENV_HOST_CODE_DIR), image, library);
     const int file = memfd_create("yoke-kernels", MFD_CLOEXEC);
     if (file < 0)
         return system_failure("memfd_create");

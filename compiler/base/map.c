@@ -2,7 +2,12 @@
 #include "compiler/base/base.h"
 
 #define typeof __typeof__
+/* stb's hash shifts into the sign bit, which harms nothing, and reads the bytes of a pointer, which
+ * Clang's analyser cannot follow. */
+size_t stbds_hash_bytes(void *p, size_t len, size_t seed) __attribute__((no_sanitize("shift")));
+#ifndef __clang_analyzer__
 #define STB_DS_IMPLEMENTATION
+#endif
 #include <stb_ds.h>
 
 struct cc_map_entry {
@@ -10,7 +15,6 @@ struct cc_map_entry {
     void *value;
 };
 
-/* stb's hash shifts into the sign bit, which harms nothing. */
 void cc_map_put(cc_map *map, const void *key, void *value) {
     hmput(map->entries, key, value);
 }

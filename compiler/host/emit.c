@@ -10,6 +10,15 @@
 #include "compiler/host/versions.h"
 #include "compiler/host/widen.h"
 
+#include <llvm/Config/llvm-config.h>
+
+/* From LLVM 18 on, the plain pass is a test of itself, and fails unless one round is enough. */
+#if LLVM_VERSION_MAJOR < 18
+#define COMBINE "instcombine"
+#else
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#endif
+
 static bool provides_without_fma(const cc_kernel *kernel, const char *name) {
     (void)kernel;
     return cc_starts(name, "yk_rare_");
@@ -49,7 +58,8 @@ static void make_entries(cc_kernel *kernel, const cc_cpu *cpu, const bool *noali
         if (gangs[i].width > 1)
             cc_widen(&gangs[i], cpu);
     }
-    cc_run_passes(kernel->module, "function(mem2reg,instsimplify,early-cse,adce,loop-simplify,lcssa)",
+    cc_run_passes(kernel->module,
+                  "function(mem2reg,instsimplify,early-cse,adce,loop-simplify,lcssa)",
                   cpu->machine);
     for (size_t i = 0; i < count; i++) {
         cc_lower_ordering(&gangs[i]);
@@ -85,7 +95,7 @@ cc_code cc_emit_host(cc_kernel *kernel) {
     hide_all_but_the_table(kernel->module);
     cc_verify(kernel->module, "making the host's loops");
     cc_run_passes(kernel->module,
-                  "globaldce,function(sroa,early-cse<memssa>,instcombine,simplifycfg,"
+                  "globaldce,function(sroa,early-cse<memssa>," COMBINE ",simplifycfg,"
                   "loop-mssa(licm),adce,sink,simplifycfg)",
                   cpu.machine);
     CC_EACH_FUNCTION (function, kernel->module) {

@@ -1,6 +1,7 @@
 /* Types, and their layout in memory. */
 #include "compiler/ir/ir.h"
 
+#include <llvm-c/ErrorHandling.h>
 #include <stdlib.h>
 
 static void diagnose(LLVMDiagnosticInfoRef diagnostic, void *data) {
@@ -9,11 +10,16 @@ static void diagnose(LLVMDiagnosticInfoRef diagnostic, void *data) {
         cc_fail(YOKE_ERROR_BUILD, "LLVM: %s", LLVMGetDiagInfoDescription(diagnostic));
 }
 
+static void give_up(const char *reason) {
+    cc_fail(YOKE_ERROR_BUILD, "LLVM: %s", reason);
+}
+
 LLVMContextRef cc_context(void) {
     static LLVMContextRef context;
     if (!context) {
         context = LLVMContextCreate();
         LLVMContextSetDiagnosticHandler(context, diagnose, NULL);
+        LLVMInstallFatalErrorHandler(give_up);
     }
     return context;
 }

@@ -14,7 +14,7 @@ as_a_subproject() {
     meson setup "$scratch/subproject/build" "$scratch/subproject" --force-fallback-for=yoke
     ninja -C "$scratch/subproject/build" first_program
     rm -rf "$scratch/subproject/subprojects"
-    prints "$expected" "$scratch/subproject/build/first_program"
+    runs_cold "$scratch/subproject/build/first_program"
 }
 
 install_from_an_archive() {

@@ -53,7 +53,7 @@ nothing_points_into_the_checkout() {
     # Only at the start of a path, because a checkout such as /yoke is also the end of others.
     fails 1 "" grep -rP "(^|[\\s=\";]|-[IL])\\Q$YOKE_SOURCE_DIR\\E\\b" "$libraries/pkgconfig" \
         "$libraries/cmake"
-    for file in "$yoke" "$libraries"/*.so; do
+    for file in "$yoke" "$yoke-cc" "$libraries"/*.so; do
         prints "" eval "readelf -d '$file' | grep -F '$YOKE_BUILD_DIR' || true"
     done
 }

@@ -23,13 +23,20 @@ with_pkg_config() {
     done
 }
 
+# runs_cold PROGRAM: with nothing in the cache, so that it has to find yoke-cc.
+runs_cold() {
+    YOKE_CACHE_DIR=$(mktemp -d -p "$scratch") YOKE_DEVICES=host prints "$expected" "$1"
+}
+
 with_static_library() {
     local flags
     read -ra flags <<<"$(pkg-config --static --cflags --libs yoke)"
     cc "${sanitizer_flags[@]}" "$scratch/cmake/first_program.c" -o "$scratch/static" \
         "${flags[@]/%-lyoke/-l:libyoke.a}"
     prints 0 eval "readelf -d '$scratch/static' | grep -c libyoke || true"
-    prints "$expected" "$scratch/static"
+    PATH=$prefix/bin:$PATH runs_cold "$scratch/static"
+    cp "$scratch/static" "$prefix/bin/"
+    runs_cold "$prefix/bin/static"
 }
 
 with_cmake() {
@@ -40,8 +47,8 @@ with_cmake() {
     cmake -G Ninja -S "$scratch/cmake" -B "$scratch/cmake/build" -DCMAKE_PREFIX_PATH="$search" \
         -DCMAKE_C_FLAGS="${sanitizer_flags[*]}"
     cmake --build "$scratch/cmake/build"
-    prints "$expected" "$scratch/cmake/build/with_shared"
-    prints "$expected" "$scratch/cmake/build/with_static"
+    runs_cold "$scratch/cmake/build/with_shared"
+    PATH=$prefix/bin:$PATH runs_cold "$scratch/cmake/build/with_static"
     [[ ! -e $libraries/libyoke-mpi.so ]] || prints "$expected" "$scratch/cmake/build/with_mpi"
 }
 

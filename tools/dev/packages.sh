@@ -8,7 +8,7 @@ demo_packages=(ocl-icd-libopencl1)
 # HIP's headers bring a compiler with them, which only a machine with an AMD GPU should pay for.
 [[ ! -e /dev/kfd ]] || demo_packages+=(libamdhip64-dev)
 
-test_packages=(libboost-context-dev libcmocka-dev jq git cmake gfortran ocl-icd-opencl-dev pocl-opencl-icd clinfo
+test_packages=(libboost-context-dev libcmocka-dev gdb jq git cmake gfortran ocl-icd-opencl-dev pocl-opencl-icd clinfo
     libopenmpi-dev openmpi-bin libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers
     libshaderc-dev glslang-dev spirv-headers spirv-tools
     libze-dev libamdhip64-dev

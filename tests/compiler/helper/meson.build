@@ -5,6 +5,10 @@ test('compiler-helper',
      executable('test-helper', 'helper.c', c_args: strict, dependencies: test_dep),
      args: yoke_cc, env: test_environment, timeout: 120)
 
+test('compiler-lines', find_program('lines.sh'), env: test_environment, depends: yoke_cc,
+     args: executable('run-file', 'run_file.c', c_args: strict, dependencies: test_dep),
+     timeout: 120)
+
 if have_cuda
   # Each pretends to be one release of NVRTC, and fails whatever it is given.
   releases = []
