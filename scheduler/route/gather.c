@@ -12,9 +12,10 @@
 #include "scheduler/route/ways.h"
 
 enum {
-    FIRST_LOOK = 64,    /* A row that goes on is searched at this length, and each doubling. */
-    FEWEST_IN_PART = 8, /* Less of a step than this is submitted one by one. */
-    LONGEST_HOLD_NS = 2000000 /* Even for a busy device. */
+    FIRST_LOOK = 64,     /* A row that goes on is searched at this length, and each doubling. */
+    FEWEST_IN_PART = 8,  /* Less of a step than this is submitted one by one. */
+    FEWEST_IN_BURST = 4, /* Between two rings of the alarm. */
+    LONGEST_HOLD_NS = 2000000 /* Even in a burst, or for a busy device. */
 };
 
 /* The scheduler is `gathering` while a step is open or being submitted. */
@@ -24,6 +25,7 @@ typedef struct yk_gatherer {
     yoke_queue *queue;
     uint64_t workers;
     size_t submitted, arrived; /* Of its launches. */
+    size_t arrived_by_ring;
     uint64_t held_since_ns;
     bool submitting; /* By `submitter`, who may have dropped the lock. All others wait. */
     pthread_t submitter;
@@ -171,27 +173,33 @@ static void await_submitter(yk_gatherer *own) {
     }
 }
 
-/* Launches that have waited long enough go, unless their device has other work. */
+static bool has_held(const yk_gatherer *own) {
+    return own->pattern && !own->submitting && own->arrived > own->submitted;
+}
+
+/* Held launches go unless more are coming in a burst, or their device has other work. */
 static void ring(yk_scheduler *scheduler) {
     yk_gatherer *own = scheduler->gatherer;
-    for (bool polled = false; own->pattern && !own->submitting && own->arrived > own->submitted;
-         polled = true) {
-        const uint64_t waited = yk_now_ns() - own->held_since_ns;
-        const bool busy =
-            yk_first_worker(scheduler, own->workers)->in_flight && waited < LONGEST_HOLD_NS;
-        if (waited < YK_GATHER_NS || (busy && polled)) {
-            yk_alarm_set(&own->alarm, YK_GATHER_NS - (waited < YK_GATHER_NS ? waited : 0));
-            break;
-        }
-        if (!busy) {
-            submit_held(own, true);
-            yk_advance(scheduler);
-            yk_progress_nudge(scheduler);
-            break;
-        }
-        yk_poll(scheduler);
-        yk_progress_nudge(scheduler);
+    if (!has_held(own))
+        return;
+    const yk_worker *worker = yk_first_worker(scheduler, own->workers);
+    const uint64_t waited = yk_now_ns() - own->held_since_ns;
+    const bool in_burst = own->arrived >= own->arrived_by_ring + FEWEST_IN_BURST;
+    if (waited < YK_GATHER_NS) {
+        yk_alarm_set(&own->alarm, YK_GATHER_NS - waited);
+        return;
     }
+    own->arrived_by_ring = own->arrived;
+    const uint64_t since = own->held_since_ns;
+    if (!in_burst && worker->in_flight)
+        yk_poll(scheduler);
+    const bool may_stay = (in_burst || worker->in_flight) && waited < LONGEST_HOLD_NS;
+    if (has_held(own) && own->held_since_ns == since && !may_stay)
+        submit_held(own, true);
+    else if (has_held(own))
+        yk_alarm_set(&own->alarm, YK_GATHER_NS);
+    yk_advance(scheduler);
+    yk_progress_nudge(scheduler);
 }
 
 /* ---- Rows ---- */
@@ -263,6 +271,7 @@ static void hold(yk_scheduler *scheduler, yk_gatherer *own) {
     if (++own->arrived == own->pattern->count) {
         submit_held(own, false);
     } else if (own->arrived == own->submitted + 1) {
+        own->arrived_by_ring = own->submitted;
         own->held_since_ns = yk_now_ns();
         yk_alarm_set(&own->alarm, YK_GATHER_NS);
     }

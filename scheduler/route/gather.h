@@ -3,14 +3,15 @@
  * is submitted at once.
  *
  * Held launches are submitted when the step is complete, when anything else is asked of the
- * scheduler, and when the first has waited YK_GATHER_NS and their device is idle. A failure to
- * submit one is reported as that launch's failure to run. */
+ * scheduler, and when their device is idle and few have come for YK_GATHER_NS, which is so at most
+ * twice that long after a burst. A failure to submit one is reported as that launch's failure to
+ * run. */
 #ifndef YK_GATHER_H
 #define YK_GATHER_H
 
 #include "scheduler/route/queue.h"
 
-enum { YK_GATHER_NS = 40000 };
+enum { YK_GATHER_NS = 30000 };
 
 /* For every launch that is not expected. Returns whether it is held, and needs no submitting. It
  * may drop the lock only if the scheduler is `gathering`, and the caller must then have a
