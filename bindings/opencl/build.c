@@ -13,6 +13,7 @@ typedef struct task {
     cl_program_binary_type type; /* Of its result. */
     cl_int failure, wrong_options;
     const char *options;
+    bool hides_arguments;
     const yoke_header *headers;
     size_t header_count;
     yoke_program *const *parts;
@@ -154,6 +155,7 @@ static cl_int run_for_each(cl_program program, device_list list, const task *wor
     }
     if (program->kernel_count || program->is_linked)
         return CL_INVALID_OPERATION;
+    program->hides_arguments = work->hides_arguments;
     cl_int error = CL_SUCCESS;
     for (cl_uint i = 0; i < context->device_count; i++) {
         const icd_build *build = &program->builds[i];
@@ -184,7 +186,8 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     const device_list list = {count, devices};
     ICD_TRY(check_call(program->context, list, notify, data));
     const task work = {CL_PROGRAM_BINARY_TYPE_EXECUTABLE, CL_BUILD_PROGRAM_FAILURE,
-                       CL_INVALID_BUILD_OPTIONS, .options = options ? options : ""};
+                       CL_INVALID_BUILD_OPTIONS, .options = options ? options : "",
+                       .hides_arguments = options && !strstr(options, "-cl-kernel-arg-info")};
     return run_and_tell(program, list, &work, notify, data);
 }
 

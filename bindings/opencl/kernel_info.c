@@ -50,7 +50,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
     if (index >= kernel->count)
         return CL_INVALID_ARG_INDEX;
     const yoke_parameter_info *parameter = &kernel->first->parameters[index];
-    if (!parameter->type_name)
+    if (!parameter->type_name || kernel->program->hides_arguments)
         return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     switch (name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

@@ -30,6 +30,7 @@ struct _cl_program {
     cl_context context;
     char *source; /* NULL if it is made of binaries, or linked. */
     bool is_linked;
+    bool hides_arguments;     /* It was built with options, and -cl-kernel-arg-info was not one. */
     atomic_uint kernel_count; /* Kernel objects. While there are any, no build changes. */
     pthread_mutex_t lock;     /* Guards the builds, and is held while building. */
     icd_build builds[];       /* In the order of the context's devices. */

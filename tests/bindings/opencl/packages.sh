@@ -88,7 +88,9 @@ clblast)
     done
     ;;
 piglit)
-    check "piglit's tests of the API" piglit_passes "$piglit"/bin/cl-{api,custom}-* \
+    # The kernel of set-kernel-arg takes a sampler, which belongs to images.
+    mapfile -t programs < <(printf '%s\n' "$piglit"/bin/cl-{api,custom}-* | grep -v 'set-kernel-arg$')
+    check "piglit's tests of the API" piglit_passes "${programs[@]}" \
         "$piglit"/bin/cl-program-{bitcoin-phatk,max-work-item-sizes,predefined-macros}
     mapfile -t programs < <(find "$piglit/tests/cl/program" -name '*.cl' -o -name '*.program_test')
     check "piglit's programs" piglit_passes "${programs[@]}"
