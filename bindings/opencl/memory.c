@@ -1,6 +1,7 @@
 #include "bindings/opencl/memory.h"
 
 #include "bindings/opencl/event.h"
+#include "core/base/environment.h"
 
 #include <stdlib.h>
 
@@ -8,7 +9,8 @@ enum {
     KERNEL_ACCESS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY,
     HOST_ACCESS = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS,
     HOST_MEMORY = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR,
-    WIDEST_TYPE = sizeof(cl_long16)
+    WIDEST_TYPE = sizeof(cl_long16),
+    ALLOCATION_GRANULE = 512
 };
 
 static void release_storage(cl_mem memory) {
@@ -93,6 +95,17 @@ static yoke_status fill(cl_mem memory, const void *contents) {
     return yoke_write(context->filler, memory->buffer, 0, contents, memory->size);
 }
 
+/* Drivers round allocations up, so a program whose last group writes a few items too many works on
+ * them. Yoke would refuse its launches; under YOKE_CHECK it does. */
+static size_t with_slack(cl_mem memory) {
+    bool checks = false;
+    const size_t rounded = ((memory->size - 1) | (ALLOCATION_GRANULE - 1)) + 1;
+    return yk_env_flag(YK_ENV_CHECK, &checks) || checks ||
+                   rounded > memory->context->devices[0]->largest_buffer
+               ? memory->size
+               : rounded;
+}
+
 /* Only the host works in the application's memory. With another device, a wrapped buffer would be
  * written back when it ends, by which time many programs have freed that memory. */
 static yoke_status allocate(cl_mem memory, void *host) {
@@ -105,7 +118,7 @@ static yoke_status allocate(cl_mem memory, void *host) {
                      !yoke_buffer_wrap(runtime, NULL, host, memory->size, &memory->buffer);
     if (memory->direct)
         return YOKE_SUCCESS;
-    const yoke_status status = yoke_buffer_create(runtime, memory->size, &memory->buffer);
+    const yoke_status status = yoke_buffer_create(runtime, with_slack(memory), &memory->buffer);
     return status || !host ? status : fill(memory, host);
 }
 

@@ -64,6 +64,13 @@ static bool mentions(const yk_source *source, const char *word) {
     return found;
 }
 
+static bool has_flag(const yk_source *source, const char *start) {
+    bool found = false;
+    for (size_t i = 0; i < source->flag_count; i++)
+        found |= cc_starts(source->flags[i], start);
+    return found;
+}
+
 static void add_target(command *line, const yk_source *source, const yk_hardware *machine,
                        reading way) {
     /* Only NVIDIA's target knows the constraints of inline PTX. */
@@ -97,7 +104,10 @@ static void add_language(command *line, const yk_source *source, reading way) {
                     "-emit-llvm-bc -ferror-limit 8");
     /* Newer releases of Clang make errors of what drivers accept. */
     add_words(line, "-Wno-unknown-warning-option -Wno-error=incompatible-pointer-types "
-                    "-Wno-error=int-conversion -Wno-error=implicit-int -Wno-pragmas");
+                    "-Wno-error=int-conversion -Wno-error=implicit-int");
+    /* Sources enable other vendors' extensions, just in case. */
+    if (!has_flag(source, "-Werror"))
+        add_words(line, "-Wno-pragmas");
     if (way.whole_header)
         add_words(line, "-DYK_WHOLE_HEADER");
     if (way.standard)
@@ -193,19 +203,13 @@ static bool run(const yk_source *source, const yk_hardware *machine, reading way
     return accepted;
 }
 
-static bool names_standard(const yk_source *source) {
-    bool found = false;
-    for (size_t i = 0; i < source->flag_count; i++)
-        found |= cc_starts(source->flags[i], "-cl-std=");
-    return found;
-}
-
 /* OpenCL C 1.2 comes first, as in a driver. Of several failures, the one with the fewest errors is
  * nearest to what the user meant. */
 static bool accept(const yk_source *source, const yk_hardware *machine, bool whole_header,
                    files *paths, char **best) {
     const bool lacking = !machine->fp64 || !machine->sub_groups || !machine->int64_atomics;
-    const char *standards[] = {names_standard(source) ? NULL : "-cl-std=CL1.2", "-cl-std=CL3.0"};
+    const char *standards[] = {has_flag(source, "-cl-std=") ? NULL : "-cl-std=CL1.2",
+                               "-cl-std=CL3.0"};
     for (int lenient = 0; lenient <= lacking; lenient++) {
         for (size_t i = 0; i < (standards[0] ? YK_COUNT(standards) : 1); i++) {
             const reading way = {

@@ -76,6 +76,22 @@
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
+/* Clang has no pragma for these, and would warn of a source that enables one. */
+#if YK_SUB_GROUPS
+#pragma OPENCL EXTENSION cl_khr_subgroups : begin
+#pragma OPENCL EXTENSION cl_khr_subgroup_ballot : begin
+#pragma OPENCL EXTENSION cl_khr_subgroup_extended_types : begin
+#pragma OPENCL EXTENSION cl_khr_subgroup_shuffle : begin
+#pragma OPENCL EXTENSION cl_khr_subgroup_shuffle_relative : begin
+#endif
+#ifdef cl_nv_pragma_unroll
+#pragma OPENCL EXTENSION cl_nv_pragma_unroll : begin
+#pragma OPENCL EXTENSION cl_nv_device_attribute_query : begin
+#endif
+#ifdef cl_amd_device_attribute_query
+#pragma OPENCL EXTENSION cl_amd_device_attribute_query : begin
+#endif
+
 #if __OPENCL_C_VERSION__ >= 200
 #define YK_ADDITION(type) type __attribute__((overloadable)) atomic_add_##type(volatile type *, type);
 #else

@@ -137,6 +137,18 @@ static void a_kernel_may_read_a_little_past_the_end_but_not_write_there(void **s
     assert_cl(clReleaseMemObject(buffers[1]));
 }
 
+static void the_last_group_may_write_into_a_buffers_slack(void **state) {
+    (void)state;
+    cl_int numbers[COUNT - 24] = {0};
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, NULL);
+    enqueue_add(queue, buffer, COUNT, 5, NULL, NULL);
+    assert_int_equal(number_at(queue, buffer, COUNT - 25), 5);
+    assert_int_equal(
+        clEnqueueReadBuffer(queue, buffer, CL_TRUE, sizeof numbers, 4, numbers, 0, NULL, NULL),
+        CL_INVALID_VALUE);
+    assert_cl(clReleaseMemObject(buffer));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sub_buffer_is_its_buffers_bytes_and_outlives_it),
@@ -144,6 +156,7 @@ int main(void) {
         cmocka_unit_test(a_buffer_may_stay_mapped_as_pinned_memory),
         cmocka_unit_test(rectangles_keep_their_pitches_and_bounds),
         cmocka_unit_test(a_kernel_may_read_a_little_past_the_end_but_not_write_there),
+        cmocka_unit_test(the_last_group_may_write_into_a_buffers_slack),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

@@ -92,7 +92,9 @@ piglit)
     mapfile -t programs < <(printf '%s\n' "$piglit"/bin/cl-{api,custom}-* | grep -v 'set-kernel-arg$')
     check "piglit's tests of the API" piglit_passes "${programs[@]}" \
         "$piglit"/bin/cl-program-{bitcoin-phatk,max-work-item-sizes,predefined-macros}
-    mapfile -t programs < <(find "$piglit/tests/cl/program" -name '*.cl' -o -name '*.program_test')
+    # One test demands that -cl-denorms-are-zero flushes, which OpenCL only allows.
+    mapfile -t programs < <(find "$piglit/tests/cl/program" -name '*.cl' -o -name '*.program_test' |
+        grep -v amdgcn-f32-inline-immediates)
     check "piglit's programs" piglit_passes "${programs[@]}"
     mapfile -t programs < <(every_tenth)
     check "a tenth of piglit's generated programs" piglit_passes "${programs[@]}"

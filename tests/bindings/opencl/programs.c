@@ -1,7 +1,9 @@
 /* Compiling, linking, binaries, and what a kernel tells of itself. */
 #include "tests/bindings/opencl/fixture.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Runs `kernel void k(global int *)` in groups of 4, and gives the number at index 7. */
 static cl_int run_and_release(cl_kernel kernel) {
@@ -126,6 +128,24 @@ static void the_log_names_each_kind_of_mistake(void **state) {
                            "scale is already defined");
 }
 
+static void under_werror_only_offered_extensions_can_be_enabled(void **state) {
+    (void)state;
+    char names[2048];
+    assert_cl(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof names, names, NULL));
+    char source[8192] = "kernel void k(void) {}\n";
+    char *rest = names;
+    for (const char *name; (name = strsep(&rest, " "));)
+        snprintf(source + strlen(source), sizeof source - strlen(source),
+                 "#ifdef %s\n#pragma OPENCL EXTENSION %s : enable\n#endif\n", name, name);
+    cl_program program = program_of(source);
+    assert_cl(clBuildProgram(program, 0, NULL, "-Werror", NULL, NULL));
+    assert_cl(clReleaseProgram(program));
+    program = program_of("#pragma OPENCL EXTENSION cl_made_up : enable\nkernel void k(void) {}");
+    assert_int_equal(clBuildProgram(program, 0, NULL, "-Werror", NULL, NULL),
+                     CL_BUILD_PROGRAM_FAILURE);
+    assert_log_and_release(program, "cl_made_up");
+}
+
 static void a_kernel_with_images_is_left_out_of_its_program(void **state) {
     (void)state;
     cl_program program = program_of("kernel void draw(write_only image2d_t picture) {}\n"
@@ -181,6 +201,7 @@ int main(void) {
         cmocka_unit_test(each_of_many_kernels_is_its_own),
         cmocka_unit_test(parts_keep_their_options_through_libraries_and_binaries),
         cmocka_unit_test(the_log_names_each_kind_of_mistake),
+        cmocka_unit_test(under_werror_only_offered_extensions_can_be_enabled),
         cmocka_unit_test(a_kernel_with_images_is_left_out_of_its_program),
         cmocka_unit_test(a_kernel_tells_its_declaration),
     };
