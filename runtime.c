@@ -4,6 +4,7 @@
 #include "core/base/attachments.h"
 #include "core/base/environment.h"
 #include "core/base/message.h"
+#include "core/base/nearest.h"
 #include "core/base/options.h"
 #include "core/base/process.h"
 #include "core/profile.h"
@@ -15,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { LEAST_DEPTH = 8 };
 
@@ -79,12 +81,30 @@ static yoke_status read_options(const yoke_options *given, yoke_options *kept) {
     return keep_string(options.trace_file, YK_ENV_TRACE, &kept->trace_file);
 }
 
+/* Other names that start with YOKE_ may be the user's own, so only a slip of one letter counts. */
+static void warn_of_misspelt_variables(yoke_runtime *runtime) {
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (strncmp(*entry, "YOKE_", strlen("YOKE_")) != 0)
+            continue;
+        yk_nearest nearest = yk_nearest_to(*entry, strcspn(*entry, "="));
+        for (int i = 0; i < YK_ENV_COUNT; i++)
+            yk_nearest_offer(&nearest, yk_variables[i].name);
+        if (!nearest.name || nearest.distance > 1 || getenv(nearest.name))
+            continue;
+        char message[256];
+        snprintf(message, sizeof message, "%.*s is set, but Yoke has no such variable%s",
+                 (int)nearest.length, *entry, yk_nearest_advice(&nearest, ""));
+        yk_runtime_warn(runtime, "variable", message);
+    }
+}
+
 static yoke_status compose(yoke_runtime *runtime, const yoke_options *options) {
     yk_watch_forks();
     runtime->fork_count = yk_fork_count();
     runtime->backends = yk_registry;
     runtime->ranks = yk_launcher_hooks;
     YK_TRY(read_options(options, &runtime->options));
+    warn_of_misspelt_variables(runtime);
     runtime->setting =
         (yk_setting){runtime->options.sim_file, &runtime->virtual_ns, runtime->options.remote};
     YK_TRY(yk_profile_create(&runtime->profile));

@@ -1,5 +1,6 @@
 /* Chooses the subcommand and parses its command line. */
 #include "cli/help.h"
+#include "core/base/nearest.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -45,8 +46,14 @@ static cli_exit refuse_option(const getopt_tables *tables, int code, const char 
     if (name)
         return cli_usage_error("--%s %s", name, code == ':' ? "needs a value" : "takes no value");
     if (optopt)
-        return cli_usage_error("there is no option -%c", optopt);
-    return cli_usage_error("there is no option %s", word);
+        return cli_usage_error("there is no option -%c; long options start with --", optopt);
+    const char *given = word + strspn(word, "-");
+    yk_nearest nearest = yk_nearest_to(given, strcspn(given, "="));
+    for (const struct option *option = tables->names; option->name; option++)
+        yk_nearest_offer(&nearest, option->name);
+    return nearest.name
+               ? cli_usage_error("there is no option %s; did you mean --%s?", word, nearest.name)
+               : cli_usage_error("there is no option %s", word);
 }
 
 /* `settings` and `operands` have room for every word. */
@@ -75,7 +82,8 @@ static cli_exit parse_and_run(const cli_command *command, int count, char **word
     while (!call.program && optind < count)
         operands[call.operand_count++] = words[optind++];
     if (call.operand_count > command->max_operands)
-        return cli_usage_error("unexpected argument \"%s\"", operands[command->max_operands]);
+        return cli_usage_error("unexpected argument \"%s\"%s", operands[command->max_operands],
+                               command->runs_program ? "; put -- before a program to run" : "");
     return cli_this_program->run ? cli_this_program->run(command, &call) : command->run(&call);
 }
 
@@ -101,6 +109,19 @@ static const cli_command *find_command(const char *name) {
     return *command;
 }
 
+static cli_exit refuse_command(const char *name) {
+    char all[256] = "";
+    yk_nearest nearest = yk_nearest_to(name, strlen(name));
+    for (const cli_command *const *command = cli_this_program->commands; *command; command++) {
+        yk_nearest_offer(&nearest, (*command)->name);
+        const size_t used = strlen(all);
+        snprintf(all + used, sizeof all - used, "%s%s", used ? ", " : "; the commands are ",
+                 (*command)->name);
+    }
+    return cli_usage_error("there is no %s \"%s\"%s", *name == '-' ? "option" : "command", name,
+                           yk_nearest_advice(&nearest, all));
+}
+
 static cli_exit dispatch(int count, char **words) {
     if (count < 2) {
         cli_print_overview(stderr);
@@ -119,7 +140,7 @@ static cli_exit dispatch(int count, char **words) {
     const char *name = words[1 + help];
     cli_running = find_command(name);
     if (!cli_running)
-        return cli_usage_error("there is no %s \"%s\"", *name == '-' ? "option" : "command", name);
+        return refuse_command(name);
     if (!help)
         return run(cli_running, count - 1, words + 1);
     cli_print_help(cli_running);

@@ -21,7 +21,7 @@ foreach folder : [
   'scheduler/command', 'scheduler/passes', 'scheduler/policy', 'scheduler/binding',
   'backends/remote',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'bindings/opencl', 'cli', 'examples', 'install',
-  'bindings/python', 'fuzz',
+  'bindings/python', 'messages', 'fuzz',
 ]
   subdir(folder)
 endforeach

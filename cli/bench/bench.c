@@ -4,6 +4,7 @@
 #include "cli/bench/run.h"
 #include "cli/bench/verdict.h"
 #include "core/base/error.h"
+#include "core/base/nearest.h"
 #include "scheduler/binding/ranks.h"
 
 #include <string.h>
@@ -16,6 +17,16 @@ static bool is_word(const char *text, size_t length, const char *word) {
     return strlen(word) == length && strncasecmp(text, word, length) == 0;
 }
 
+static cli_exit refuse(const char *word, size_t length) {
+    yk_nearest nearest = yk_nearest_to(word, length);
+    for (size_t i = 0; bench_cases[i].name; i++) {
+        yk_nearest_offer(&nearest, bench_cases[i].name);
+        yk_nearest_offer(&nearest, bench_cases[i].group);
+    }
+    return cli_usage_error("there is no benchmark \"%.*s\"%s", (int)length, word,
+                           yk_nearest_advice(&nearest, "; --list shows them"));
+}
+
 static cli_exit choose(const char *names, uint64_t *chosen) {
     do {
         names += strspn(names, " ");
@@ -26,8 +37,7 @@ static cli_exit choose(const char *names, uint64_t *chosen) {
                 is_word(names, length, bench_cases[i].group))
                 named |= (uint64_t)1 << i;
         if (!named)
-            return cli_usage_error("there is no benchmark \"%.*s\"; --list shows them", (int)length,
-                                   names);
+            return refuse(names, length);
         *chosen |= named;
         names += length + strspn(names + length, ", ");
     } while (*names);

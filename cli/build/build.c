@@ -146,6 +146,8 @@ static cli_exit print_build(const build_job *job, const char *path, yoke_program
             result = CLI_FAILED;
     }
     fflush(stdout);
+    if (!info->kernel_count)
+        cli_note("%s has no kernels. In OpenCL C, declare one as `kernel void`", path);
     for (size_t i = 0; i < info->kernel_count; i++) {
         if (!info->kernel_refusals[i])
             continue;

@@ -255,6 +255,7 @@ cc_parsed cc_parse(const yk_source *source, const yk_hardware *machine) {
     if (hides && accept(source, machine, true, &paths, &log))
         parsed = result_of(source, &paths, log);
     if (!parsed.module)
-        cc_fail(YOKE_ERROR_BUILD, "%s", *log ? log : "Clang failed, and gave no reason");
+        cc_fail(YOKE_ERROR_BUILD, "%s",
+                *log ? cc_with_advice(log) : "Clang failed, and gave no reason");
     return parsed;
 }

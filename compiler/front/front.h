@@ -54,4 +54,7 @@ typedef struct cc_program {
 
 cc_program cc_program_of(const yk_source *source, const yk_hardware *machine);
 
+/* advice.c: the log of a rejected source, with a note if it shows a usual mistake. */
+const char *cc_with_advice(const char *log);
+
 #endif

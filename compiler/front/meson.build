@@ -1,2 +1,3 @@
-compiler_sources += files('calls.c', 'clang.c', 'link.c', 'needs.c', 'overlay.c', 'program.c', 'signature.c')
+compiler_sources += files('advice.c', 'calls.c', 'clang.c', 'link.c', 'needs.c', 'overlay.c',
+                          'program.c', 'signature.c')
 compiler_sources += embed.process('prelude.cl')

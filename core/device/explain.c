@@ -20,7 +20,7 @@ static void explain_filter(const yk_verdict *verdict, const yoke_device *device,
 
 void yk_selection_reason(const yk_selection *selection, size_t index, char *text, size_t size) {
     static const char *const words[][2] = {
-        [YK_NOT_NAMED] = {"no term names it", ""},
+        [YK_NOT_NAMED] = {"not among those asked for", ""},
         [YK_NOT_BEST] = {"ranks below ", ""},
         [YK_ALIAS] = {"an alias of ", "; name it by its id to use it"},
         [YK_HIDDEN] = {"", " hides it from its own driver; name it by its id to use it"},
@@ -95,8 +95,10 @@ static yoke_status check_backend(const yk_selection *selection, const yk_term *t
         return yoke_fail(status, "%s: %s", found->backend->name, found->reason);
     if (term->form != YK_TERM_ORDINALS || !found->count || term->last < found->count)
         return YOKE_SUCCESS;
-    yoke_fail(YOKE_ERROR_NOT_FOUND, "no device matches %s:%zu in \"%.200s\"", found->backend->name,
-              YK_MAX((size_t)term->first, found->count), selection->text);
+    yoke_fail(YOKE_ERROR_NOT_FOUND,
+              "no device matches %s:%zu in \"%.200s\"; ordinals start at 0, and the last is %zu",
+              found->backend->name, YK_MAX((size_t)term->first, found->count), selection->text,
+              found->count - 1);
     return with_situation(selection, YOKE_ERROR_NOT_FOUND);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/ascii.h"
 #include "core/base/error.h"
+#include "core/base/nearest.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -27,40 +28,28 @@ int yk_property_find(const char *name) {
     return -1;
 }
 
-enum { LONGEST_NAME = 63 };
-
-static size_t edit_distance(const char *word, const char *name) {
-    size_t row[LONGEST_NAME + 1];
-    const size_t length = strnlen(name, LONGEST_NAME);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (size_t i = 0; word[i] && i < LONGEST_NAME; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            const size_t replaced = diagonal + (word[i] != name[j - 1]);
-            diagonal = row[j];
-            row[j] = YK_MIN(replaced, YK_MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
+/* What other libraries call the most used properties. */
+static const char *const synonyms[][2] = {
+    {"memory", "global_mem_size"},
+    {"total_memory", "global_mem_size"},
+    {"cores", "max_compute_units"},
+    {"shared_memory", "local_mem_size"},
+    {"double", "fp64"},
+    {"clock", "max_clock_frequency"},
+};
 
 yoke_status yk_property_require(const char *name, int *property) {
     *property = yk_property_find(name);
     if (*property >= 0)
         return YOKE_SUCCESS;
-    const char *nearest = NULL;
-    size_t least = strlen(name) / 3 + 2;
-    for (int i = 0; i < YK_PROPERTY_COUNT; i++) {
-        const size_t distance = edit_distance(name, yk_properties[i].name);
-        if (distance < least) {
-            least = distance;
-            nearest = yk_properties[i].name;
-        }
-    }
-    yoke_fail(YOKE_ERROR_NOT_FOUND, "there is no property \"%.80s\"; %s%s", name,
-              nearest ? "the nearest is " : "`yoke info --properties` lists them",
-              nearest ? nearest : "");
+    yk_nearest nearest = yk_nearest_to(name, strlen(name));
+    for (int i = 0; i < YK_PROPERTY_COUNT; i++)
+        yk_nearest_offer(&nearest, yk_properties[i].name);
+    for (size_t i = 0; i < YK_COUNT(synonyms); i++)
+        if (yk_same_word(name, synonyms[i][0]))
+            nearest.name = synonyms[i][1];
+    yoke_fail(YOKE_ERROR_NOT_FOUND, "there is no property \"%.80s\"%s", name,
+              yk_nearest_advice(&nearest, "; `yoke info --properties` lists them"));
     return YOKE_ERROR_NOT_FOUND;
 }
 
@@ -100,8 +89,12 @@ int yk_choice_find(int property, const char *word) {
 
 yoke_status yk_choice_refuse(yoke_status status, int property, const char *word) {
     yoke_fail(status, "%s cannot be \"%.80s\"; it is one of", yk_properties[property].name, word);
-    for (int i = 0; yk_choice_word(property, i); i++)
+    yk_nearest nearest = yk_nearest_to(word, strlen(word));
+    for (int i = 0; yk_choice_word(property, i); i++) {
         yoke_fail(status, "%s%s %s", yoke_last_error(), i ? "," : "", yk_choice_word(property, i));
+        yk_nearest_offer(&nearest, yk_choice_word(property, i));
+    }
+    yoke_fail(status, "%s%s", yoke_last_error(), yk_nearest_advice(&nearest, ""));
     return status;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/array.h"
 #include "core/base/ascii.h"
 #include "core/base/error.h"
+#include "core/base/nearest.h"
 #include "core/device/properties.h"
 
 #include <ctype.h>
@@ -53,6 +54,34 @@ static yoke_status expected(const char *what) {
     return yoke_fail(YOKE_ERROR_ARGUMENT, "expected %s", what);
 }
 
+static void offer_choices(yk_nearest *nearest, int property) {
+    for (int i = 0; yk_choice_word(property, i); i++)
+        yk_nearest_offer(nearest, yk_choice_word(property, i));
+}
+
+/* Adds to the present message what the next word may have meant. */
+static yoke_status advise(const parser *in, bool starts_term) {
+    char word[WORD_SIZE];
+    peek_word(in, word);
+    const char *message = yoke_last_error();
+    if (starts_term && isdigit((unsigned char)*word))
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "%s; an ordinal follows its backend, as in cuda:0",
+                         message);
+    if (starts_term && yk_choice_find(YK_PROPERTY_vendor, word) > 0)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "%s; did you mean \"all[vendor=%s]\"?", message,
+                         word);
+    if (!starts_term && yk_kind_find(word))
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "%s; join terms with a semicolon", message);
+    yk_nearest nearest = yk_nearest_to(word, strlen(word));
+    offer_choices(&nearest, YK_PROPERTY_type);
+    yk_nearest_offer(&nearest, "all");
+    if (starts_term) {
+        offer_choices(&nearest, YK_PROPERTY_backend);
+        yk_nearest_offer(&nearest, "best");
+    }
+    return yoke_fail(YOKE_ERROR_ARGUMENT, "%s%s", message, yk_nearest_advice(&nearest, ""));
+}
+
 static yk_span span_to(const char *start, const char *end) {
     while (end > start && yk_is_space(end[-1]))
         end--;
@@ -89,8 +118,10 @@ static yoke_status parse_device_item(parser *in, yk_term *term) {
     term->form = YK_TERM_ALL;
     if (take(in, "*") || take_word(in, "all") || take_type(in, term))
         return YOKE_SUCCESS;
-    if (!isdigit((unsigned char)*in->at))
-        return expected("an ordinal, a range such as 0-3, gpu, cpu, accelerator or *");
+    if (!isdigit((unsigned char)*in->at)) {
+        expected("an ordinal, a range such as 0-3, gpu, cpu, accelerator or *");
+        return advise(in, false);
+    }
     term->form = YK_TERM_ORDINALS;
     YK_TRY(parse_ordinal(in, &term->first));
     term->last = term->first;
@@ -182,9 +213,11 @@ static yoke_status parse_devices(parser *in, yk_term *term) {
         term->form = YK_TERM_BEST;
     else if (strcmp(word, "rank") == 0)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "rank: comes once, at the start, before a selector");
-    else if (!take_word(in, "all"))
-        return expected("gpu, cpu, accelerator, all, best, pci:, uuid:, * or a backend (host, "
-                        "opencl, cuda, hip, level_zero, vulkan, sim, remote)");
+    else if (!take_word(in, "all")) {
+        expected("gpu, cpu, accelerator, all, best, pci:, uuid:, * or a backend (host, "
+                 "opencl, cuda, hip, level_zero, vulkan, sim, remote)");
+        return advise(in, true);
+    }
     return add_term(in->selector, term);
 }
 
@@ -275,7 +308,8 @@ static yoke_status parse_selector(parser *in) {
         YK_TRY(parse_term(in));
     while (take(in, ";") && *in->at);
     if (*in->at)
-        return expected("a semicolon, a [filter] or the end");
+        return expected(*in->at == ',' ? "a semicolon; that is what joins terms, as in cuda:0;host"
+                                       : "a semicolon, a [filter] or the end");
     for (size_t i = 0; i < selector->term_count; i++)
         if (!selector->terms[i].excludes)
             return YOKE_SUCCESS;

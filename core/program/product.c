@@ -1,5 +1,6 @@
 /* Products: what a build gave. */
 #include "core/base/error.h"
+#include "core/base/nearest.h"
 #include "core/device/device.h"
 #include "core/program/internal.h"
 
@@ -37,10 +38,17 @@ const yk_signature *yk_product_signature(const yk_product *product, const char *
 
 yoke_status yk_product_lacks(const yoke_program *program, const yk_product *product,
                              const char *name) {
+    const size_t count = product->image.signature_count;
+    yk_nearest nearest = yk_nearest_to(name, strlen(name));
+    for (size_t i = 0; i < count; i++)
+        yk_nearest_offer(&nearest, product->names[i]);
+    const char *otherwise = count
+                                ? "; its kernels are"
+                                : "; it has no kernels. In OpenCL C, declare one as `kernel void`";
     const yoke_status status =
-        yoke_fail(YOKE_ERROR_NOT_FOUND, "%s has no kernel \"%s\"; %s", program->source.name, name,
-                  product->image.signature_count ? "its kernels are" : "it has no kernels");
-    for (size_t i = 0; i < product->image.signature_count; i++)
+        yoke_fail(YOKE_ERROR_NOT_FOUND, "%s has no kernel \"%s\"%s%s", program->source.name, name,
+                  yk_nearest_advice(&nearest, otherwise), nearest.name ? " Its kernels are" : "");
+    for (size_t i = 0; i < count; i++)
         yoke_fail(status, "%s%s %s", yoke_last_error(), i ? "," : "", product->names[i]);
     return status;
 }

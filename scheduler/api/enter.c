@@ -38,7 +38,8 @@ yoke_status yk_command_options_read(const yoke_queue *queue, const yoke_command_
 
 yoke_status yk_refuse_while_recording(const yoke_queue *queue, const char *what) {
     if (queue->recording)
-        return yoke_fail(YOKE_ERROR_STATE, "the queue is recording, and %s cannot be recorded",
-                         what);
+        return yoke_fail(
+            YOKE_ERROR_STATE,
+            "the queue is recording, and %s cannot be recorded; end the recording first", what);
     return YOKE_SUCCESS;
 }

@@ -48,7 +48,8 @@ yoke_status yoke_event_duration(yoke_event *event, double *seconds) {
     YK_TRY(wait_for(event, YOKE_FOREVER));
     /* What a finished event says of its command no longer changes. */
     if (!event->asked_time)
-        return yoke_fail(YOKE_ERROR_STATE, "the command was submitted without YOKE_COMMAND_TIMED");
+        return yoke_fail(YOKE_ERROR_STATE, "the command was submitted without YOKE_COMMAND_TIMED; "
+                                           "set that among the flags of its options");
     if (event->on_device && !event->duration_ns)
         return yoke_fail(YOKE_ERROR_ABSENT, "%s gave no time for the command",
                          event->worker->device->id);

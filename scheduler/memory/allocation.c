@@ -41,7 +41,9 @@ yoke_status yk_allocation_tie(const yk_scheduler *scheduler, const yk_allocation
     const yk_worker *owner = allocation ? allocation->owner : NULL;
     const uint64_t reaching = *workers & workers_reaching(scheduler, allocation);
     if (!reaching)
-        return yoke_fail(YOKE_ERROR_ARGUMENT, "points to %s%s, which %s cannot use",
+        return yoke_fail(YOKE_ERROR_ARGUMENT,
+                         "points to %s%s, which %s cannot use; put the data in a buffer, with "
+                         "yoke_write or yoke_buffer_wrap",
                          owner ? "memory of " : "ordinary host memory",
                          owner ? owner->device->id : "",
                          yk_first_worker(scheduler, *workers)->device->id);

@@ -4,8 +4,10 @@
 
 yoke_status yk_buffer_check_size(size_t size) {
     if (size > YK_LARGEST_BUFFER)
-        return yoke_fail(YOKE_ERROR_LIMIT, "%zu bytes are more than the largest buffer, %zu bytes",
-                         size, YK_LARGEST_BUFFER);
+        return yoke_fail(
+            YOKE_ERROR_LIMIT,
+            "%zu bytes are more than the largest buffer, %zu bytes; was a number negative?", size,
+            YK_LARGEST_BUFFER);
     return YOKE_SUCCESS;
 }
 

@@ -46,7 +46,8 @@ yoke_status yk_pool_check_size(const yk_pool *pool, size_t size) {
     const uint64_t largest = yk_pool_largest(pool);
     if (size > largest)
         return yoke_fail(YOKE_ERROR_LIMIT,
-                         "%zu bytes are more than the largest allocation on %s, %" PRIu64 " bytes",
+                         "%zu bytes are more than the largest allocation on %s, %" PRIu64
+                         " bytes; use smaller buffers, or a queue over more devices",
                          size, name_of(pool), largest);
     if (yk_pool_rounded(size) > pool->limit)
         return yoke_fail(YOKE_ERROR_LIMIT,

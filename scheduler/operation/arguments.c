@@ -20,7 +20,8 @@ static const char *fault_of(const yk_scheduler *scheduler, const yoke_argument *
     case YOKE_ARGUMENT_UPDATES:
     case YOKE_ARGUMENT_OVERWRITES:
         if (!argument->value.buffer)
-            return "is a NULL buffer";
+            return "is a NULL buffer; check what yoke_buffer_create returned, or pass "
+                   "yoke_pointer(NULL) for no memory";
         return argument->value.buffer->scheduler == scheduler ? NULL
                                                               : "is a buffer of another runtime";
     default:
@@ -78,6 +79,26 @@ static const char *describe_value(yoke_type type, size_t size, char *text) {
     return text;
 }
 
+/* Adds to the present message how such an argument is made. */
+static yoke_status advise(const yk_parameter *parameter) {
+    const char *message = yoke_last_error();
+    if (parameter->kind == YK_PARAMETER_MEMORY)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "%s; pass yoke_uses(buffer)", message);
+    if (parameter->type)
+        return yoke_fail(YOKE_ERROR_ARGUMENT, "%s; pass yoke_%s(value)", message,
+                         yoke_type_name(parameter->type));
+    return YOKE_ERROR_ARGUMENT;
+}
+
+static yoke_status miscount(const yk_signature *signature, size_t count) {
+    yoke_fail(YOKE_ERROR_ARGUMENT, "it takes %zu arguments, but was given %zu",
+              signature->parameter_count, count);
+    for (size_t i = 0; i < signature->parameter_count && signature->parameters[i].name; i++)
+        yoke_fail(YOKE_ERROR_ARGUMENT, "%s%s %s", yoke_last_error(),
+                  i ? "," : "; pass one for each of", signature->parameters[i].name);
+    return YOKE_ERROR_ARGUMENT;
+}
+
 static yoke_status mismatch(size_t index, const yk_parameter *parameter,
                             const yoke_argument *argument) {
     char texts[2][DESCRIPTION_SIZE];
@@ -93,9 +114,10 @@ static yoke_status mismatch(size_t index, const yk_parameter *parameter,
         given = "local memory";
     else if (!yk_is_value(argument))
         given = argument->kind == YOKE_ARGUMENT_POINTER ? "a pointer" : "a buffer";
-    return yoke_fail(YOKE_ERROR_ARGUMENT, "argument %zu%s%s%s must be %s, but is %s", index,
-                     parameter->name ? " (" : "", parameter->name ? parameter->name : "",
-                     parameter->name ? ")" : "", wanted, given);
+    yoke_fail(YOKE_ERROR_ARGUMENT, "argument %zu%s%s%s must be %s, but is %s", index,
+              parameter->name ? " (" : "", parameter->name ? parameter->name : "",
+              parameter->name ? ")" : "", wanted, given);
+    return advise(parameter);
 }
 
 yoke_status yk_arguments_match(const yk_signature *signature, const yoke_argument *arguments,
@@ -103,8 +125,7 @@ yoke_status yk_arguments_match(const yk_signature *signature, const yoke_argumen
     if (!signature->parameters_known)
         return YOKE_SUCCESS;
     if (count != signature->parameter_count)
-        return yoke_fail(YOKE_ERROR_ARGUMENT, "it takes %zu arguments, but was given %zu",
-                         signature->parameter_count, count);
+        return miscount(signature, count);
     for (size_t i = 0; i < count; i++) {
         if (!fits(&signature->parameters[i], &arguments[i]))
             return mismatch(i, &signature->parameters[i], &arguments[i]);

@@ -22,8 +22,9 @@ yoke_status yk_declaration_check(const yoke_argument *argument, size_t size) {
     const size_t length = stated_size(argument, size);
     if (argument->offset > size || length > size - argument->offset)
         return yoke_fail(YOKE_ERROR_ARGUMENT,
-                         "%zu bytes at offset %zu are outside the buffer's %zu bytes", length,
-                         argument->offset, size);
+                         "%zu bytes at offset %zu are outside the buffer's %zu bytes; sizes and "
+                         "offsets count bytes, not items",
+                         length, argument->offset, size);
     return YOKE_SUCCESS;
 }
 

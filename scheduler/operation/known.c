@@ -34,12 +34,12 @@ static yoke_status refuse(const yk_operation *launch, const yk_use *use, const y
     char name[NAME_SIZE];
     const int64_t size = (int64_t)YK_MAX(overrun->size, 1);
     const int64_t index = (overrun->offset - (overrun->offset < 0 ? size - 1 : 0)) / size;
-    return yoke_fail(YOKE_ERROR_ARGUMENT,
-                     "%s: at %s, work-item (%zu, %zu, %zu) %s index %" PRId64
-                     ", outside the buffer's %" PRId64 " items of %" PRId64 " bytes",
-                     name_argument(launch, use, name), facts->places[overrun->line],
-                     overrun->item[0], overrun->item[1], overrun->item[2], deed, index,
-                     (int64_t)use->size / size, size);
+    return yoke_fail(
+        YOKE_ERROR_ARGUMENT,
+        "%s: at %s, work-item (%zu, %zu, %zu) %s index %" PRId64 ", outside the buffer's %" PRId64
+        " items of %" PRId64 " bytes; check the range, the buffer's size and the kernel's bounds",
+        name_argument(launch, use, name), facts->places[overrun->line], overrun->item[0],
+        overrun->item[1], overrun->item[2], deed, index, (int64_t)use->size / size, size);
 }
 
 yoke_status yk_known_check_bounds(yk_operation *launch, const yk_known *known) {

@@ -7,7 +7,9 @@
 
 yoke_status yk_range_read(const yoke_range *given, yoke_range *range) {
     if (given->dimensions < 1 || given->dimensions > 3)
-        return yoke_fail(YOKE_ERROR_ARGUMENT, "a range has 1, 2 or 3 dimensions, not %zu",
+        return yoke_fail(YOKE_ERROR_ARGUMENT,
+                         "a range has 1, 2 or 3 dimensions, not %zu; make it with yoke_range1, "
+                         "yoke_range2 or yoke_range3",
                          given->dimensions);
     const bool grouped = given->group[0];
     *range = (yoke_range){given->dimensions, {1, 1, 1}, {0, 0, 0}, {grouped, grouped, grouped}};
@@ -16,7 +18,9 @@ yoke_status yk_range_read(const yoke_range *given, yoke_range *range) {
         if (given->offset[axis] > INT64_MAX ||
             given->global[axis] > INT64_MAX - given->offset[axis] ||
             __builtin_mul_overflow(items, given->global[axis], &items))
-            return yoke_fail(YOKE_ERROR_LIMIT, "the range has indices, or a size, of 2^63 or more");
+            return yoke_fail(
+                YOKE_ERROR_LIMIT,
+                "the range has indices, or a size, of 2^63 or more; was a number negative?");
         if ((given->group[axis] != 0) != grouped)
             return yoke_fail(YOKE_ERROR_ARGUMENT, "the group size is 0 in some dimensions only");
         range->global[axis] = given->global[axis];
@@ -35,7 +39,7 @@ static yoke_status check_group_size(const yk_variant *variant, const yk_worker *
     if (limit && (double)group[0] * (double)group[1] * (double)group[2] > (double)limit)
         return yoke_fail(YOKE_ERROR_LIMIT,
                          "a group of %zux%zux%zu is larger than the %s's limit of %" PRIu64
-                         " items on %s",
+                         " items on %s; use a smaller one, or leave the choice to Yoke",
                          group[0], group[1], group[2], by_kernel ? "kernel" : "device", limit,
                          worker->device->id);
     for (size_t axis = 0; axis < 3; axis++) {
@@ -62,10 +66,10 @@ yoke_status yk_group_check(const yk_variant *variant, const yk_worker *worker,
     for (size_t axis = 0; axis < 3; axis++) {
         const bool padded = variant->signature->guarded && axis < range->dimensions;
         if (!padded && range->global[axis] % group[axis])
-            return yoke_fail(
-                YOKE_ERROR_ARGUMENT,
-                "the range's %zu in dimension %zu is not a multiple of the group's %zu",
-                range->global[axis], axis, group[axis]);
+            return yoke_fail(YOKE_ERROR_ARGUMENT,
+                             "the range's %zu in dimension %zu is not a multiple of the group's "
+                             "%zu; round the range up, and have the kernel skip the extra indices",
+                             range->global[axis], axis, group[axis]);
     }
     return YOKE_SUCCESS;
 }
@@ -78,8 +82,9 @@ static yoke_status check_local_memory(const yk_variant *variant, const yk_worker
     const uint64_t limit = worker->properties.local_mem_size;
     if (limit && bytes > limit)
         return yoke_fail(YOKE_ERROR_LIMIT,
-                         "it needs %" PRIu64 " bytes of local memory, and %s has %" PRIu64, bytes,
-                         worker->device->id, limit);
+                         "it needs %" PRIu64 " bytes of local memory, and %s has %" PRIu64
+                         "; use smaller groups or tiles",
+                         bytes, worker->device->id, limit);
     return YOKE_SUCCESS;
 }
 

@@ -27,10 +27,10 @@ yoke_status yk_check_own_holds(const yk_operation *operation) {
         const yk_access *access = &operation->accesses[i];
         const yoke_hold *hold = access->buffer->blocking_holds ? find_own_hold(access) : NULL;
         if (hold)
-            return yoke_fail(
-                YOKE_ERROR_STATE,
-                "%s: this thread has acquired bytes %zu to %zu of the buffer; release them first",
-                operation->name, hold->external.begin, hold->external.end);
+            return yoke_fail(YOKE_ERROR_STATE,
+                             "%s: this thread has acquired bytes %zu to %zu of the buffer; release "
+                             "them first, with yoke_hold_release",
+                             operation->name, hold->external.begin, hold->external.end);
     }
     return YOKE_SUCCESS;
 }

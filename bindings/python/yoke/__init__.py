@@ -1,7 +1,6 @@
 """Runs kernels in OpenCL C on any GPU or CPU. docs/python.md is the manual.
 
->>> saxpy = yoke.Program(source).saxpy
->>> saxpy[len(x)](2.0, x, y)
+`yoke.Program(source).saxpy[len(x)](2.0, x, y)` builds a kernel and launches it.
 """
 
 from yoke import _c

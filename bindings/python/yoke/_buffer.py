@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import math
+import numbers
 import operator
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -16,7 +17,7 @@ from yoke import _c, _dlpack, _native
 from yoke._c import library
 from yoke._device import Device
 from yoke._dlpack import Memory
-from yoke._errors import natural, naturals
+from yoke._errors import natural, naturals, suggest
 from yoke._event import Event, finish, run
 from yoke._queue import Queue, given_or_current
 from yoke._storage import Storage, shared
@@ -270,6 +271,25 @@ class Buffer(_native.Operand):
 
     def __int__(self) -> int:
         return int(self.item())
+
+    def _refuse_arithmetic(self, other: object) -> NoReturn:
+        raise TypeError("a buffer has no arithmetic; use a kernel, or get an array with .numpy()")
+
+    __add__ = __sub__ = __mul__ = __truediv__ = __matmul__ = _refuse_arithmetic
+
+    def __eq__(self, other: object) -> bool:
+        """Buffers are equal only to themselves. Saying False to a number would mislead."""
+        if isinstance(other, numbers.Number):
+            self._refuse_arithmetic(other)
+        return self is other if isinstance(other, Buffer) else NotImplemented
+
+    __hash__ = object.__hash__
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            advice = suggest(name, dir(Buffer), "; get a NumPy array with .numpy()")
+            raise AttributeError(f'a buffer has no attribute "{name}"{advice}')
 
     def _home(self) -> Device | None:
         if sharing := self._storage.sharing:

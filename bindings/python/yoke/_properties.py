@@ -10,7 +10,7 @@ from typing import Any
 
 from yoke import _c, _native
 from yoke._c import library
-from yoke._errors import NotFoundError, suggest
+from yoke._errors import NotFoundError
 from yoke._table import Table
 
 
@@ -22,8 +22,8 @@ def known() -> dict[str, _c.Property]:
 
 def type_of(name: str) -> int:
     if name not in known():
-        advice = suggest(str(name), known(), "; .properties lists them all")
-        raise NotFoundError(f'there is no property "{name}"{advice}')
+        empty = _c.create(library.yoke_target_release, library.yoke_target_create)
+        _native.call(library.yoke_target_unset, empty, _c.encode(name))  # Names the nearest.
     return int(known()[name].type)
 
 
@@ -66,9 +66,7 @@ class Described:
         try:
             return self[name]
         except NotFoundError as error:
-            advice = suggest(name, dir(self))
-            message = f'there is no property "{name}"{advice}' if advice else str(error)
-            raise AttributeError(message) from None
+            raise AttributeError(str(error)) from None
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *filter(str.isidentifier, known())]

@@ -18,7 +18,7 @@ pytest = ['-X', 'dev', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', '-W', 'er
 
 test('python', python, env: python_environment, depends: python_package, timeout: 300,
      args: [pytest, files('test_buffers.py', 'test_declarations.py', 'test_devices.py',
-                          'test_launches.py', 'test_lifetimes.py')])
+                          'test_launches.py', 'test_lifetimes.py', 'test_messages.py')])
 test('python-documents', python, args: [pytest, files('test_documents.py')],
      env: python_environment, depends: python_package, timeout: 300)
 if 'cuda' in standins

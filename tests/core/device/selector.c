@@ -140,7 +140,7 @@ static void a_mistake_is_pointed_at(void **state) {
         {"uuid:12xz", 8, "hexadecimal"},
         {"gpu[fp64", 9, "a comma or ]"},
         {"gpu[[[[[fp64]]]]]", 5, "property's name"},
-        {"gpu[global_memsize>1]", 5, "the nearest is global_mem_size"},
+        {"gpu[global_memsize>1]", 5, "did you mean \"global_mem_size\"?"},
         {"gpu[global_mem_size>=16GiBs]", 22, "16GiB"},
         {"gpu[global_mem_size=>16]", 21, "a value"},
         {"gpu[max_clock_frequency>1.5G]", 25, "digits"},

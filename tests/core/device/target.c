@@ -19,7 +19,7 @@ static void unknown_mistyped_and_absent_are_three_errors(void **state) {
     yoke_target *target = *state;
     uint64_t number = 0;
     assert_fails(yoke_target_get_integer(target, "warpsize", &number), YOKE_ERROR_NOT_FOUND,
-                 "the nearest is warp_size");
+                 "did you mean \"warp_size\"?");
     assert_fails(yoke_target_get_integer(target, "name", &number), YOKE_ERROR_ARGUMENT, "a string");
     assert_fails(yoke_target_get_integer(target, "warp_size", &number), YOKE_ERROR_ABSENT,
                  "warp_size");

@@ -91,7 +91,8 @@ static void an_unknown_kernel_is_an_error_that_lists_the_others(void **state) {
     (void)state;
     yoke_kernel *kernel = NULL;
     assert_fails(yoke_kernel_create(program_of(source, (yoke_program_options){0}), "scal", &kernel),
-                 YOKE_ERROR_NOT_FOUND, "no kernel \"scal\"; its kernels are scale, sum, wide");
+                 YOKE_ERROR_NOT_FOUND,
+                 "no kernel \"scal\"; did you mean \"scale\"? Its kernels are scale, sum, wide");
     kernel = kernel_of(source, YOKE_LANGUAGE_OPENCL_C, "scal");
     assert_fails(yoke_kernel_query(kernel, device("cuda:0"), NULL), YOKE_ERROR_NOT_FOUND,
                  "scale, sum, wide");
