@@ -16,7 +16,8 @@ test_packages=(libboost-context-dev libcmocka-dev gdb jq git cmake gfortran ocl-
     rocm-device-libs intel-opencl-icd)
 
 bench_packages=(clpeak libstarpu-dev)
-lint_packages=(clang-format clang-tidy shellcheck)
+lint_packages=(clang-format clang-tidy shellcheck python3-venv)
+docs_packages=(doxygen python3-venv)
 fuzz_packages=(libcmocka-dev clang libclang-rt-dev spirv-headers spirv-tools)
 ci_packages=(libmpich-dev mpich hwloc-nox locales slurmctld slurmd slurm-client munge ccache xz-utils
     clpeak piglit python3-pyopencl clblast-tests libclblast-dev
