@@ -113,8 +113,9 @@ static void wrong_sizes(void **state) {
                 "800 bytes at offset 0 are outside the buffer's 400", "count bytes, not items");
     assert_says(yoke_buffer_create(runtime, (size_t)-4, &large), "largest buffer", "negative?");
     assert_ok(yoke_buffer_create(runtime, 4 << 20, &large));
-    assert_says(YOKE_LAUNCH(queue, scale, yoke_range1(1 << 20), yoke_float(2), yoke_uses(large)),
-                "sim:0", "more devices");
+    yoke_hold *hold = NULL;
+    assert_says(yoke_acquire(queue, yoke_uses(large), yoke_queue_device(queue, 0), &hold),
+                "largest allocation on sim:0", "use smaller buffers");
 }
 
 static void a_launch_before_the_release_of_a_hold(void **state) {

@@ -25,6 +25,7 @@ from yoke._errors import (
     UnsupportedError,
 )
 from yoke._event import Event
+from yoke._job import JobQueue
 from yoke._kernel import Kernel, KernelInfo
 from yoke._native import Launch
 from yoke._parameter import Parameter
@@ -41,7 +42,7 @@ __version__ = _c.decode(_c.library.yoke_version())
 # Without sum, min and max, so that `from yoke import *` leaves Python's own alone.
 __all__ = [
     "Access", "ArgumentError", "Binding", "Buffer", "Build", "BuildError", "Device", "DeviceError",
-    "Error", "Event", "Kernel", "KernelInfo", "Launch", "Local", "NotFoundError",
+    "Error", "Event", "JobQueue", "Kernel", "KernelInfo", "Launch", "Local", "NotFoundError",
     "OutOfMemoryError", "Parameter", "Program", "Queue", "Range", "Recording", "Report",
     "StateError", "Table", "Target", "TimedOutError", "UnsupportedError", "add_bundle", "argmax",
     "argmin", "array", "bench", "bind", "compact", "configure", "counters", "current_queue",

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 
-from yoke._bench import FOLDER
+from yoke._c import FOLDER
 
 
 def main(command: str = "yoke") -> None:

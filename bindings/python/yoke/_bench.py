@@ -10,11 +10,10 @@ import subprocess
 from collections.abc import Iterable
 from typing import Any
 
+from yoke._c import FOLDER
 from yoke._errors import Error
 from yoke._runtime import Path
 from yoke._table import Table
-
-FOLDER = pathlib.Path(__file__).parent
 
 
 class Report(dict[str, Any]):

@@ -249,6 +249,35 @@ class Buffer(_native.Operand):
             ends = (self._location, source._location, self.nbytes)
             _native.call(library.yoke_copy, self._queue._handle, *ends, None)
 
+    def _move_share(self, function: Any, first: int, rows: NDArray[Any]) -> None:
+        self._storage.take_turn(self._queue)
+        offset = first * math.prod(self._shape[1:]) * self._dtype.itemsize
+        where = (self._queue._handle, self._handle, offset, _dlpack.address_of(rows), rows.nbytes)
+        _native.call(function, *where)
+
+    def read_share(self, rows: slice) -> NDArray[Any]:
+        """As `b[rows].numpy()`, but on a `JobQueue` each rank names rows of its own, or none."""
+        chosen = range(len(self))[rows]
+        if not isinstance(chosen, range) or chosen.step != 1:
+            raise IndexError("a share is a slice of rows without a step, as queue.share gives")
+        result = np.empty((len(chosen), *self._shape[1:]), self._dtype)
+        self._move_share(library.yoke_read_share, chosen.start, result)
+        return result
+
+    def write_share(self, first: int, rows: Any) -> None:
+        """Writes rows from `first` on. On a `JobQueue` each rank gives rows of its own, or none."""
+        self._check_writable()
+        items = np.ascontiguousarray(_convert(rows, self._dtype))
+        if items.shape[1:] != self._shape[1:] or natural(first, "first") + len(items) > len(self):
+            raise ValueError(f"data of shape {items.shape} do not fit {self!r} from row {first}")
+        self._move_share(library.yoke_write_share, first, items)
+
+    def set_home(self, device: Device | None) -> None:
+        """Has a queue over several devices run what writes the buffer there. None undoes it."""
+        if not isinstance(device, Device | None):
+            raise TypeError(f"a home is one of queue.devices, not {device!r}")
+        _native.call(library.yoke_buffer_set_home, self._handle, device and device._pointer)
+
     def copy(self) -> Buffer:
         """A new buffer with the same contents. It does not wait."""
         made = zeros(self._shape, self._dtype, queue=self._queue)
@@ -291,14 +320,14 @@ class Buffer(_native.Operand):
             advice = suggest(name, dir(Buffer), "; get a NumPy array with .numpy()")
             raise AttributeError(f'a buffer has no attribute "{name}"{advice}')
 
-    def _home(self) -> Device | None:
+    def _sharing_place(self) -> Device | None:
         if sharing := self._storage.sharing:
             return sharing.home
         first = self._queue.devices[0]
         return first if _dlpack.place_of(first)[0] in _dlpack.SHARED_KINDS else None
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _dlpack.place_of(self._home())
+        return _dlpack.place_of(self._sharing_place())
 
     def __dlpack__(
         self,
@@ -317,7 +346,7 @@ class Buffer(_native.Operand):
                 raise BufferError(f"the buffer is on DLPack's device {own}, not on {dl_device}")
             return _dlpack.capsule_of(_dlpack.memory_of(self.numpy()), versioned, True)
         given = self.copy() if copy else self
-        sharing = given._storage.share(self._queue, self._home())
+        sharing = given._storage.share(self._queue, self._sharing_place())
         where = (sharing.address + given._offset, self._shape, self._dtype, sharing.home)
         memory = Memory(*where, given._read_only, (given, sharing))
         return _dlpack.capsule_of(memory, versioned, bool(copy))

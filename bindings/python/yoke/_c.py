@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import pathlib
 from ctypes import c_bool, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from typing import Any
 
@@ -11,6 +12,8 @@ from yoke import _native
 
 # The extension is linked to libyoke, so its handle finds that library's symbols, and libc's.
 library = ctypes.CDLL(_native.__file__)
+# Where Yoke's programs and other libraries are.
+FOLDER = pathlib.Path(__file__).parent
 
 WHOLE = 2**64 - 1
 NO_INDEX = 2**64 - 1
@@ -36,7 +39,8 @@ WORDS = {
     "bind_policy": "default balanced nearest",
     "type": "other char uchar short ushort int uint long ulong float double",
     "counter": "launches items split_parts graph_launches bytes_in bytes_out bytes_peer evictions"
-    " driver_allocations memory_in_use memory_pooled memory_peak failed_commands",
+    " driver_allocations memory_in_use memory_pooled memory_peak failed_commands"
+    " merged_launches fused_launches early_launches",
 }
 
 # A letter for each C type, in the fields and prototypes below.
@@ -157,44 +161,44 @@ class Binding(ctypes.Structure):
 LETTERS |= {"D": DeviceRef, "R": Range, "A": Argument, "L": Location, "Y": Array}
 
 # Without "yoke_". The first letter is the result.
-PROTOTYPES = dict(
-    word.split(":")
-    for word in """
-    version:s status_name:si open:ipp trim:ip counter_read:ippip bundle_add_file:ips
-    select:ipspzp device_id:sp device_target:pp device_aliases:ippzp device_free_memory:ipp
-    device_get_ref:Dp device_ref_find:ipDp device_wait_native:ip device_set_memory_limit:ipz
-    property_at:pz target_create:ip target_copy:ipp target_from_json:isp target_load:ipspzp
-    target_to_json:ipp target_summary:ipp target_release:vp target_equal:bpp target_update:ipp
-    target_has:bps target_get_integer:ipsp target_get_boolean:ipsp target_get_string:ipsp
-    target_get_list:ipspzp target_get_text:ipsp target_set_integer:ipsl target_set_boolean:ipsb
-    target_set_string:ipss target_set_list:ipspz target_unset:ips target_set_null_value:ipsl
-    target_add_external:ippz target_add_library:ipspz target_supports:bps target_sizeof:ipsp
-    target_check_enabled:ippzp target_push:ip target_pop:i
-    bind:ippp bind_describe:ippp bind_among:ipppzzp
-    queue_create:ipspp queue_release:vp queue_device_count:zp queue_device:ppz queue_wait_for:ipd
-    queue_mark:ipp event_wait_for:ipd event_test:ipp event_duration:ipp event_device:pp
-    event_release:vp
-    buffer_create:ipzp buffer_wrap:ipppzp buffer_view:ipzzp buffer_release:vp acquire:ipApp
-    acquire_async:ipAppp hold_pointer:pp hold_release:vp
-    write:ippzpz write_async:ippzpzp read_async:ippzpzp copy:ipLLzp fill:ipLpzzp
-    program_create:ipppp program_create_from_file:ipspp program_save:ippp program_restore:ippzp
-    program_build:ippp program_release:vp bundle_export_file:ipzs
-    kernel_create:ipsp kernel_attach:ipp kernel_query:ippp kernel_parameter:ippzp kernel_release:vp
-    kernel_explain:ippp explanation_release:vp launch:ippRpzp
-    record_begin:ip record_position:zp record_end:ipp replay:ipp recording_set_argument:ipzzA
-    recording_set_range:ipzR recording_swap_buffers:ippp recording_release:vp
-    reduce:ipiLYp dot:ipLYYp scan_inclusive:ipiYYp scan_exclusive:ipiYYp sort:ipYpp
-    sort_pairs:ipYYpp compact:ipYLYYp gather:ipYYYp
-    """.split()  # noqa: SIM905
-)
+PROTOTYPES = """
+version:s status_name:si open:ipp trim:ip counter_read:ippip bundle_add_file:ips
+select:ipspzp device_id:sp device_target:pp device_aliases:ippzp device_free_memory:ipp
+device_get_ref:Dp device_ref_find:ipDp device_wait_native:ip device_set_memory_limit:ipz
+property_at:pz target_create:ip target_copy:ipp target_from_json:isp target_load:ipspzp
+target_to_json:ipp target_summary:ipp target_release:vp target_equal:bpp target_update:ipp
+target_has:bps target_get_integer:ipsp target_get_boolean:ipsp target_get_string:ipsp
+target_get_list:ipspzp target_get_text:ipsp target_set_integer:ipsl target_set_boolean:ipsb
+target_set_string:ipss target_set_list:ipspz target_unset:ips target_set_null_value:ipsl
+target_add_external:ippz target_add_library:ipspz target_supports:bps target_sizeof:ipsp
+target_check_enabled:ippzp target_push:ip target_pop:i
+bind:ippp bind_describe:ippp bind_among:ipppzzp
+queue_create:ipspp queue_release:vp queue_device_count:zp queue_device:ppz queue_wait_for:ipd
+queue_mark:ipp event_wait_for:ipd event_test:ipp event_duration:ipp event_device:pp
+event_release:vp
+buffer_create:ipzp buffer_wrap:ipppzp buffer_view:ipzzp buffer_release:vp acquire:ipApp
+acquire_async:ipAppp hold_pointer:pp hold_release:vp
+buffer_set_home:ipp queue_rank:ip queue_rank_count:ip queue_share:vpzpp read_share:ippzpz
+write_share:ippzpz write:ippzpz write_async:ippzpzp read_async:ippzpzp copy:ipLLzp fill:ipLpzzp
+program_create:ipppp program_create_from_file:ipspp program_save:ippp program_restore:ippzp
+program_build:ippp program_release:vp bundle_export_file:ipzs
+kernel_create:ipsp kernel_attach:ipp kernel_query:ippp kernel_parameter:ippzp kernel_release:vp
+kernel_explain:ippp explanation_release:vp launch:ippRpzp
+record_begin:ip record_position:zp record_end:ipp replay:ipp recording_set_argument:ipzzA
+recording_set_range:ipzR recording_swap_buffers:ippp recording_release:vp
+reduce:ipiLYp dot:ipLYYp scan_inclusive:ipiYYp scan_exclusive:ipiYYp sort:ipYpp
+sort_pairs:ipYYpp compact:ipYLYYp gather:ipYYYp
+"""
+MPI_PROTOTYPES = "mpi_queue_create_f:ipispp mpi_checkpoint_write:ipspz mpi_checkpoint_read:ipspz"
 
 
-def declare(function: Any, prototype: str) -> None:
-    function.restype, *function.argtypes = (LETTERS[letter] for letter in prototype)
+def declare(of: ctypes.CDLL, prototypes: str) -> None:
+    for name, letters in (prototype.split(":") for prototype in prototypes.split()):
+        function = getattr(of, f"yoke_{name}")
+        function.restype, *function.argtypes = (LETTERS[letter] for letter in letters)
 
 
-for _name, _prototype in PROTOTYPES.items():
-    declare(getattr(library, f"yoke_{_name}"), _prototype)
+declare(library, PROTOTYPES)
 
 
 def handle(release: Any, keep: object = None, pointer: int = 0) -> _native.Handle:

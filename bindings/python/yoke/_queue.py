@@ -7,7 +7,7 @@ import itertools
 import threading
 import weakref
 from collections.abc import Iterable
-from ctypes import byref, py_object, pythonapi
+from ctypes import byref, c_size_t, py_object, pythonapi
 from typing import Any, Protocol
 
 from yoke import _c, _native
@@ -123,6 +123,21 @@ class Queue(_native.Queue):
         event = Event()
         _native.call(library.yoke_queue_mark, self._handle, event._handle.out)
         return event
+
+    @property
+    def rank(self) -> int:
+        """This process's rank on a `JobQueue`. Any other queue is a job of one rank."""
+        return int(library.yoke_queue_rank(self._handle))
+
+    @property
+    def rank_count(self) -> int:
+        return int(library.yoke_queue_rank_count(self._handle))
+
+    def share(self, count: int) -> slice:
+        """This rank's even share of `count` things, such as a buffer's rows."""
+        first, own = c_size_t(), c_size_t()
+        library.yoke_queue_share(self._handle, natural(count, "count"), byref(first), byref(own))
+        return slice(first.value, first.value + own.value)
 
     def _enter(self) -> None:
         _entered.queues.append(self)

@@ -21,6 +21,8 @@ test('python', python, env: python_environment, depends: python_package, timeout
                           'test_launches.py', 'test_lifetimes.py', 'test_messages.py')])
 test('python-documents', python, args: [pytest, files('test_documents.py')],
      env: python_environment, depends: python_package, timeout: 300)
+test('python-mpi', python, args: [pytest, files('test_mpi.py')], env: python_environment,
+     depends: python_package, timeout: 300)
 if 'cuda' in standins
   test('python-cuda-standin', python, args: [pytest, files('test_cuda.py'), '-k', 'not without_a_copy'],
        env: python_environment + standins['cuda']['environment'] + {'STANDIN_DEVICES': '1'},

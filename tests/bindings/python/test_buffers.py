@@ -121,6 +121,17 @@ def test_an_export_survives_eviction_and_ends_with_its_last_array(kernels):
         assert yoke.counters(small.devices[0])["bytes_out"] == before
 
 
+def test_a_large_buffer_that_was_used_in_part_is_exported_whole(queue, kernels):
+    n = 1 << 26
+    y = yoke.zeros(n, "f4")
+    y[:4] = 1
+    kernels.saxpy[4](1.0, y, y)
+    seen = np.from_dlpack(y)
+    kernels.saxpy[4](1.0, y, y)
+    queue.wait()
+    assert (seen[0], seen[n // 2], seen[-1]) == (4, 0, 0)
+
+
 def test_two_buffers_over_one_array_are_ordered(queue, kernels):
     x = np.ones(8, "f4")
     whole, tail = yoke.from_dlpack(x), yoke.from_dlpack(x[4:])

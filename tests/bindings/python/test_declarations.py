@@ -22,7 +22,7 @@ template <class R, class... A> constexpr bool is(R (*)(A...), const char *text) 
 
 
 def assertions():
-    for name, prototype in _c.PROTOTYPES.items():
+    for name, prototype in (word.split(":") for word in _c.PROTOTYPES.split()):
         yield f'is(yoke_{name}, "{prototype.replace("s", "p").replace("l", "z")}")'
     for name, value in vars(_c).items():
         if isinstance(value, int):
