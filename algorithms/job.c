@@ -20,6 +20,7 @@ yk_job yk_job_begin(const char *name, yoke_queue *queue, const yoke_command_opti
                    "YOKE_COMMAND_TIMED cannot time several launches; use yoke_time around a wait");
     yk_job_require(&job, !(job.options.flags & YOKE_COMMAND_TUNE),
                    "YOKE_COMMAND_TUNE does not apply, because the group sizes are fixed");
+    job.spread_flags = job.options.flags;
     job.options.flags |= YOKE_COMMAND_WHOLE;
     return job;
 }
@@ -128,13 +129,39 @@ bool yk_job_place(yk_job *job, bool needs_fp64) {
         return false;
     yoke_device *device =
         job->options.device ? job->options.device : choose_device(job, needs_fp64);
-    job->options.device = device;
+    job->pinned = job->options.device;
+    job->options.device = job->spread_device = device;
     const yoke_status status = check_device(job, device, needs_fp64);
     job->status = status ? yoke_fail(status, "%s: %s", job->name, yoke_last_error())
                          : yk_library_plan(yoke_queue_runtime(job->queue), device, &job->plan);
     if (yoke_queue_rank_count(job->queue) > 1)
         job->plan = yk_plan_for_job(job->plan, yoke_queue_is_uniform(job->queue));
     return !job->status;
+}
+
+void yk_job_allow_spreading(yk_job *job, bool needs_fp64, bool adds_floats) {
+    const size_t count = yoke_queue_device_count(job->queue);
+    if (job->status || job->pinned || job->pointer_count || count < 2)
+        return;
+    yk_message saved;
+    yk_message_save(&saved);
+    yk_plan plan = job->plan;
+    bool able = true;
+    for (size_t i = 0; i < count && able; i++) {
+        yoke_device *device = yoke_queue_device(job->queue, i);
+        yk_plan own = plan;
+        able = !check_device(job, device, needs_fp64) &&
+               !yk_library_plan(yoke_queue_runtime(job->queue), device, &own) &&
+               (!adds_floats || own.flushes[needs_fp64] == plan.flushes[needs_fp64]);
+        /* One plan serves all. A CPU runs a GPU's tolerably, but not the other way round. */
+        plan = plan.tiled ? plan : own;
+    }
+    yk_message_restore(&saved, YOKE_SUCCESS);
+    if (!able)
+        return;
+    job->plan = plan;
+    job->plan.look_back = false;
+    job->spread_device = NULL;
 }
 
 yoke_array yk_job_scratch(yk_job *job, size_t item_size, size_t count) {
@@ -169,8 +196,11 @@ void yk_job_launch(yk_job *job, const yk_recipe *recipe, const char *kernel_name
     if (!job->status)
         job->status =
             yk_library_kernel(yoke_queue_runtime(job->queue), recipe, kernel_name, &kernel);
+    yoke_command_options options = job->options;
+    options.device = job->spreading ? job->spread_device : options.device;
+    options.flags = job->spreading ? job->spread_flags : options.flags;
     if (!job->status)
-        job->status = yoke_launch(job->queue, kernel, range, arguments, count, &job->options);
+        job->status = yoke_launch(job->queue, kernel, range, arguments, count, &options);
     job->submitted = true;
 }
 

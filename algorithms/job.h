@@ -17,6 +17,11 @@ typedef struct yk_job {
     yoke_command_options options; /* For every command; the event is set only for the last. */
     yoke_event **event;
     yk_plan plan;
+    /* What the launches that may run where their data is get in place of the options'. */
+    yoke_device *spread_device;
+    uint32_t spread_flags;
+    bool spreading;
+    bool pinned; /* By the caller. */
     bool submitted;
     yoke_buffer *scratch[YK_MOST_SCRATCH_BUFFERS];
     size_t scratch_count;
@@ -49,6 +54,10 @@ void yk_job_check_sortable(yk_job *job, yoke_array array);
  * job can go on. */
 bool yk_job_place(yk_job *job, bool needs_fp64);
 
+/* Lets a placed job's launches run on all of the queue's devices, if those are all
+ * able and give the same bits for it. Call it before the plan is used. */
+void yk_job_allow_spreading(yk_job *job, bool needs_fp64, bool adds_floats);
+
 /* An array in a buffer that lasts as long as the job's commands. */
 yoke_array yk_job_scratch(yk_job *job, size_t item_size, size_t count);
 
@@ -71,6 +80,15 @@ void yk_job_launch(yk_job *job, const yk_recipe *recipe, const char *kernel_name
 #define YK_JOB_LAUNCH(job, recipe, kernel_name, range, ...)                                        \
     yk_job_launch(job, recipe, kernel_name, range, (const yoke_argument[]){__VA_ARGS__},           \
                   sizeof((const yoke_argument[]){__VA_ARGS__}) / sizeof(yoke_argument))
+
+/* The same, for a kernel whose groups can run in any place and order. It may be split, or run in
+ * pieces. */
+#define YK_JOB_SPREAD(job, ...)                                                                    \
+    do {                                                                                           \
+        (job)->spreading = true;                                                                   \
+        YK_JOB_LAUNCH(job, __VA_ARGS__);                                                           \
+        (job)->spreading = false;                                                                  \
+    } while (0)
 
 /* The range of this many of the recipe's groups. */
 yoke_range yk_groups(const yk_recipe *recipe, size_t count);

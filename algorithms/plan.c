@@ -43,6 +43,8 @@ yk_plan yk_plan_for(const yoke_target *target) {
     const bool needs_short_loops = integer(target, "max_loop_turns") != 0;
     yk_plan plan = {.tiled = (boolean(target, "is_gpu") || needs_short_loops) &&
                              largest_group >= YK_TILED_GROUP && local_memory >= LEAST_LOCAL_MEMORY};
+    plan.flushes[0] = boolean(target, "flushes_subnormals");
+    plan.flushes[1] = boolean(target, "flushes_double_subnormals");
     plan.most_runs = plan.tiled ? MOST_TILED_RUNS : MOST_SERIAL_RUNS;
     if (!plan.tiled)
         return plan;

@@ -16,9 +16,15 @@ uint32_t yk_order_of(yoke_type type) {
 }
 
 bool yk_reduction_place(yk_job *job, yoke_operation operation, yoke_type type) {
-    if (yoke_queue_rank_count(job->queue) > 1)
+    const bool needs_fp64 = operation == YOKE_SUM && type == YOKE_TYPE_DOUBLE;
+    const bool among_ranks = yoke_queue_rank_count(job->queue) > 1;
+    if (among_ranks)
         job->options.flags &= ~(uint32_t)YOKE_COMMAND_WHOLE;
-    return yk_job_place(job, operation == YOKE_SUM && type == YOKE_TYPE_DOUBLE);
+    /* Every rank must follow the same plan, whatever further devices it has. */
+    if (yk_job_place(job, needs_fp64) && !among_ranks)
+        yk_job_allow_spreading(job, needs_fp64,
+                               operation == YOKE_SUM && yk_order_of(type) == YK_ORDER_FLOATING);
+    return !job->status;
 }
 
 yk_reduction yk_reduction_of(const yk_plan *plan, yoke_operation operation, yoke_type type) {
@@ -44,7 +50,7 @@ yk_run_totals yk_run_totals_create(yk_job *job, size_t item_size, yk_runs runs) 
 
 void yk_reduce_runs(yk_job *job, const yk_reduction *reduction, yoke_array items, yk_runs runs,
                     yk_run_totals results) {
-    YK_JOB_LAUNCH(job, &reduction->recipe, "reduce_runs", yk_groups(&reduction->recipe, runs.count),
+    YK_JOB_SPREAD(job, &reduction->recipe, "reduce_runs", yk_groups(&reduction->recipe, runs.count),
                   YK_READS(items), yoke_ulong(items.count), yoke_ulong(runs.length),
                   yoke_uint(reduction->order), yoke_overwrites(results.totals.buffer),
                   yoke_overwrites(results.places.buffer));
@@ -97,7 +103,7 @@ static void submit(yk_job *job, yoke_operation operation, yoke_array stored, yok
     yk_runs runs = yk_plan_runs(&job->plan, items.count, REDUCTION_TILE);
     yk_run_totals results = yk_run_totals_create(job, items.item_size, runs);
     if (factors)
-        YK_JOB_LAUNCH(job, recipe, "dot_runs", yk_groups(recipe, runs.count), YK_READS(items),
+        YK_JOB_SPREAD(job, recipe, "dot_runs", yk_groups(recipe, runs.count), YK_READS(items),
                       YK_READS(*factors), yoke_ulong(items.count), yoke_ulong(runs.length),
                       yoke_overwrites(results.totals.buffer),
                       yoke_overwrites(results.places.buffer));
@@ -106,8 +112,8 @@ static void submit(yk_job *job, yoke_operation operation, yoke_array stored, yok
     if (ranks > 1)
         join_runs(job, &reduction, ranks, &runs, &results);
     yk_job_mark_last(job, last);
-    YK_JOB_LAUNCH(job, recipe, "reduce_totals", yk_groups(recipe, 1),
-                  yoke_reads(results.totals.buffer), yoke_reads(results.places.buffer),
+    YK_JOB_SPREAD(job, recipe, "reduce_totals", yk_groups(recipe, 1),
+                  yoke_reads(results.totals.buffer), yoke_uses(results.places.buffer),
                   yoke_uint(items.count ? (uint32_t)runs.count : 0), yoke_ulong(runs.length),
                   yoke_uint(reduction.order), YK_OVERWRITES(stored),
                   yoke_uint((uint32_t)stored.count));

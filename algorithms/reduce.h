@@ -13,7 +13,7 @@ typedef struct yk_reduction {
 /* The YK_ORDER_ bits that rank a type's numbers from smallest to largest. */
 uint32_t yk_order_of(yoke_type type);
 
-/* Chooses the job's device, which only sums of doubles restrict. */
+/* Chooses the job's devices, which only floating-point sums restrict. */
 bool yk_reduction_place(yk_job *job, yoke_operation operation, yoke_type type);
 
 yk_reduction yk_reduction_of(const yk_plan *plan, yoke_operation operation, yoke_type type);

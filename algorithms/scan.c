@@ -34,7 +34,7 @@ void yk_scan_run(yk_job *job, const yk_scan *scan, yoke_array to, yoke_array fro
     if (several)
         yk_reduce_runs(job, &scan->reduction, from, scan->runs, scan->totals);
     yk_job_mark_last(job, last);
-    YK_JOB_LAUNCH(job, recipe, "scan_runs", range, YK_OVERWRITES(to), YK_READS(from),
+    YK_JOB_SPREAD(job, recipe, "scan_runs", range, YK_OVERWRITES(to), YK_READS(from),
                   yoke_ulong(from.count), yoke_uint(scan->reduction.order), yoke_uint(inclusive),
                   yoke_ulong(scan->runs.length),
                   yoke_part(yoke_reads(scan->totals.totals.buffer), 0, several ? YOKE_WHOLE : 0));

@@ -1,5 +1,8 @@
 /* A reduction: each group reduces a run, then one group reduces their totals. */
 
+/* Runs go to any of a queue's devices, and must have the same total on each. */
+#pragma OPENCL FP_CONTRACT OFF
+
 /* Loads in flight on a GPU, and vector lanes on a CPU. */
 #define LANES 16
 
@@ -116,7 +119,8 @@ kernel IN_GROUPS void reduce_totals(global const value *totals, global const uin
             uchar bytes[16];
         } answer;
         answer.words[0] = 0;
-        answer.words[1] = runs ? run * run_length + places[run] : ULONG_MAX;
+        /* Places that are not asked for stay on the devices that found them. */
+        answer.words[1] = runs && size > sizeof(item) ? run * run_length + places[run] : ULONG_MAX;
         answer.number = item_of(total, order);
         for (uint k = 0; k < size; k++)
             result[offset + k] = answer.bytes[k];

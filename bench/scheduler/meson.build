@@ -3,6 +3,9 @@ benchmark('scheduler-simulated',
                      embed.process('../../examples/cholesky/tiles.cl'),
                      c_args: strict, dependencies: bench_dep), timeout: 300)
 
+benchmark('scheduler-nodes', executable('nodes', 'nodes.c', embed.process('nodes.cl'),
+                                        c_args: strict, dependencies: bench_dep), timeout: 600)
+
 starpu = dependency('starpu-1.4', 'starpu-1.3', required: false, include_type: 'system')
 benchmark('scheduler-overhead',
           executable('overhead', 'overhead.c', c_args: [strict, starpu.found() ? '-DHAVE_STARPU' : []],

@@ -154,3 +154,25 @@ yoke_status yk_copy_assign(yk_operation *operation) {
     YK_TRY(yk_accesses_merge(&list));
     return yk_accesses_assign(&list, operation);
 }
+
+yoke_status yk_copy_part(const yk_operation *whole, size_t offset, size_t size,
+                         yk_operation **created) {
+    yk_operation *part = NULL;
+    YK_TRY(yk_operation_copy(whole, &part));
+    part->request.region = (yk_region){.extent = {size, 1, 1}};
+    for (uint32_t i = 0; i < part->pointer_count; i++) {
+        yk_value *value = &yk_values_of(&part->launch)[part->pointers[i].value];
+        value->memory.offset += offset;
+        value->size -= offset;
+    }
+    /* The two ends do not overlap, and the destination is the first. */
+    for (yk_use *use = part->uses; use < part->uses + part->use_count; use++) {
+        use->origin += offset;
+        use->size -= offset;
+        part->accesses[part->access_count++] = (yk_access){
+            use->buffer, use->origin, use->origin + size, use->value == 1, use->value == 0, 0};
+    }
+    yk_operation_retain(part);
+    *created = part;
+    return YOKE_SUCCESS;
+}

@@ -46,10 +46,15 @@ yoke_status yk_pass_compare(const yk_worker_list *list, const yk_operation *laun
 /* Carries a copy between the pointers of two devices that are no peers through a buffer. */
 yoke_status yk_pass_relay(const yk_worker_list *list, const yk_operation *copy, yk_dag *graph);
 
-/* Gives device i the indices [bounds[i], bounds[i + 1]) of the slowest dimension of a splittable
- * launch, counted from its first. Leaves the graph empty if one part writes what another touches.
- */
-yoke_status yk_pass_split(const yk_operation *launch, yk_worker *const *workers, size_t count,
-                          const size_t *bounds, yk_dag *graph);
+/* Grains of a launch (operation/division.h), and the device that is to run them. */
+typedef struct yk_part {
+    size_t begin, end;
+    yk_worker *worker;
+} yk_part;
+
+/* Adds the parts of a splittable launch. Leaves the graph empty if one of them writes what a part
+ * on another device touches. */
+yoke_status yk_pass_split(const yk_operation *launch, const yk_part *parts, size_t count,
+                          yk_dag *graph);
 
 #endif

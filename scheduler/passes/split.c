@@ -6,7 +6,8 @@ static bool has_conflict(const yk_dag *parts) {
         const yk_operation *own = parts->steps[i].operation;
         for (size_t earlier = 0; earlier < i; earlier++) {
             const yk_operation *other = parts->steps[earlier].operation;
-            if (yk_accesses_conflict(own->accesses, own->access_count, other->accesses,
+            if (parts->steps[i].meant_for != parts->steps[earlier].meant_for &&
+                yk_accesses_conflict(own->accesses, own->access_count, other->accesses,
                                      other->access_count))
                 return true;
         }
@@ -14,13 +15,11 @@ static bool has_conflict(const yk_dag *parts) {
     return false;
 }
 
-yoke_status yk_pass_split(const yk_operation *launch, yk_worker *const *workers, size_t count,
-                          const size_t *bounds, yk_dag *graph) {
-    for (size_t i = 0; i < count; i++) {
-        if (bounds[i] == bounds[i + 1])
-            continue;
-        yk_step step = {.meant_for = workers[i]};
-        YK_TRY(yk_operation_of_grains(launch, bounds[i], bounds[i + 1], &step.operation));
+yoke_status yk_pass_split(const yk_operation *launch, const yk_part *parts, size_t count,
+                          yk_dag *graph) {
+    for (const yk_part *part = parts; part < parts + count; part++) {
+        yk_step step = {.meant_for = part->worker};
+        YK_TRY(yk_operation_of_grains(launch, part->begin, part->end, &step.operation));
         const yoke_status status = yk_dag_add(graph, &step);
         yk_operation_release(step.operation);
         YK_TRY(status);

@@ -1,8 +1,12 @@
 /* The node that copies or fills. */
 #include "scheduler/operation/copy.h"
 #include "scheduler/operation/room.h"
+#include "scheduler/route/homes.h"
 #include "scheduler/route/kinds.h"
+#include "scheduler/route/scatter.h"
 #include "scheduler/route/transfer.h"
+
+#include <string.h>
 
 typedef struct copy_node {
     yk_node node;
@@ -68,6 +72,29 @@ static yoke_status choose_space_to_write(yk_node *node, const yk_use *target) {
     return YOKE_SUCCESS;
 }
 
+/* Sets the space or the expansion, if a home or spread bytes decide on them. */
+static yoke_status follow_data(yk_node *node, const yk_use *target) {
+    const bool is_run = yk_is_run(node);
+    const uint64_t workers = node->eligible & ~node->command.scheduler->lost_workers;
+    const yk_worker *wanted = is_run ? node->meant_for : NULL;
+    if (!is_run && target && yk_several(node->queue->list.workers) && workers)
+        wanted = yk_home_of(node, workers);
+    if (wanted && !wanted->lost && !yk_operation_check_fit(node->operation, wanted->space))
+        node->space = wanted->space;
+    else if (is_run)
+        node->space = &node->command.scheduler->host;
+    return node->space ? YOKE_SUCCESS : yk_consider_scatter(node);
+}
+
+/* Zeroing a new buffer would only tie it to a device before a launch has said where it belongs. */
+static bool has_no_effect(const yk_operation *operation, const yk_use *target) {
+    const yk_value *pattern = &operation->launch.values[1];
+    static const char zeros[YOKE_MAX_PATTERN_SIZE] = {0};
+    return operation->kind == YK_OPERATION_FILL && yk_several(operation->workers) && target &&
+           !target->buffer->replicas && yk_intervals_empty(&target->buffer->poison) &&
+           memcmp(pattern->bytes, zeros, pattern->size) == 0;
+}
+
 static yoke_status locate(yk_node *node, bool *later) {
     (void)later;
     const yk_operation *operation = node->operation;
@@ -81,6 +108,12 @@ static yoke_status locate(yk_node *node, bool *later) {
     }
     const yk_use *target = yk_copy_use(operation, 0);
     const yk_use *source = yk_copy_use(operation, 1);
+    if (!node->space && !node->command.timed && has_no_effect(operation, target))
+        return YOKE_SUCCESS;
+    if (!node->space)
+        YK_TRY(follow_data(node, target));
+    if (node->expansion)
+        return YOKE_SUCCESS;
     if (!node->space && target)
         YK_TRY(choose_space_to_write(node, target));
     else if (!node->space)
@@ -112,7 +145,7 @@ static yoke_status bind(yk_node *node) {
     const yk_value *pattern = &operation->launch.values[1];
     yk_transfer *transfer = &((copy_node *)node)->transfer;
     const yk_use *target = yk_copy_use(operation, 0);
-    if (target)
+    if (target && extent[0] * extent[1] * extent[2] >= target->buffer_size / 4)
         target->buffer->streak = 0;
     if (operation->kind == YK_OPERATION_FILL)
         yk_transfer_plan_fill(&node->command, transfer, end_of(node, 0), extent[0], pattern->bytes,

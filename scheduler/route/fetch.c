@@ -4,6 +4,8 @@
 #include "scheduler/route/hazards.h"
 #include "scheduler/route/transfer.h"
 
+enum { LARGEST_GATHERED = 64 << 10, FEWEST_GATHERED = 3 };
+
 typedef struct move {
     yk_command command;
     yk_transfer transfer;
@@ -118,18 +120,40 @@ yoke_status yk_replica_on_host(yoke_buffer *buffer, size_t begin, size_t end,
     return back_on_host(block, begin, end);
 }
 
+/* A device takes one copy at a time. A few bytes from each of many others, such as the totals of a
+ * reduction, therefore come sooner if those all send them to the host at once. */
+static bool is_better_gathered(const yk_replica *replica, size_t begin, size_t end) {
+    size_t holders = 0;
+    for (const yk_replica *other = replica->buffer->replicas; other; other = other->next)
+        holders += other != replica && other->space->worker &&
+                   yk_intervals_meet(&other->valid, begin, end);
+    return replica->space->worker && end - begin <= LARGEST_GATHERED && holders >= FEWEST_GATHERED;
+}
+
+static void bring_to_host(yk_replica *host, size_t begin, size_t end, const yk_command *consumer) {
+    for (size_t run_end = end; begin < end && !host->buffer->scheduler->broken;
+         begin = run_end, run_end = end) {
+        if (!yk_intervals_have(&host->valid, begin, &run_end)) {
+            yk_replica *source = yk_coherence_source(host->buffer, host, NULL, begin, &run_end);
+            yk_move(host, source, begin, run_end, consumer);
+        }
+    }
+}
+
 void yk_fetch(yk_replica *replica, size_t begin, size_t end, const yk_command *consumer) {
     yoke_buffer *buffer = replica->buffer;
+    const bool gathered = is_better_gathered(replica, begin, end);
     for (size_t run_end = end; begin < end && !buffer->scheduler->broken;
          begin = run_end, run_end = end) {
         if (yk_intervals_have(&replica->valid, begin, &run_end))
             continue;
-        yk_replica *source = yk_coherence_source(buffer, replica, replica->space, begin, &run_end);
-        if (source && !yk_coherence_direct(replica->space, source->space)) {
+        yk_replica *source =
+            gathered ? NULL : yk_coherence_source(buffer, replica, replica->space, begin, &run_end);
+        if (gathered || (source && !yk_coherence_direct(replica->space, source->space))) {
             if (!yk_must(buffer->scheduler,
                          yk_replica_on_host(buffer, begin, run_end, consumer, &source)))
                 return;
-            yk_fetch(source, begin, run_end, consumer);
+            bring_to_host(source, begin, run_end, consumer);
         }
         /* Halos move at every step, and say nothing of how long the bulk stays put. */
         if (source && run_end - begin >= buffer->size / 4)

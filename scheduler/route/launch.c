@@ -5,6 +5,7 @@
 #include "scheduler/execute/streams.h"
 #include "scheduler/execute/trace.h"
 #include "scheduler/route/fault.h"
+#include "scheduler/route/homes.h"
 #include "scheduler/route/kinds.h"
 #include "scheduler/route/pieces.h"
 #include "scheduler/route/placement.h"
@@ -17,23 +18,39 @@ static const double brief_seconds = 10e-6;
 /* Beside a kernel this long, a mark after it costs nothing, and lets its followers part ways. */
 static const double marked_seconds = 200e-6;
 
+static yoke_status choose_among(yk_launch_node *launch, uint64_t workers, bool *later) {
+    yk_node *node = &launch->node;
+    const yk_operation *operation = node->operation;
+    yk_worker *home = yk_home_of(node, workers);
+    if (home) {
+        yk_node_assign(node, home);
+        launch->reason = "the home of the buffer that it writes";
+        return YOKE_SUCCESS;
+    }
+    if (operation->splittable)
+        YK_TRY(yk_consider_split(node, workers, later));
+    if (!*later && !node->expansion)
+        yk_choose_worker(launch, workers, later);
+    return YOKE_SUCCESS;
+}
+
 static yoke_status locate(yk_node *node, bool *later) {
     yk_launch_node *launch = yk_launch_node_of(&node->command);
+    const yk_operation *operation = node->operation;
     uint64_t workers = 0;
     YK_TRY(yk_node_usable_workers(node, &workers));
     if (node->meant_for && (workers & node->meant_for->bit)) {
         workers = node->meant_for->bit;
-        launch->reason = "its share of a split launch";
+        launch->reason = operation->passing ? "a piece of a launch that is too large for it"
+                                            : "its share of a split launch";
+    } else if (operation->splittable && !node->queue->predicts && !yk_given_home(operation)) {
+        YK_TRY(yk_consider_fixed_split(node));
     }
-    if (!yk_several(workers)) {
+    if (yk_several(workers) && !node->expansion)
+        YK_TRY(choose_among(launch, workers, later));
+    else if (!node->expansion)
         yk_node_assign(node, yk_first_worker(node->command.scheduler, workers));
-    } else {
-        if (node->operation->splittable)
-            YK_TRY(yk_consider_split(node, workers, later));
-        if (!*later && !node->expansion)
-            yk_choose_worker(launch, workers, later);
-    }
-    return node->operation->oversized && node->space ? yk_consider_pieces(node) : YOKE_SUCCESS;
+    return operation->oversized && node->space ? yk_consider_pieces(node) : YOKE_SUCCESS;
 }
 
 static yoke_status issue(yk_command *command, yk_stream *stream) {

@@ -56,6 +56,7 @@ struct yk_node {
     bool settled; /* Its buffers are as the last run of its operation, in its space, left them. */
     bool bound;
     bool first_in_line;  /* For memory. */
+    bool studied;        /* It is in its queue's graph of a step (homes.h). */
     bool frugal;         /* Its replicas must be as small as they can be. */
     bool reads_at_issue; /* It reads the host's memory before it enters its timeline. */
     bool refused;        /* Its call fails, so it must change nothing. */

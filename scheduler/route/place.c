@@ -49,6 +49,8 @@ yoke_status yk_node_for(yoke_queue *queue, yk_operation *operation, yk_node **cr
 /* Every step follows the node's events, and only an ordered one the queue's order. */
 static void pass_on_predecessors(const yk_node *node, yk_node *child, yk_node **last_ordered) {
     const bool ordered = child->operation->ordered;
+    /* The parts of one operation are not in each other's way. */
+    *last_ordered = node->operation->kind == YK_OPERATION_GRAPH ? *last_ordered : NULL;
     for (size_t i = 0; i < node->after_count; i++) {
         if (node->after[i].need == YK_NEED_RESULT || (ordered && !*last_ordered))
             yk_node_after(child, node->after[i].command, node->after[i].need);
@@ -67,6 +69,7 @@ static yoke_status add_children(yk_node *node, const yk_dag *graph, yk_node **ch
         yk_node_adopt(node, children[i]);
         yk_order_enter(children[i], children[i]);
         children[i]->meant_for = step->meant_for;
+        children[i]->eligible |= step->meant_for ? step->meant_for->bit : 0;
         child->priority = node->command.priority;
         child->timed = node->command.timed;
         child->alone = node->command.alone;

@@ -3,6 +3,7 @@
 #include "scheduler/execute/worker.h"
 #include "scheduler/policy/placement/offers.h"
 #include "scheduler/route/estimate.h"
+#include "scheduler/route/homes.h"
 
 #include <math.h>
 
@@ -223,6 +224,11 @@ void yk_fill_windows(yk_scheduler *scheduler) {
 void yk_fix_worker(yk_node *node) {
     yoke_queue *queue = node->queue;
     const yk_operation *operation = node->operation;
+    const yk_worker *home = yk_given_home(operation);
+    if (home) {
+        node->eligible = home->bit;
+        return;
+    }
     yoke_buffer *buffer = NULL; /* The first argument that it writes. */
     for (uint32_t use = operation->use_count; use-- > 0;) {
         for (uint32_t i = 0; i < operation->access_count && operation->accesses[i].writes; i++) {
@@ -278,6 +284,11 @@ void yk_load_add(yk_launch_node *launch) {
         yoke_buffer *buffer = operation->uses[i].buffer;
         buffer->streak += buffer->streak < UINT16_MAX;
         buffer->last_space = is_part ? NULL : launch->node.space;
+    }
+    for (uint32_t i = 0; !is_part && i < operation->access_count; i++) {
+        const yk_access *access = &operation->accesses[i];
+        if (access->writes && access->end - access->begin >= access->buffer->size / 2)
+            access->buffer->divided = false;
     }
 }
 

@@ -1,5 +1,7 @@
 #include "scheduler/route/queue.h"
 
+#include "scheduler/policy/placement/step.h"
+
 static void forget_order_failure(yoke_queue *queue) {
     yk_failure_release(queue->order_failure);
     queue->order_failure = NULL;
@@ -14,6 +16,8 @@ static void destroy(yoke_queue *queue) {
     forget_order_failure(queue);
     yk_backlog_clear(&queue->unreported);
     free(queue->team);
+    free(queue->split);
+    yk_step_graph_destroy(queue->step);
     free(queue);
 }
 

@@ -5,12 +5,6 @@
 
 #include "scheduler/operation/operation.h"
 
-/* How the queue's launches have been split so far. */
-typedef struct yk_split_history {
-    double shares[YOKE_MAX_DEVICES]; /* By worker; all 0 before the first. */
-    yk_ref recent[2];                /* The older first. */
-} yk_split_history;
-
 struct yoke_queue {
     struct yoke_recording *_Atomic recording;
     yk_timeline *foreign; /* The application's own stream, if it gave one. */
@@ -27,7 +21,9 @@ struct yoke_queue {
     size_t fixed_buffers;  /* Dealt to its devices in turn, for reproducible placement. */
     bool predicts;         /* It places launches by their predicted times. */
     struct yk_team *team;  /* From malloc, if it is a job's. */
-    yk_split_history split;
+    /* From malloc, once it has several devices to choose from (shares.c, homes.c). */
+    struct yk_split_history *split;
+    struct yk_step_graph *step;
     yk_backlog unreported;
     LIST_ENTRY(yoke_queue) link;
 };

@@ -1,1 +1,7 @@
-sources += files('offers.c', 'shares.c')
+sources += files(
+  'cut.c',
+  'offers.c',
+  'patches.c',
+  'shares.c',
+  'step.c',
+)

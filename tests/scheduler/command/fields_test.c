@@ -225,6 +225,149 @@ static void pieces_may_share_what_they_write_but_not_need_everything(void **stat
     assert_ok(node_close(&sim));
 }
 
+static const char four_peers[] = "{\"count\": 4, \"memory\": \"1MiB\", \"peer\": {}, " PAGED "}";
+
+static uint64_t bytes_moved(const node *sim) {
+    assert_ok(yoke_queue_wait(sim->queue));
+    return bytes_received(sim) + node_counter(sim, -1, YOKE_COUNTER_BYTES_OUT);
+}
+
+static void copies_fills_and_reads_run_where_the_data_is(void **state) {
+    (void)state;
+    node sim;
+    node_open(&sim, four_peers, NULL);
+    field spread = open_field(sim.queue, &shapes[5], SMALL_FIELD);
+    step(&spread, STEPS);
+    const uint64_t before = bytes_moved(&sim);
+    const uint32_t pattern[] = {5, 5};
+    assert_ok(yoke_fill(sim.queue, yoke_in_buffer(spread.buffers[1], 0), pattern, sizeof pattern,
+                        spread.size, NULL));
+    assert_in_range(bytes_moved(&sim) - before, 0, 0);
+    assert_words(sim.queue, spread.buffers[1], 5);
+    assert_in_range(bytes_moved(&sim) - before, spread.size, spread.size);
+    assert_ok(yoke_copy(sim.queue, yoke_in_buffer(spread.buffers[1], 0),
+                        yoke_in_buffer(spread.buffers[0], 0), spread.size, NULL));
+    assert_in_range(bytes_moved(&sim) - before - spread.size, 0, spread.size / 16);
+    yoke_buffer *original = spread.buffers[0];
+    spread.buffers[0] = spread.buffers[1];
+    spread.buffers[1] = original;
+    assert_right_and_close(&spread);
+    assert_ok(node_close(&sim));
+}
+
+static void reductions_and_scans_run_where_the_data_is(void **state) {
+    (void)state;
+    for (const shape *each = &shapes[1]; each <= &shapes[5]; each += 4) {
+        node sim;
+        node_open(&sim,
+                  "{\"count\": 4, \"memory\": \"4MiB\", \"link\": {\"gb_per_second\": 1}, " PAGED
+                  "}",
+                  NULL);
+        field spread = open_field(sim.queue, each, 4 * (size_t)SMALL_FIELD);
+        step(&spread, STEPS);
+        const size_t count = spread.size / WORD;
+        const yoke_array now = yoke_array_of(spread.buffers[0], YOKE_TYPE_UINT, count);
+        const uint64_t before = bytes_received(&sim);
+        uint32_t sum = 0;
+        yoke_extremum most;
+        assert_ok(yoke_reduce_to_host(sim.queue, YOKE_SUM, &sum, now));
+        assert_ok(yoke_reduce_to_host(sim.queue, YOKE_MAX_AND_INDEX, &most, now));
+        assert_ok(yoke_scan_inclusive(sim.queue, YOKE_SUM,
+                                      yoke_array_of(spread.buffers[1], YOKE_TYPE_UINT, count), now,
+                                      NULL));
+        assert_ok(yoke_queue_wait(sim.queue));
+        printf("# %s: %u bytes move\n", each->kernel, (unsigned)(bytes_received(&sim) - before));
+        assert_true(bytes_received(&sim) - before < spread.size * each->components / 40);
+        uint32_t *words = contents_of(&spread);
+        spread.steps++;
+        uint32_t *sums = contents_of(&spread);
+        uint32_t expected = 0;
+        for (size_t i = 0; i < count; i++) {
+            assert_true(sums[i] == (expected += words[i]) && words[i] <= words[most.index]);
+        }
+        assert_int_equal(sum, expected);
+        test_free(words);
+        test_free(sums);
+        assert_ok(node_close(&sim));
+    }
+}
+
+static float sum_on(const char *devices, uint32_t flags, uint64_t *parts) {
+    enum { COUNT = 300000 };
+    static float numbers[COUNT];
+    uint64_t seed = 3;
+    for (size_t i = 0; i < COUNT; i++)
+        numbers[i] = (float)(test_random(&seed) % 2000001) / 7 - 142857;
+    node sim;
+    node_open(&sim, devices, &(yoke_options){.flags = flags});
+    yoke_buffer *buffer = NULL;
+    assert_ok(yoke_buffer_create(sim.runtime, sizeof numbers, &buffer));
+    assert_ok(yoke_write(sim.queue, buffer, 0, numbers, sizeof numbers));
+    const yoke_array items = yoke_array_of(buffer, YOKE_TYPE_FLOAT, COUNT);
+    float sums[8];
+    for (size_t i = 0; i < 8; i++) {
+        assert_ok(yoke_dot_to_host(sim.queue, &sums[i], items, items));
+        assert_memory_equal(&sums[i], &sums[0], sizeof(float));
+    }
+    *parts = node_counter(&sim, -1, YOKE_COUNTER_SPLIT_PARTS);
+    assert_ok(node_close(&sim));
+    return sums[0];
+}
+
+static void a_sum_has_the_same_bits_however_it_is_divided(void **state) {
+    (void)state;
+    static const char *const nodes[] = {
+        "{\"item_ns\": 100}, {\"item_ns\": 270, \"gflops\": 1, \"count\": 2}",
+        "{\"memory\": \"256KiB\", " PAGED "}", "{\"count\": 3, \"memory\": \"512KiB\", " PAGED "}"};
+    uint64_t parts = 0;
+    const float expected = sum_on("{}", 0, &parts);
+    for (size_t i = 0; i < 3; i++) {
+        const float got = sum_on(nodes[i], i == 2 ? YOKE_RUNTIME_REPRODUCIBLE : 0, &parts);
+        assert_memory_equal(&got, &expected, sizeof got);
+        assert_true(parts > 0);
+    }
+}
+
+static void halos_travel_while_the_interior_computes(void **state) {
+    (void)state;
+    node sim;
+    /* A share takes 3.3 ms, and its two halos 2 ms. */
+    node_open(&sim, "{\"count\": 4, \"item_ns\": 50, \"peer\": {\"latency_ns\": 1000000}}", NULL);
+    field spread = open_field(sim.queue, &shapes[1], SMALL_FIELD);
+    step(&spread, 20);
+    const double start = yoke_time(sim.runtime);
+    step(&spread, 20);
+    const double seconds = (yoke_time(sim.runtime) - start) / 20;
+    printf("# %.2f ms a step\n", seconds * 1e3);
+    assert_true(seconds < 3.5e-3);
+    assert_right_and_close(&spread);
+    assert_ok(node_close(&sim));
+}
+
+static void kernels_that_suit_different_devices_share_one_partition(void **state) {
+    (void)state;
+    node sim;
+    node_open(&sim,
+              "{\"item_ns\": 100, \"gflops\": 1, \"kernel_item_ns\": {\"flat\": 150}},"
+              "{\"item_ns\": 150, \"gflops\": 1, \"kernel_item_ns\": {\"flat\": 100}}",
+              NULL);
+    field first = open_field(sim.queue, &shapes[1], SMALL_FIELD);
+    field second = first;
+    second.shape = &shapes[3];
+    second.kernel = kernel_named(sim.queue, "flat");
+    uint64_t before = 0;
+    for (size_t i = 0; i < 40; i++) {
+        before = i == 30 ? bytes_received(&sim) : before;
+        first.steps = 0;
+        second.steps = 1;
+        step(&first, 1);
+        step(&second, 1);
+    }
+    printf("# %u bytes move\n", (unsigned)(bytes_received(&sim) - before));
+    assert_in_range((bytes_received(&sim) - before) / 20, 1, 8 * WIDTH * WORD);
+    assert_ok(node_close(&sim));
+}
+
 static const char *selector;
 static size_t memory_limit;
 
@@ -260,6 +403,11 @@ int main(int count, char **words) {
         cmocka_unit_test(fields_larger_than_all_devices_pass_through_them_in_pieces),
         cmocka_unit_test(pieces_arrive_run_and_leave_at_the_same_time),
         cmocka_unit_test(a_device_and_the_host_take_only_the_pages_that_they_use),
+        cmocka_unit_test(copies_fills_and_reads_run_where_the_data_is),
+        cmocka_unit_test(reductions_and_scans_run_where_the_data_is),
+        cmocka_unit_test(a_sum_has_the_same_bits_however_it_is_divided),
+        cmocka_unit_test(halos_travel_while_the_interior_computes),
+        cmocka_unit_test(kernels_that_suit_different_devices_share_one_partition),
         cmocka_unit_test(a_hold_on_a_device_gets_an_ordinary_allocation),
         cmocka_unit_test(pieces_may_share_what_they_write_but_not_need_everything)};
     const struct CMUnitTest selected[] = {

@@ -30,6 +30,10 @@ if get_option('b_sanitize') == 'none'
                                      embed.process('../../../examples/cholesky/tiles.cl'), c_args: strict,
                                      dependencies: internal_dep),
        env: test_environment, timeout: 300)
+  test('simulated-steps', executable('steps', '../../../bench/scheduler/nodes.c',
+                                     embed.process('../../../bench/scheduler/nodes.cl'),
+                                     c_args: strict, dependencies: internal_dep),
+       args: 'quick', env: test_environment, timeout: 300)
 endif
 
 foreach name : ['accesses', 'check', 'failure', 'outside', 'placement', 'pressure', 'streams',

@@ -75,6 +75,29 @@ static void a_pinned_command_runs_on_its_device(void **state) {
     assert_ok(node_close(&sim));
 }
 
+static void commands_run_at_the_home_of_the_buffer_that_they_write(void **state) {
+    (void)state;
+    for (uint32_t flags = 0; flags <= YOKE_RUNTIME_REPRODUCIBLE;
+         flags += YOKE_RUNTIME_REPRODUCIBLE) {
+        node sim;
+        node_open(&sim, FAST "," SLOW, &(yoke_options){.flags = flags});
+        yoke_buffer *buffer = node_words(sim.queue, WORDS, 0);
+        assert_ok(yoke_buffer_set_home(buffer, sim.devices[1]));
+        for (int i = 0; i < 10; i++)
+            assert_ok(YOKE_LAUNCH(sim.queue, sim.add, yoke_range1(WORDS), yoke_uint(1),
+                                  yoke_sliced(yoke_updates(buffer), 4, 0)));
+        assert_ok(node_add(&sim, sim.queue, buffer, 1, OPTIONS(.device = sim.devices[0])));
+        assert_ok(node_add(&sim, node_queue(&sim, 0), buffer, 1, NULL));
+        assert_words(sim.queue, buffer, 12);
+        assert_int_equal(node_counter(&sim, 1, YOKE_COUNTER_LAUNCHES), 10);
+        assert_ok(yoke_buffer_set_home(buffer, NULL));
+        assert_ok(node_add(&sim, sim.queue, buffer, 1, NULL));
+        finish(&sim);
+        assert_int_equal(node_counter(&sim, 0, YOKE_COUNTER_LAUNCHES), 3);
+        assert_ok(node_close(&sim));
+    }
+}
+
 static void an_urgent_launch_overtakes_the_backlog(void **state) {
     (void)state;
     node sim;
@@ -293,6 +316,7 @@ int main(void) {
         cmocka_unit_test(a_chain_stays_with_its_data),
         cmocka_unit_test(a_long_chain_moves_to_a_faster_device_over_a_slow_link),
         cmocka_unit_test(a_pinned_command_runs_on_its_device),
+        cmocka_unit_test(commands_run_at_the_home_of_the_buffer_that_they_write),
         cmocka_unit_test(an_urgent_launch_overtakes_the_backlog),
         cmocka_unit_test(launches_that_wait_for_the_application_do_not_block_others),
         cmocka_unit_test(transfers_overlap_compute),

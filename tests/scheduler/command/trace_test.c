@@ -53,7 +53,7 @@ static void the_trace_shows_tracks_transfers_dependencies_and_reasons(void **sta
     const json_t *moved = find(trace, "X", "transfer", 1);
     assert_string_equal(track_of(trace, first), "sim:0");
     assert_string_equal(track_of(trace, second), "sim:1");
-    assert_string_equal(track_of(trace, moved), "sim:1");
+    assert_string_equal(track_of(trace, moved), "sim:1 in");
     assert_int_equal(number_of(first, "dur"), 1000);
     assert_true(number_of(second, "ts") > number_of(first, "ts") + 1000);
     assert_int_equal(number_of(json_object_get(moved, "args"), "bytes"), 4000);
