@@ -18,7 +18,7 @@ foreach folder : [
   'compiler/forms',
   'compiler/helper',
   'compiler/programs',
-  'scheduler/command', 'scheduler/passes', 'scheduler/policy', 'scheduler/binding',
+  'scheduler/command', 'scheduler/distribute', 'scheduler/passes', 'scheduler/policy', 'scheduler/binding',
   'backends/remote',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'bindings/opencl', 'cli', 'examples', 'install',
   'bindings/python', 'messages', 'fuzz',

@@ -71,8 +71,7 @@ static void compare(void *data, uint64_t digest, bool failed, const char *note, 
     agree(data, NULL, done);
 }
 
-/* The first two steps have all that is done once, such as evaluating the footprints. The very first
- * has no messages, so all of its call counts. */
+/* The first two steps have all that is done once, such as evaluating the footprints. */
 static cost plan(const char *name, int rank, int ranks) {
     const bool periodic = name[0] == 'p';
     const size_t ny = ROWS * (size_t)ranks;
@@ -96,6 +95,10 @@ static cost plan(const char *name, int rank, int ranks) {
              yoke_buffer_create(runtime, size, &fields[0]) ||
              yoke_buffer_create(runtime, size, &fields[1]));
     yoke_explanation_release(built);
+    for (size_t i = 0; i < 2; i++) /* So that even the first step has messages. */
+        BENCH_OK(
+            yoke_fill(queue, yoke_in_buffer(fields[i], 0), &(float){1}, sizeof(float), size, NULL));
+    BENCH_OK(yoke_queue_wait(queue));
     double samples[STEPS];
     cost found = {0};
     size_t bytes_before = 0;
@@ -103,14 +106,16 @@ static cost plan(const char *name, int rank, int ranks) {
         seen.weighs = step < 0;
         const size_t heap = seen.weighs ? heap_in_use() : 0;
         const double start = bench_seconds();
-        seen.at = 0;
         bytes_before = seen.bytes;
         BENCH_OK(YOKE_LAUNCH(queue, kernel, range, yoke_uint(WIDTH), yoke_uint((uint32_t)ny),
                              yoke_uses(fields[step & 1]), yoke_uses(fields[!(step & 1)])));
-        const double seconds = (seen.at > 0 ? seen.at : bench_seconds()) - start;
-        if (step < 0)
-            found.memory += (double)(seen.at > 0 ? seen.heap : heap_in_use()) - (double)heap;
-        *(step < 0 ? &found.first : &samples[step]) = seconds + (step < 0 ? found.first : 0);
+        const double seconds = seen.at - start;
+        if (step < 0) {
+            found.memory += (double)seen.heap - (double)heap;
+            found.first += seconds;
+        } else {
+            samples[step] = seconds;
+        }
         BENCH_OK(yoke_queue_wait(queue));
     }
     if (seen.bytes == bytes_before || seen.bytes - bytes_before > 2 * WIDTH * sizeof(float))

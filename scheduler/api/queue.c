@@ -111,6 +111,8 @@ yoke_status yoke_queue_mark(yoke_queue *queue, yoke_event **event) {
     *event = NULL;
     YK_TRY(yk_enter_to_submit(queue));
     yoke_status status = yk_refuse_while_recording(queue, "an event");
+    if (!status && yk_distributes(queue))
+        status = yk_distribute_mark(queue);
     if (!status)
         status = yk_submit_mark(queue, event);
     yk_leave(queue->list.scheduler);

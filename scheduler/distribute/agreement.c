@@ -126,12 +126,6 @@ static yoke_status outcome_of(yk_team *team, const yk_command *command) {
     return yk_failure_raise(command->failure);
 }
 
-yoke_status yk_team_compare_now(yk_team *team) {
-    YK_TRY(yk_team_compare(team));
-    yk_wait_for_command(team->last_comparison);
-    return outcome_of(team, team->last_comparison);
-}
-
 /* Takes the outcome, and gives a reference. */
 static yoke_status start_agreement(yk_team *team, yoke_event *outcome, yk_command **agreement) {
     yoke_event *done = NULL;
@@ -209,14 +203,18 @@ yoke_status yk_team_run_nothing(yk_team *team, const yoke_command_options *optio
     return status;
 }
 
-/* If nobody has been told how it ended, its failure becomes the queue's. */
+/* Makes the queue wait for a comparison or an agreement, whose failure becomes the queue's. */
+static yoke_status follow(yk_team *team, yk_command *vote) {
+    yoke_event event = event_of(vote);
+    yoke_event *const events[] = {&event};
+    return yk_team_run_nothing(team, &(yoke_command_options){.wait = events, .wait_count = 1});
+}
+
 static void close_open_wait(yk_team *team) {
     if (!team->open_wait)
         return;
-    yoke_event event = event_of(team->open_wait);
     if (!team->open_wait_reported)
-        yk_team_run_nothing(
-            team, &(yoke_command_options){.wait = &(yoke_event *){&event}, .wait_count = 1});
+        follow(team, team->open_wait);
     yk_command_release(team->open_wait);
     team->open_wait = NULL;
 }
@@ -252,4 +250,12 @@ yoke_status yk_distribute_wait(yoke_queue *queue, double timeout_seconds) {
     if (timeout_seconds < 0)
         close_open_wait(team);
     return status;
+}
+
+yoke_status yk_distribute_mark(yoke_queue *queue) {
+    yk_team *team = queue->team;
+    YK_TRY(yk_team_check(team));
+    yk_team_count(team, "a mark", 0);
+    YK_TRY(yk_team_compare(team));
+    return follow(team, team->last_comparison);
 }

@@ -13,9 +13,6 @@ void yk_team_count_operation(yk_team *team, const yk_operation *operation);
 /* Starts a comparison, which becomes `last_comparison`. */
 yoke_status yk_team_compare(yk_team *team);
 
-/* The same, and waits for it. */
-yoke_status yk_team_compare_now(yk_team *team);
-
 /* After a comparison: waits for every rank's status, and returns a failure if any has one. With
  * `reports`, a failure of the queue's that no call has reported takes the status's place. */
 yoke_status yk_team_agree(yk_team *team, yoke_status status, bool reports);

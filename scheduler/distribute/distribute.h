@@ -18,6 +18,9 @@ yoke_status yk_distribute_hold(yoke_queue *queue, yk_operation *operation, bool 
                                const yoke_command_options *options, yoke_hold **hold);
 yoke_status yk_distribute_wait(yoke_queue *queue, double timeout_seconds);
 
+/* Before a mark, so that its event fails if the ranks differ. */
+yoke_status yk_distribute_mark(yoke_queue *queue);
+
 /* In place of yk_recording_replay, for any queue of a runtime that has a job. */
 yoke_status yk_distribute_replay(yoke_recording *recording, const yoke_command_options *options);
 

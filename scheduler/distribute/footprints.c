@@ -87,13 +87,20 @@ static yoke_status take_launch(yk_launch_pattern *pattern, const yk_operation *g
     return YOKE_SUCCESS;
 }
 
-/* The first touch of the slot that begins at `from` or later: of its writes, if it has any. */
+/* The slot's first touch from `from` on, of its writes if it has any. Short ones beside long ones
+ * are such things as a flag or a coefficient, and say nothing of the course. */
 static const yk_touch *next_touch(const yk_launch_pattern *pattern, const yk_touch_list *touches,
                                   uint32_t slot, size_t from) {
+    const bool writes = yk_slot_is_written(pattern, slot);
     const yk_touch *first = NULL;
+    size_t longest = 0;
     YK_EACH_TOUCH (touch, touches) {
-        if (touch->slot == slot && touch->writes == yk_slot_is_written(pattern, slot) &&
-            touch->begin >= from && (!first || touch->begin < first->begin))
+        if (touch->slot == slot && touch->writes == writes)
+            longest = YK_MAX(longest, touch->end - touch->begin);
+    }
+    YK_EACH_TOUCH (touch, touches) {
+        if (touch->slot == slot && touch->writes == writes && touch->begin >= from &&
+            touch->end - touch->begin >= longest / 4 && (!first || touch->begin < first->begin))
             first = touch;
     }
     return first;

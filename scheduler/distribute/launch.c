@@ -84,7 +84,11 @@ static yoke_status find_pattern(yk_team *team, const yk_operation *launch,
     }
     YK_TRY(yk_launch_pattern_create(team, launch, found));
     yk_launch_pattern *made = *found;
-    yk_launch_pattern_settle(team, made, wanted_division(made, launch));
+    const yoke_status status = yk_launch_pattern_settle(team, made, wanted_division(made, launch));
+    if (status) {
+        yk_pattern_release(&made->pattern);
+        return status;
+    }
     made->launch_key[0] = key.low64;
     made->launch_key[1] = key.high64;
     made->pattern.key[0] =

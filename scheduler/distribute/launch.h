@@ -47,7 +47,8 @@ void yk_launch_touches(const yk_launch_pattern *pattern, size_t low, size_t high
 /* ---- verdict.c ---- */
 
 /* Decides who runs the launch, given the division that is wanted, and warns if that cannot be had.
- * Every rank comes to the same verdict. */
-void yk_launch_pattern_settle(const yk_team *team, yk_launch_pattern *pattern, yk_division wanted);
+ * Every rank comes to the same verdict; one that then finds it wrong for itself fails. */
+yoke_status yk_launch_pattern_settle(const yk_team *team, yk_launch_pattern *pattern,
+                                     yk_division wanted);
 
 #endif

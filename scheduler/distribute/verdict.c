@@ -193,7 +193,35 @@ static void find_certain(yk_launch_pattern *pattern, bool whole) {
     yk_known_release(known);
 }
 
-void yk_launch_pattern_settle(const yk_team *team, yk_launch_pattern *pattern, yk_division wanted) {
+static void note_rival(const yk_rank_search *search, int rank, yk_interval bytes) {
+    (void)bytes;
+    *(int *)search->data = rank;
+}
+
+/* For what the samples could miss: footprints that blur on some ranks only. */
+static yoke_status check_own_writes(const yk_team *team, yk_launch_pattern *pattern) {
+    const yk_touch_list *own = yk_pattern_touches(&pattern->pattern, team->rank, team->rank + 1);
+    int rival = -1;
+    for (uint32_t slot = 0; slot < pattern->launch->use_count; slot++) {
+        yk_intervals written = {0};
+        YK_EACH_TOUCH (touch, own) {
+            if (touch->writes && touch->slot == slot)
+                yk_set_add(team->scheduler, &written, touch->begin, touch->end);
+        }
+        yk_search_ranks(&(yk_rank_search){&pattern->pattern, slot, true, &written, team->rank,
+                                          note_rival, &rival});
+        yk_intervals_clear(&written);
+    }
+    return rival < 0
+               ? YOKE_SUCCESS
+               : yoke_fail(YOKE_ERROR_UNSUPPORTED,
+                           "%s: the writes of ranks %d and %d are too finely interleaved to be "
+                           "told apart; launch it with YOKE_COMMAND_WHOLE",
+                           pattern->launch->name, team->rank, rival);
+}
+
+yoke_status yk_launch_pattern_settle(const yk_team *team, yk_launch_pattern *pattern,
+                                     yk_division wanted) {
     const yk_operation *launch = pattern->launch;
     char reason[REASON_SIZE] = "";
     pattern->wanted = pattern->division = wanted;
@@ -204,10 +232,11 @@ void yk_launch_pattern_settle(const yk_team *team, yk_launch_pattern *pattern, y
     if (launch->pointer_count && should_split)
         warn(team, launch, "every rank", "it takes a pointer, and only buffers are distributed");
     if (pattern->everywhere)
-        return;
+        return YOKE_SUCCESS;
     if (should_split && (find_obstacle(launch, reason) || find_conflict(pattern, reason))) {
         warn(team, launch, "one rank", reason);
         pattern->division = yk_give_to_first(pattern->units);
     }
     find_certain(pattern, reason[0] || pattern->units == 1);
+    return check_own_writes(team, pattern);
 }

@@ -46,7 +46,8 @@ foreach flavour : mpi_flavours
                          dependencies: [flavour['dependency'], cmocka])
   foreach ranks : ['1', '2', '3', '4', '5']
     test('@0@_job_model_@1@'.format(flavour['name'], ranks), flavour['mpirun'],
-         args: ['-n', ranks, job_model], env: test_environment + mpirun_environment,
+         args: ['-n', ranks, job_model],
+         env: test_environment + mpirun_environment + (ranks == '4' ? {'MODEL_THREAD_MULTIPLE': '1'} : {}),
          suite: ranks == '3' ? flavour['suite'] : ['extended'], timeout: 300)
   endforeach
   foreach mode : ['funneled', 'multiple', 'warnings']

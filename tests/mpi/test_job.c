@@ -338,6 +338,19 @@ static void released_queues_give_their_communicators_back(void **state) {
     assert_int_equal(collectives, 1);
 }
 
+static void mpi_may_end_before_the_runtime(void **state) {
+    (void)state;
+    job own;
+    uint32_t word = 0;
+    open_job(&own);
+    yoke_buffer *fields[] = {counted_words(&own, 3000, 1), new_words(&own, 3000)};
+    assert_ok(YOKE_LAUNCH(own.queue, kernel_of(&own, "ring"), yoke_range1(3000), yoke_uint(3000),
+                          yoke_uses(fields[0]), yoke_uses(fields[1])));
+    MPI_Finalize();
+    assert_int_equal(yoke_read(own.queue, fields[1], 0, &word, WORD), YOKE_ERROR_STATE);
+    assert_ok(yoke_close(own.runtime));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_periodic_stencil_sends_its_halos_and_no_more),
@@ -349,9 +362,8 @@ int main(void) {
         cmocka_unit_test(a_rank_reads_and_writes_its_share_without_messages),
         cmocka_unit_test(wrapped_memory_is_whole_when_the_runtime_closes),
         cmocka_unit_test(a_checkpoint_restarts_on_another_number_of_ranks),
-        cmocka_unit_test(released_queues_give_their_communicators_back)};
+        cmocka_unit_test(released_queues_give_their_communicators_back),
+        cmocka_unit_test(mpi_may_end_before_the_runtime)};
     start_ranks();
-    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    MPI_Finalize();
-    return failed;
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,6 +19,7 @@ typedef enum ending {
     ENDING_READ,
     ENDING_REDUCTION,
     ENDING_LATER,
+    ENDING_MARK,
     ENDING_COUNT
 } ending;
 
@@ -47,7 +48,9 @@ static yoke_status end_with(const job *own, yoke_buffer *field, ending how, uint
                                    yoke_array_of(field, YOKE_TYPE_UINT, N));
     yoke_event *event = NULL;
     const yoke_command_options options = {sizeof options, .event = &event};
-    const yoke_status status = yoke_read_async(own->queue, field, 0, words, WORD, &options);
+    const yoke_status status = how == ENDING_MARK
+                                   ? yoke_queue_mark(own->queue, &event)
+                                   : yoke_read_async(own->queue, field, 0, words, WORD, &options);
     return status ? status : yoke_event_wait(event);
 }
 
@@ -62,7 +65,7 @@ static void ranks_that_differ_all_fail_before_any_data_is_returned(void **state)
         yoke_buffer *fields[] = {counted_words(&own, N, 1), counted_words(&own, N, 2)};
         step_with(&own, fields, rank == (int)made % ranks ? made : SLIP_NONE);
         assert_int_not_equal(end_with(&own, fields[0], how, words), YOKE_SUCCESS);
-        if (how != ENDING_LATER)
+        if (how < ENDING_LATER)
             assert_non_null(
                 strstr(yoke_last_error(), "have submitted different commands, or given"));
         if (made == SLIP_REFUSED)

@@ -89,7 +89,7 @@ int main(void) {
         cmocka_unit_test(programs_equal_the_model_on_two_devices_a_rank),
         cmocka_unit_test(programs_equal_the_model_when_checked_and_reproducible)};
     setenv("YOKE_WARNINGS", "0", 1);
-    start_ranks();
+    start_ranks_at(getenv("MODEL_THREAD_MULTIPLE") ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED);
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     MPI_Finalize();
     return failed;
