@@ -157,9 +157,11 @@ void yk_job_allow_spreading(yk_job *job, bool needs_fp64, bool adds_floats) {
         plan = plan.tiled ? plan : own;
     }
     yk_message_restore(&saved, YOKE_SUCCESS);
-    if (!able)
+    /* Every rank of a job must follow the same plan, whatever further devices it has. */
+    const bool among_ranks = yoke_queue_rank_count(job->queue) > 1;
+    if (!able || (among_ranks && plan.tiled != job->plan.tiled))
         return;
-    job->plan = plan;
+    job->plan = among_ranks ? job->plan : plan;
     job->plan.look_back = false;
     job->spread_device = NULL;
 }

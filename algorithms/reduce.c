@@ -17,11 +17,7 @@ uint32_t yk_order_of(yoke_type type) {
 
 bool yk_reduction_place(yk_job *job, yoke_operation operation, yoke_type type) {
     const bool needs_fp64 = operation == YOKE_SUM && type == YOKE_TYPE_DOUBLE;
-    const bool among_ranks = yoke_queue_rank_count(job->queue) > 1;
-    if (among_ranks)
-        job->options.flags &= ~(uint32_t)YOKE_COMMAND_WHOLE;
-    /* Every rank must follow the same plan, whatever further devices it has. */
-    if (yk_job_place(job, needs_fp64) && !among_ranks)
+    if (yk_job_place(job, needs_fp64))
         yk_job_allow_spreading(job, needs_fp64,
                                operation == YOKE_SUM && yk_order_of(type) == YK_ORDER_FLOATING);
     return !job->status;
@@ -85,7 +81,7 @@ static void join_runs(yk_job *job, const yk_reduction *reduction, size_t ranks, 
         return;
     const yk_runs joined = {each * runs->length, (runs->count - 1) / each + 1};
     const yk_run_totals totals = yk_run_totals_create(job, results->totals.item_size, joined);
-    YK_JOB_LAUNCH(job, &reduction->recipe, "join_runs", yk_groups(&reduction->recipe, joined.count),
+    YK_JOB_SPREAD(job, &reduction->recipe, "join_runs", yk_groups(&reduction->recipe, joined.count),
                   yoke_uses(results->totals.buffer), yoke_uses(results->places.buffer),
                   yoke_ulong(runs->count), yoke_ulong(each), yoke_ulong(runs->length),
                   yoke_uses(totals.totals.buffer), yoke_uses(totals.places.buffer));

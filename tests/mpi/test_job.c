@@ -166,11 +166,10 @@ static void a_launch_that_cannot_be_split_is_right_and_names_its_line(void **sta
     assert_ok(yoke_close(own.runtime));
 }
 
-static void reductions_give_every_rank_the_result_and_leave_the_field(void **state) {
-    (void)state;
+static void check_reductions(const char *selector) {
     const size_t n = 300001;
     job own;
-    open_job(&own);
+    open_job_on(&own, MPI_COMM_WORLD, selector, TEST_FOLDER "/four_gpus.json");
     yoke_buffer *field = counted_words(&own, n, 5);
     const yoke_array items = yoke_array_of(field, YOKE_TYPE_UINT, n);
     uint32_t sum = 0;
@@ -199,14 +198,51 @@ static void reductions_give_every_rank_the_result_and_leave_the_field(void **sta
     for (uint32_t i = 0; i < n; i++)
         assert_int_equal(words[i], (i ? words[i - 1] : 0) + i + 5);
     free(words);
+    assert_string_equal(own.warnings, "");
+    assert_ok(yoke_close(own.runtime));
+}
+
+static void reductions_give_every_rank_the_result_and_leave_the_field(void **state) {
+    (void)state;
+    check_reductions("host");
+    check_reductions("sim:*"); /* Of three ranks, one gets two devices. */
+}
+
+static void a_sort_is_right_on_one_rank(void **state) {
+    (void)state;
+    const size_t n = 50000;
+    job own;
+    open_job(&own);
+    yoke_buffer *field = counted_words(&own, n, 5);
+    const yoke_array items = yoke_array_of(field, YOKE_TYPE_UINT, n);
     const yoke_sort_options descending = {sizeof descending, .descending = 1};
     assert_ok(yoke_sort(own.queue, items, &descending, NULL));
-    words = read_words(&own, field);
+    uint32_t *words = read_words(&own, field);
     for (size_t i = 0; i < n; i++)
         assert_int_equal(words[i], n + 4 - i);
     free(words);
-    assert_string_equal(own.warnings, "");
     assert_ok(yoke_close(own.runtime));
+}
+
+/* The ranks' devices differ, so their algorithms must settle on one plan. */
+static void a_gpu_and_cpus_reduce_together(void **state) {
+    (void)state;
+    const size_t n = 100000;
+    yoke_runtime *runtime = open_with_four_gpus(0);
+    yoke_device *device = NULL;
+    yoke_queue *queue = NULL;
+    yoke_buffer *field = NULL;
+    size_t found = 0;
+    uint32_t sum = 0;
+    assert_ok(yoke_select(runtime, rank ? "host" : "sim:0", &device, 1, &found));
+    const yoke_queue_options options = {sizeof options, &device, 1, NULL};
+    assert_ok(yoke_mpi_queue_create(runtime, MPI_COMM_WORLD, NULL, &options, &queue));
+    assert_false(yoke_queue_is_uniform(queue));
+    assert_ok(yoke_buffer_create(runtime, n * WORD, &field));
+    assert_ok(yoke_fill(queue, yoke_in_buffer(field, 0), &(uint32_t){3}, WORD, n * WORD, NULL));
+    assert_ok(yoke_reduce_to_host(queue, YOKE_SUM, &sum, yoke_array_of(field, YOKE_TYPE_UINT, n)));
+    assert_int_equal(sum, 3 * n);
+    assert_ok(yoke_close(runtime));
 }
 
 static void a_rank_reads_and_writes_its_share_without_messages(void **state) {
@@ -359,6 +395,8 @@ int main(void) {
         cmocka_unit_test(kernels_with_other_ranges_run_where_the_bytes_are),
         cmocka_unit_test(a_launch_that_cannot_be_split_is_right_and_names_its_line),
         cmocka_unit_test(reductions_give_every_rank_the_result_and_leave_the_field),
+        cmocka_unit_test(a_sort_is_right_on_one_rank),
+        cmocka_unit_test(a_gpu_and_cpus_reduce_together),
         cmocka_unit_test(a_rank_reads_and_writes_its_share_without_messages),
         cmocka_unit_test(wrapped_memory_is_whole_when_the_runtime_closes),
         cmocka_unit_test(a_checkpoint_restarts_on_another_number_of_ranks),

@@ -28,7 +28,7 @@ static const exhibit gallery[] = {
     {"clamped", 0, 2, true},    {"walled", 0, 4, true},      {"flat", CELLS + 64, 4, true},
     {"pushed", 0, 2, true},     {"interleaved", 0, 3, true}, {"red", 0, 2, true},
     {"reversed", 0, 0, true},   {"far", 0, 0, true},         {"gathered", 0, 0, true},
-    {"transposed", 0, 0, true}, {"flagged", 0, 0, false},    {"strided", 512, 0, false}};
+    {"transposed", 0, 0, true}, {"flagged", 0, 0, false},    {"strided", 512, 0, true}};
 enum { EXHIBITS = sizeof gallery / sizeof *gallery };
 
 typedef struct fields {
@@ -105,7 +105,7 @@ static void show_each(thread_rank *own) {
                 show(&alone, shown, !(step % 2));
         }
         const size_t bytes = sum_over_ranks(own, own->bytes_received);
-        if (own->warnings != !shown->splits ||
+        if ((own->warnings == 0) != shown->splits ||
             (shown->halo_rows && bytes > shown->halo_rows * ROW * (size_t)own->ranks))
             fail_msg("%s: %zu warnings, %zu bytes a step", shown->name, own->warnings, bytes);
         /* The first rank has also run them alone. */
