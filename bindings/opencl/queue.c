@@ -131,10 +131,17 @@ cl_int icd_queue_wait(cl_command_queue queue) {
     if (!icd_enter(queue->context->platform))
         return CL_SUCCESS;
     pthread_mutex_lock(&queue->lock);
-    icd_mark_last_event(queue);
+    const uint64_t submissions = queue->submissions;
     queue->timed = NULL;
     pthread_mutex_unlock(&queue->lock);
     const cl_int error = icd_report(queue->context, yoke_queue_wait(queue->queue));
+    /* The last command's event needs no mark now, unless another thread has submitted since. */
+    pthread_mutex_lock(&queue->lock);
+    if (queue->unmarked && queue->submissions == submissions) {
+        queue->unmarked->status = error;
+        queue->unmarked = NULL;
+    }
+    pthread_mutex_unlock(&queue->lock);
     icd_leave(queue->context->platform);
     return error;
 }

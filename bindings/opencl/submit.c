@@ -42,6 +42,7 @@ static yoke_status submit_timed(cl_command_queue queue, const icd_command *comma
 static yoke_status submit(cl_command_queue queue, const icd_command *command, yoke_event **wait,
                           size_t count, cl_event event) {
     icd_mark_last_event(queue);
+    queue->submissions++;
     yoke_status status = YOKE_SUCCESS;
     if (count) {
         const yoke_command_options options = {sizeof options, .wait = wait, .wait_count = count};
@@ -56,6 +57,13 @@ static yoke_status submit(cl_command_queue queue, const icd_command *command, yo
     return status;
 }
 
+/* Waiting for a mark costs a task, so one that has succeeded is left out. */
+static yoke_event *unfinished_mark(cl_event event) {
+    yoke_event *mark = icd_event_mark(event);
+    bool ended = false;
+    return mark && !yoke_event_test(mark, &ended) && ended ? NULL : mark;
+}
+
 cl_int icd_submit(cl_command_queue queue, const icd_command *command, icd_order order,
                   cl_event event) {
     yoke_event *few[FEW_EVENTS + 1];
@@ -65,7 +73,7 @@ cl_int icd_submit(cl_command_queue queue, const icd_command *command, icd_order 
         return CL_OUT_OF_HOST_MEMORY;
     size_t count = 0;
     for (cl_uint i = 0; i < order.count; i++) {
-        if (order.wait[i]->queue != queue && (wait[count] = icd_event_mark(order.wait[i])))
+        if (order.wait[i]->queue != queue && (wait[count] = unfinished_mark(order.wait[i])))
             count++;
     }
     pthread_mutex_lock(&queue->lock);
