@@ -97,7 +97,8 @@ yoke_status yk_recipe_program(yoke_runtime *runtime, const yk_recipe *recipe,
                  families[recipe->family].sources[1]) < 0)
         return out_of_memory();
     const yoke_program_options options = {.size = sizeof options,
-                                          .flags = YOKE_PROGRAM_DEFERRED,
+                                          .flags =
+                                              YOKE_PROGRAM_DEFERRED | YOKE_PROGRAM_NO_LIBRARIES,
                                           .sub_group_size = recipe->sub_group_size,
                                           .name = families[recipe->family].name};
     const yoke_status status = yoke_program_create(runtime, source, &options, program);

@@ -31,9 +31,14 @@ if is_disabler(clang) or not stb.found()
     error(lack)
   endif
   summary('OpenCL C', 'left out: ' + lack)
+  configure_file(output: 'llvm.h', configuration: {'YK_LLVM_VERSION': 0, 'YK_LLVM_LAYOUTS': ' '})
   subdir_done()
 endif
 summary('OpenCL C', 'LLVM ' + llvm[0])
+# For the descriptions of targets. A version may end in letters, as 22.0.0git does.
+configure_file(output: 'llvm.h', configuration: {
+  'YK_LLVM_VERSION': llvm[0].strip('abcdefghijklmnopqrstuvwxyz').split('rc')[0].replace('.', ', '),
+  'YK_LLVM_LAYOUTS': run_command('layouts.sh', clang, check: true).stdout()})
 
 llvm_dep = declare_dependency(
   compile_args: ['-isystem', llvm[2], '-DCC_LLVM_PROGRAMS="@0@"'.format(llvm[1])],

@@ -126,7 +126,7 @@ typedef struct yk_build {
 } yk_build;
 
 /* A compiler reads only these of a target, and so they are its part of the cache key: backend,
- * arch, device_name, fp64, fp16, int64_atomics, sub_groups and sub_group_sizes; device_features
+ * arch, device_name, fp64, int64_atomics, sub_groups and sub_group_sizes; device_features
  * unless it `ignores_features`; and if it is `in_driver`, name, platform and driver_version. */
 typedef struct yk_compiler {
     bool in_driver;        /* It needs the device itself. */

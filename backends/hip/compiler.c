@@ -132,7 +132,6 @@ static yoke_status describe(yoke_target *target) {
     yk_target_set_integer(target, "bits", 64);
     yk_target_set_boolean(target, "portable_kernels", true);
     yk_target_set_boolean(target, "fp64", true);
-    yk_target_set_boolean(target, "fp16", false);
     yk_target_set_boolean(target, "sub_groups", true);
     yk_target_set_boolean(target, "int64_atomics", true);
     return YOKE_SUCCESS;

@@ -55,8 +55,12 @@ static const char *find_features(char features[FEATURES_SIZE]) {
 void yk_host_describe_cpu(yoke_target *target) {
     struct utsname system;
     char features[FEATURES_SIZE] = "";
-    if (uname(&system) == 0)
+    if (uname(&system) == 0) {
+        char triple[sizeof system.machine + sizeof "-unknown-linux-gnu"];
+        snprintf(triple, sizeof triple, "%s-unknown-linux-gnu", system.machine);
         yk_target_set_string(target, "arch", system.machine);
+        yk_target_set_string(target, "triple", triple);
+    }
     yk_target_set_string(target, "device_name", find_features(features));
     yk_target_set_string(target, "device_features", features);
 }

@@ -24,7 +24,6 @@ yoke_status yk_host_describe_kernels(yoke_target *target) {
         "pinned_pointers",  "shared_pointers"};
     for (size_t i = 0; i < YK_COUNT(abilities); i++)
         yk_target_set_boolean(target, abilities[i], true);
-    yk_target_set_boolean(target, "fp16", false);
     yk_target_set_list(target, "sub_group_sizes", sub_group_sizes, YK_COUNT(sub_group_sizes));
     yk_target_set_list(target, "max_work_item_sizes", sides, YK_COUNT(sides));
     yk_target_set_integer(target, "max_work_group_size", YK_HOST_MAX_GROUP_SIZE);

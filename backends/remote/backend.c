@@ -2,6 +2,7 @@
 #include "backends/remote/remote.h"
 #include "core/base/process.h"
 #include "core/device/enumeration.h"
+#include "core/device/toolchain.h"
 
 #include <stdlib.h>
 
@@ -19,16 +20,18 @@ static yoke_status read_descriptions(yk_reader *fields, yoke_target **descriptio
     return yk_message_check(fields);
 }
 
-/* It keeps the identity that it has here. Kernels there cannot reach this process's memory. */
+/* It keeps the identity that it has here, and is built for by this node's LLVM. Kernels there
+ * cannot reach this process's memory. */
 static yoke_status describe(yoke_target *description, yoke_target *theirs) {
-    static const char *const identity[] = {"id", "index", "backend"};
+    static const char *const replaced[] = {"id", "index", "backend", "llvm_version"};
     yk_target_set_string(theirs, "remote_id", yk_target_string(theirs, "id"));
     yk_target_set_boolean(theirs, "pinned_pointers", false);
     yk_target_set_boolean(theirs, "shared_pointers", false);
     yk_target_set_boolean(theirs, "host_unified_memory", false);
     yk_target_set_boolean(theirs, "opencl.host_unified_memory", false);
-    for (size_t i = 0; i < YK_COUNT(identity); i++)
-        YK_TRY(yoke_target_unset(theirs, identity[i]));
+    for (size_t i = 0; i < YK_COUNT(replaced); i++)
+        YK_TRY(yoke_target_unset(theirs, replaced[i]));
+    yk_describe_toolchain(theirs);
     YK_TRY(yk_target_status(theirs));
     return yoke_target_update(description, theirs);
 }

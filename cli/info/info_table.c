@@ -13,6 +13,7 @@ const char *info_type_name(yoke_property_type type) {
         [YOKE_PROPERTY_STRING] = "string",     [YOKE_PROPERTY_CHOICE] = "choice",
         [YOKE_PROPERTY_LIST] = "list",         [YOKE_PROPERTY_NAMES] = "names",
         [YOKE_PROPERTY_PATTERNS] = "patterns", [YOKE_PROPERTY_LIBRARIES] = "libraries",
+        [YOKE_PROPERTY_TEXTS] = "texts",
     };
     return names[type];
 }

@@ -5,6 +5,7 @@
 #include "core/device/pci.h"
 #include "core/device/properties.h"
 #include "core/device/target.h"
+#include "core/device/toolchain.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -72,6 +73,7 @@ void yk_derive(yoke_target *target) {
     derive_version_numbers(target, "software_version", "software_version_numbers");
     derive_version_numbers(target, "driver_version", "driver_version_numbers");
     derive_capability(target);
+    yk_describe_toolchain(target);
 }
 
 typedef struct domain_search {

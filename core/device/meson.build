@@ -3,4 +3,5 @@ sources += files(
   'pci.c',
   'properties.c', 'ranking.c', 'selection.c', 'selector.c', 'target.c', 'target_fill.c',
   'target_json.c', 'target_language.c', 'target_load.c', 'target_merge.c', 'target_text.c',
+  'target_types.c', 'toolchain.c',
 )

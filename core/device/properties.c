@@ -63,6 +63,7 @@ const char *yk_property_type_words(yoke_property_type type) {
         [YOKE_PROPERTY_NAMES] = "a list of strings",
         [YOKE_PROPERTY_PATTERNS] = "an object of whole numbers",
         [YOKE_PROPERTY_LIBRARIES] = "an object of lists of strings",
+        [YOKE_PROPERTY_TEXTS] = "an object of strings",
     };
     return words[type];
 }

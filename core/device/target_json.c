@@ -164,6 +164,8 @@ static bool has_type(json_t *value, yoke_property_type type) {
         return is_object_of(value, is_integer);
     case YOKE_PROPERTY_LIBRARIES:
         return is_object_of(value, is_names);
+    case YOKE_PROPERTY_TEXTS:
+        return is_object_of(value, is_string);
     default:
         return is_string(value);
     }

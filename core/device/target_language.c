@@ -1,4 +1,4 @@
-/* What a code generator asks of a target: its symbols, its types, and which target is current. */
+/* What a code generator asks of a target: its symbols, its kind, and which target is current. */
 #include "core/base/ascii.h"
 #include "core/base/error.h"
 #include "core/device/properties.h"
@@ -9,39 +9,21 @@
 
 enum { LONGEST_BUILTIN = 64 };
 
-static bool driver_lacks(const yoke_target *target, const char *extension) {
-    const char *list = json_string_value(target->values[YK_OPENCL_extensions]);
-    if (!extension || !list)
-        return false;
-    for (; *list; list += strspn(list, " ")) {
-        const size_t length = strcspn(list, " ");
-        if (length == strlen(extension) && strncmp(list, extension, length) == 0)
-            return false;
-        list += length;
-    }
-    return true;
-}
-
 static bool is_builtin(const yoke_target *target, const char *symbol) {
     static const struct {
         int needs;
         const char *pattern;
-        const char *extension;
     } builtins[] = {
-#define YK_EXTENSION_BUILTIN(needs, pattern, extension)                                            \
-    {YK_PROPERTY_##needs, "@(" pattern ")", extension},
-#define YK_BUILTIN(needs, pattern) YK_EXTENSION_BUILTIN(needs, pattern, NULL)
+#define YK_BUILTIN(needs, pattern) {YK_PROPERTY_##needs, "@(" pattern ")"},
 #include "core/device/builtins.def"
 #undef YK_BUILTIN
-#undef YK_EXTENSION_BUILTIN
     };
     if (!json_is_true(target->values[YK_PROPERTY_portable_kernels]) ||
         strnlen(symbol, LONGEST_BUILTIN) == LONGEST_BUILTIN)
         return false;
     for (size_t i = 0; i < YK_COUNT(builtins); i++)
         if (fnmatch(builtins[i].pattern, symbol, FNM_EXTMATCH) == 0)
-            return json_is_true(target->values[builtins[i].needs]) &&
-                   !driver_lacks(target, builtins[i].extension);
+            return json_is_true(target->values[builtins[i].needs]);
     return false;
 }
 
@@ -62,61 +44,6 @@ bool yoke_target_supports(const yoke_target *target, const char *symbol) {
             return true;
     }
     return is_listed(target->values[YK_PROPERTY_externals], symbol) || is_builtin(target, symbol);
-}
-
-/* A vector of three is as large as one of four. 0 if the text is no width. */
-static size_t stored_components(const char *width) {
-    static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
-    static const size_t components[] = {1, 2, 4, 4, 8, 16};
-    for (size_t i = 0; i < YK_COUNT(widths); i++)
-        if (strcmp(width, widths[i]) == 0)
-            return components[i];
-    return 0;
-}
-
-/* 0 if the name is none of the fixed-size types. */
-static size_t fixed_size(const char *name) {
-    static const struct {
-        const char *name;
-        size_t size;
-    } spellings[] = {
-        {"signed char", 1},  {"unsigned char", 1}, {"unsigned short", 2}, {"unsigned", 4},
-        {"unsigned int", 4}, {"unsigned long", 8}, {"short int", 2},      {"long int", 8},
-    };
-    for (size_t i = 0; i < YK_COUNT(spellings); i++)
-        if (strcmp(name, spellings[i].name) == 0)
-            return spellings[i].size;
-    if (strncmp(name, "half", 4) == 0)
-        return 2 * stored_components(name + 4);
-    for (yoke_type type = YOKE_TYPE_CHAR; type <= YOKE_TYPE_DOUBLE; type++) {
-        const size_t length = strlen(yoke_type_name(type));
-        if (strncmp(name, yoke_type_name(type), length) == 0)
-            return yoke_type_size(type) * stored_components(name + length);
-    }
-    return 0;
-}
-
-yoke_status yoke_target_sizeof(const yoke_target *target, const char *type_name, size_t *size) {
-    if (!target || !type_name || !size)
-        return yk_null_argument(!target ? "target" : !type_name ? "type_name" : "size");
-    if (fnmatch("@(size_t|ptrdiff_t|?(u)intptr_t|?*\\*)", type_name, FNM_EXTMATCH) == 0) {
-        uint64_t bits = 0;
-        YK_TRY(
-            yk_within(yoke_target_get_integer(target, "bits", &bits), "sizeof(%.80s)", type_name));
-        *size = bits / 8;
-        return YOKE_SUCCESS;
-    }
-    if (!fixed_size(type_name))
-        return yoke_fail(YOKE_ERROR_NOT_FOUND,
-                         "\"%.80s\" is not a type of the kernel language with a fixed size",
-                         type_name);
-    if (strncmp(type_name, "double", 6) == 0 && json_is_false(target->values[YK_PROPERTY_fp64])) {
-        const char *function = yk_target_string(target, "compile_target");
-        return yoke_fail(YOKE_ERROR_UNSUPPORTED, "%s%s%s needs fp64, which the target lacks",
-                         function ? function : "", function ? ": " : "", type_name);
-    }
-    *size = fixed_size(type_name);
-    return YOKE_SUCCESS;
 }
 
 static yoke_status is_of_kind(const yoke_target *target, const char *kind, bool *matches) {

@@ -1,7 +1,9 @@
 /* The properties that grow by merging, and updating one target from another. */
 #include "core/base/error.h"
+#include "core/base/file.h"
 #include "core/device/properties.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* These return a new value, or NULL without memory. Either argument may be NULL. */
@@ -55,6 +57,7 @@ static json_t *merge(int property, json_t *older, json_t *newer) {
         return merge_names(older, newer);
     case YOKE_PROPERTY_PATTERNS:
     case YOKE_PROPERTY_LIBRARIES:
+    case YOKE_PROPERTY_TEXTS:
         return merge_objects(older, newer);
     default:
         return json_incref(newer);
@@ -131,10 +134,65 @@ yoke_status yoke_target_add_external(yoke_target *target, const char *const *sym
     return add(target, YK_PROPERTY_externals, names);
 }
 
+static yoke_status check_symbols(const char *library, const char *source,
+                                 const char *const *symbols, size_t count) {
+    for (size_t i = 0; symbols && i < count; i++) {
+        if (symbols[i] && !strstr(source, symbols[i]))
+            return yoke_fail(YOKE_ERROR_ARGUMENT, "the library %.200s does not mention %.80s",
+                             library, symbols[i]);
+    }
+    return YOKE_SUCCESS;
+}
+
+/* Both properties change, or neither. The symbols of an earlier source go with it. */
+static yoke_status add_source(yoke_target *copy, const char *library, const char *source,
+                              const char *const *symbols, size_t count) {
+    json_t *value = NULL;
+    YK_TRY(yk_within(yk_text_to_json(source, &value), "the library %.200s", library));
+    YK_TRY(add_under_key(copy, YK_PROPERTY_library_sources, library, value));
+    YK_TRY(add(copy, YK_PROPERTY_libraries, json_object()));
+    json_object_del(copy->values[YK_PROPERTY_libraries], library);
+    YK_TRY(names_to_json(symbols, count, &value));
+    return add_under_key(copy, YK_PROPERTY_libraries, library, value);
+}
+
+yoke_status yoke_target_add_library_source(yoke_target *target, const char *library,
+                                           const char *source, const char *const *symbols,
+                                           size_t count) {
+    if (!target || !library || !source)
+        return yk_null_argument(!target ? "target" : !library ? "library" : "source");
+    YK_TRY(check_symbols(library, source, symbols, count));
+    yoke_target *copy = NULL;
+    YK_TRY(yoke_target_copy(target, &copy));
+    const yoke_status status =
+        add_source(copy, library, yk_skip_byte_order_mark(source), symbols, count);
+    static const int changed[] = {YK_PROPERTY_libraries, YK_PROPERTY_library_sources};
+    for (size_t i = 0; !status && i < YK_COUNT(changed); i++)
+        yk_target_store(target, changed[i], json_incref(copy->values[changed[i]]));
+    yoke_target_release(copy);
+    return status;
+}
+
+static yoke_status add_file(yoke_target *target, const char *path, const char *const *symbols,
+                            size_t count) {
+    char *source = NULL;
+    size_t size = 0;
+    YK_TRY(yk_file_read(path, YOKE_MAX_JSON_SIZE, &source, &size));
+    const yoke_status status =
+        strlen(source) < size
+            ? yoke_fail(YOKE_ERROR_FORMAT, "%s has a NUL: save it as UTF-8, not UTF-16", path)
+            : yoke_target_add_library_source(target, path, source, symbols, count);
+    free(source);
+    return status;
+}
+
 yoke_status yoke_target_add_library(yoke_target *target, const char *library,
                                     const char *const *symbols, size_t count) {
     if (!target || !library)
         return yk_null_argument(target ? "library" : "target");
+    const char *ending = strrchr(library, '.');
+    if (ending && strcmp(ending, ".cl") == 0)
+        return add_file(target, library, symbols, count);
     json_t *names = NULL;
     YK_TRY(names_to_json(symbols, count, &names));
     return add_under_key(target, YK_PROPERTY_libraries, library, names);

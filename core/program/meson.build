@@ -3,7 +3,7 @@ foreach name : ['bundle', 'common', 'entry', 'export', 'helper', 'includes', 'ke
                 'saved', 'settings', 'shelf', 'snapshot', 'source', 'store', 'target', 'variant']
   sources += files(name + '.c')
 endforeach
-sources += files('background.c', 'join.c', 'turn.c')
+sources += files('background.c', 'join.c', 'libraries.c', 'turn.c')
 
 # Part of each cache key, so that a changed compiler never meets the kernels of the one before.
 sources += custom_target('compiler-digest', output: 'digest.h', build_always_stale: true,

@@ -5,6 +5,7 @@
 #include "core/device/device.h"
 #include "core/device/target.h"
 #include "core/facts/explain.h"
+#include "core/program/libraries.h"
 #include "core/program/outline.h"
 #include "core/program/saved.h"
 
@@ -131,6 +132,8 @@ static yoke_status create(yoke_runtime *runtime, const void *source,
     yoke_status status = add_parts(made, options);
     if (!status)
         status = yk_source_copy(source, options, folder, &made->source);
+    if (!status && !(options->flags & YOKE_PROGRAM_NO_LIBRARIES))
+        status = yk_libraries_link_current(&made->source);
     if (!status)
         status = build_now(made, options);
     if (status)

@@ -43,7 +43,8 @@ static yoke_status check_options(const yoke_program_options *options) {
     if ((unsigned)options->math > YOKE_MATH_FAST)
         return yoke_fail(YOKE_ERROR_ARGUMENT, "yoke_program_options.math is %d, no yoke_math",
                          (int)options->math);
-    if (options->flags & ~(uint32_t)(YOKE_PROGRAM_DEFERRED | YOKE_PROGRAM_PART))
+    if (options->flags &
+        ~(uint32_t)(YOKE_PROGRAM_DEFERRED | YOKE_PROGRAM_PART | YOKE_PROGRAM_NO_LIBRARIES))
         return yoke_fail(YOKE_ERROR_ARGUMENT, "yoke_program_options.flags has unknown bits: %#x",
                          options->flags);
     if (options->language != YOKE_LANGUAGE_OPENCL_C &&

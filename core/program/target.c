@@ -11,7 +11,7 @@ enum { MOST_SUB_GROUP_SIZES = 16 };
 
 yk_key yk_target_key(const yk_compiler *compiler, const yoke_target *target) {
     static const char *const texts[] = {"backend", "arch", "device_name"};
-    static const char *const switches[] = {"fp64", "fp16", "sub_groups", "int64_atomics"};
+    static const char *const switches[] = {"fp64", "sub_groups", "int64_atomics"};
     static const char *const driver_texts[] = {"name", "platform", "driver_version"};
     yk_key key = {0};
     for (size_t i = 0; i < YK_COUNT(texts); i++)

@@ -30,7 +30,10 @@ typedef enum yoke_program_flag {
     YOKE_PROGRAM_DEFERRED = 1,
     /* OpenCL C that is only checked, and may call what it does not define. It has no kernels until
      * another program names it among its `parts`. */
-    YOKE_PROGRAM_PART = 2
+    YOKE_PROGRAM_PART = 2,
+    /* It gets none of the current target's libraries: for the kernels of a library built on Yoke.
+     */
+    YOKE_PROGRAM_NO_LIBRARIES = 4
 } yoke_program_flag;
 
 /* A file that OpenCL C may include by this relative name, and that need not exist on disk. */

@@ -15,11 +15,12 @@ typedef enum yoke_property_type {
     YOKE_PROPERTY_INTEGER = 1,
     YOKE_PROPERTY_BOOLEAN = 2,
     YOKE_PROPERTY_STRING = 3,
-    YOKE_PROPERTY_CHOICE = 4,   /* A word of a fixed list: a string, or its enum as an integer. */
-    YOKE_PROPERTY_LIST = 5,     /* Of integers. */
-    YOKE_PROPERTY_NAMES = 6,    /* See yoke_target_add_external. */
-    YOKE_PROPERTY_PATTERNS = 7, /* See yoke_target_set_null_value. */
-    YOKE_PROPERTY_LIBRARIES = 8 /* See yoke_target_add_library. */
+    YOKE_PROPERTY_CHOICE = 4,    /* A word of a fixed list: a string, or its enum as an integer. */
+    YOKE_PROPERTY_LIST = 5,      /* Of integers. */
+    YOKE_PROPERTY_NAMES = 6,     /* See yoke_target_add_external. */
+    YOKE_PROPERTY_PATTERNS = 7,  /* See yoke_target_set_null_value. */
+    YOKE_PROPERTY_LIBRARIES = 8, /* See yoke_target_add_library. */
+    YOKE_PROPERTY_TEXTS = 9      /* See yoke_target_add_library_source. */
 } yoke_property_type;
 
 /* Static, and only ever extended at its end. */
@@ -111,11 +112,20 @@ YOKE_API yoke_status yoke_target_set_null_value(yoke_target *target, const char 
 YOKE_API yoke_status yoke_target_get_null_value(const yoke_target *target, const char *type_name,
                                                 uint64_t *bits);
 
-/* Declares symbols that the user provides, singly or as a named set. Yoke links nothing. */
+/* Declares symbols that the user provides, singly or as a named set. A library whose name ends in
+ * ".cl" is that file, which is read now and added as below. */
 YOKE_API yoke_status yoke_target_add_external(yoke_target *target, const char *const *symbols,
                                               size_t count);
 YOKE_API yoke_status yoke_target_add_library(yoke_target *target, const char *library,
                                              const char *const *symbols, size_t count);
+
+/* Adds a library of OpenCL C, or replaces the one of that name; `symbols` are the functions that it
+ * offers. Kernels call them, undeclared, in a program that is created while the target is current
+ * (yoke_target_push), and in one that yoke_program_build builds for it. A library may use those
+ * that were added before it, and includes no files. */
+YOKE_API yoke_status yoke_target_add_library_source(yoke_target *target, const char *library,
+                                                    const char *source, const char *const *symbols,
+                                                    size_t count);
 
 /* Whether the symbol is a built-in function of the kernel language there, or was added above. */
 YOKE_API bool yoke_target_supports(const yoke_target *target, const char *symbol);

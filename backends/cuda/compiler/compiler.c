@@ -67,7 +67,6 @@ yoke_status yk_cuda_describe_architecture(yoke_target *target) {
     yk_target_set_integer(target, "compute_capability_minor", capability % 10);
     yk_target_set_boolean(target, "portable_kernels", true);
     yk_target_set_boolean(target, "fp64", true);
-    yk_target_set_boolean(target, "fp16", false);
     yk_target_set_boolean(target, "sub_groups", true);
     yk_target_set_list(target, "sub_group_sizes", (const uint64_t[]){32}, 1);
     return YOKE_SUCCESS;

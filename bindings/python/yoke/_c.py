@@ -73,7 +73,10 @@ class Sized(ctypes.Structure):
 
 
 class Options(Sized):
-    _fields_ = fields("size:z flags:u tuning:i cache_directory:s sim_file:s trace_file:s depth:z")
+    _fields_ = fields(
+        "size:z flags:u tuning:i cache_directory:s sim_file:s trace_file:s depth:z local_rank:i "
+        "local_size:i on_warning:p warning_data:p remote:s"
+    )
 
 
 class DeviceRef(ctypes.Structure):
@@ -171,7 +174,7 @@ target_has:bps target_get_integer:ipsp target_get_boolean:ipsp target_get_string
 target_get_list:ipspzp target_get_text:ipsp target_set_integer:ipsl target_set_boolean:ipsb
 target_set_string:ipss target_set_list:ipspz target_unset:ips target_set_null_value:ipsl
 target_add_external:ippz target_add_library:ipspz target_supports:bps target_sizeof:ipsp
-target_check_enabled:ippzp target_push:ip target_pop:i
+target_add_library_source:ipsspz target_check_enabled:ippzp target_push:ip target_pop:i
 bind:ippp bind_describe:ippp bind_among:ipppzzp
 queue_create:ipspp queue_release:vp queue_device_count:zp queue_device:ppz queue_wait_for:ipd
 queue_mark:ipp event_wait_for:ipd event_test:ipp event_duration:ipp event_device:pp

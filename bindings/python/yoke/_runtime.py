@@ -39,6 +39,7 @@ def configure(
     sim_file: Path | None = None,
     trace_file: Path | None = None,
     depth: int = DEPTH,
+    remote: str | None = None,
 ) -> None:
     """Sets the runtime's options, before anything else uses it.
 
@@ -55,6 +56,7 @@ def configure(
         sim_file=_c.encode(sim_file, "sim_file"),
         trace_file=_c.encode(trace_file, "trace_file"),
         depth=natural(depth, "depth"),
+        remote=_c.encode(remote, "remote"),
     )
     with _lock:
         if _runtime:

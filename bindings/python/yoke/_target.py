@@ -125,10 +125,14 @@ class Target(Described):
         """Declares functions that the user provides, for `supports`."""
         _native.call(library.yoke_target_add_external, self._target, *_symbols(symbols))
 
-    def add_library(self, name: str, symbols: Iterable[str]) -> None:
-        """The same for a named set."""
+    def add_library(self, name: str, symbols: Iterable[str], source: str | None = None) -> None:
+        """The same for a named set. With its OpenCL C, or a name that is a .cl file's, kernels of
+        programs that are made inside `with target:`, or built for it, may call them."""
+        texts = [_c.encode(text) for text in (name, source) if text is not None]
         function = library.yoke_target_add_library
-        _native.call(function, self._target, _c.encode(name), *_symbols(symbols))
+        if source is not None:
+            function = library.yoke_target_add_library_source
+        _native.call(function, self._target, *texts, *_symbols(symbols))
 
     def set_null_values(self, values: Mapping[str, int]) -> None:
         """The bit patterns that stand for "no value" in the user's types."""

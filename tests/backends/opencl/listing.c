@@ -1,5 +1,6 @@
 /* Listing OpenCL devices, on platforms that this test makes up. */
 #include "backends/opencl/log.h"
+#include "core/device/target.h"
 #include "tests/backends/opencl/rig.h"
 
 #include <stdlib.h>
@@ -208,7 +209,7 @@ static void khronos_and_intel_extensions_are_read(void **state) {
     static const size_t sizes[] = {16, 32};
     const answer answers[] = {TEXT(CL_DEVICE_EXTENSIONS,
                                    "cl_khr_pci_bus_info cl_khr_device_uuid cl_intel_subgroups "
-                                   "cl_intel_required_subgroup_size cl_khr_fp16_not_really"),
+                                   "cl_intel_required_subgroup_size cl_khr_int64_base_atomics_not"),
                               {CL_DEVICE_PCI_BUS_INFO_KHR, &place, sizeof place},
                               {CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizes, sizeof sizes},
                               {CL_DEVICE_UUID_KHR, "0123456789abcdef", CL_UUID_SIZE_KHR},
@@ -219,7 +220,7 @@ static void khronos_and_intel_extensions_are_read(void **state) {
     assert_int_equal(properties->sub_group_size_count, 2);
     assert_int_equal(properties->sub_group_sizes[1], 32);
     assert_true(properties->sub_groups);
-    assert_false(properties->fp16);
+    assert_false(yk_target_boolean(yoke_device_target(the_device(*state)), "int64_atomics"));
 }
 
 static void a_wrong_vendor_id_is_corrected_with_a_warning(void **state) {

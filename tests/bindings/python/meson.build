@@ -23,6 +23,11 @@ test('python-documents', python, args: [pytest, files('test_documents.py')],
      env: python_environment, depends: python_package, timeout: 300)
 test('python-mpi', python, args: [pytest, files('test_mpi.py')], env: python_environment,
      depends: python_package, timeout: 300)
+foreach suite, cases : {'default': 'not built_in', 'extended': 'built_in'}
+  test('python-targets-' + suite, python, args: [pytest, files('test_targets.py'), '-k', cases],
+       env: python_environment + {'CLANG': clang.full_path()}, depends: python_package, timeout: 600,
+       suite: suite == 'default' ? [] : suite)
+endforeach
 if 'cuda' in standins
   test('python-cuda-standin', python, args: [pytest, files('test_cuda.py'), '-k', 'not without_a_copy'],
        env: python_environment + standins['cuda']['environment'] + {'STANDIN_DEVICES': '1'},

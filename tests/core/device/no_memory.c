@@ -76,6 +76,7 @@ static yoke_status build(yoke_target *target) {
     YK_TRY(yoke_target_set_list(target, "gpu_cc", (uint64_t[]){9, 0}, 2));
     YK_TRY(yoke_target_add_external(target, (const char *[]){"g", "f"}, 2));
     YK_TRY(yoke_target_add_library(target, "m", (const char *[]){"j0"}, 1));
+    YK_TRY(yoke_target_add_library_source(target, "own", "int f(void);", (const char *[]){"f"}, 1));
     YK_TRY(yoke_target_set_null_value(target, "int64", UINT64_MAX));
     return yoke_target_update(target, target);
 }

@@ -112,10 +112,6 @@ static void built_ins_depend_on_what_the_target_has(void **state) {
     assert_ok(yoke_target_set_boolean(target, "sub_groups", true));
     assert_true(yoke_target_supports(target, "sub_group_reduce_add"));
     assert_true(yoke_target_supports(target, "sub_group_shuffle"));
-    assert_ok(
-        yoke_target_set_string(target, "opencl.extensions", "cl_khr_subgroup_shuffle_relative"));
-    assert_false(yoke_target_supports(target, "sub_group_shuffle"));
-    assert_true(yoke_target_supports(target, "sub_group_shuffle_up"));
     assert_ok(yoke_target_add_external(target, (const char *[]){"sqrtf"}, 1));
     assert_true(yoke_target_supports(target, "sqrtf"));
 }

@@ -44,6 +44,8 @@ static yoke_status set_at_random(yoke_target *target, const yoke_property *prope
         return yoke_target_add_external(target, words, count);
     case YOKE_PROPERTY_PATTERNS:
         return yoke_target_set_null_value(target, words[0], numbers[0]);
+    case YOKE_PROPERTY_TEXTS:
+        return yoke_target_add_library_source(target, words[1], words[0], NULL, 0);
     default:
         return yoke_target_add_library(target, words[1], words, count);
     }
