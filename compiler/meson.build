@@ -24,9 +24,12 @@ foreach name : get_option('compiler').disabled() ? [] : llvm_names
     break
   endif
 endforeach
-stb = dependency('stb', required: get_option('compiler'))
+stb = dependency('stb', required: false)
+if not stb.found() and cc.has_header('stb_ds.h')
+  stb = declare_dependency()
+endif
 if is_disabler(clang) or not stb.found()
-  lack = 'yoke-cc needs Clang and LLVM 16 to 22 with headers, and stb (clang-16 llvm-16-dev libstb-dev)'
+  lack = 'yoke-cc needs Clang and LLVM 16 to 22 with headers, and stb_ds.h (clang-16 llvm-16-dev libstb-dev)'
   if get_option('compiler').enabled()
     error(lack)
   endif

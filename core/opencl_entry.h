@@ -8,7 +8,11 @@
 #include "core/backend.h"
 
 /* Bits of yk_hardware.abilities. */
-enum { YK_OPENCL_FAST_FMA = 1 };
+enum {
+    YK_OPENCL_FAST_FMA = 1,
+    /* Each barrier in a loop multiplies the time that the driver takes to compile, as in PoCL. */
+    YK_OPENCL_FEW_BARRIERS = 2
+};
 
 /* Bits of a signature's convention. The lower ones are a backend's own. */
 enum { YK_OPENCL_TAKES_RANGE = 1 << 30, YK_OPENCL_USES_SUB_GROUPS = 1 << 29 };

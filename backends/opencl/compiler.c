@@ -113,6 +113,8 @@ static bool has_arithmetic(const yk_build *build, cl_device_fp_config ability) {
 static yoke_status describe_machine(const yk_build *build, yk_hardware *machine) {
     machine->dialect = YK_DIALECT_OPENCL;
     machine->abilities = has_arithmetic(build, CL_FP_FMA) ? YK_OPENCL_FAST_FMA : 0;
+    if (((const yk_opencl_context *)build->context)->device.pocl)
+        machine->abilities |= YK_OPENCL_FEW_BARRIERS;
     return YOKE_SUCCESS;
 }
 

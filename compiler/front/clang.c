@@ -38,8 +38,8 @@ static const char *find_clang(void) {
         return yk_env(YK_ENV_CLANG);
     Dl_info library;
     if (dladdr(dlsym(RTLD_DEFAULT, "LLVMContextCreate"), &library)) {
-        const char *beside =
-            cc_format("%s/../bin/clang-%d", dirname(strdup(library.dli_fname)), LLVM_VERSION_MAJOR);
+        const char *beside = cc_format(
+            "%s/../bin/clang-%d", dirname(cc_format("%s", library.dli_fname)), LLVM_VERSION_MAJOR);
         if (access(beside, X_OK) == 0)
             return beside;
     }
@@ -48,7 +48,7 @@ static const char *find_clang(void) {
 }
 
 static void add_words(command *line, const char *words) {
-    char *rest = strdup(words);
+    char *rest = cc_format("%s", words);
     for (const char *word; (word = strsep(&rest, " "));)
         CC_PUSH(*line, word);
 }
@@ -101,7 +101,7 @@ static void add_language(command *line, const yk_source *source, reading way) {
                     "-O2 -disable-llvm-passes -relaxed-aliasing -discard-value-names "
                     "-debug-info-kind=line-tables-only -dwarf-version=4 -fdebug-compilation-dir=. "
                     "-gno-column-info -disable-free -disable-llvm-verifier "
-                    "-emit-llvm-bc -ferror-limit 8");
+                    "-emit-llvm-bc -fbracket-depth 256 -ferror-limit 8");
     /* Newer releases of Clang make errors of what drivers accept. */
     add_words(line, "-Wno-unknown-warning-option -Wno-error=incompatible-pointer-types "
                     "-Wno-error=int-conversion -Wno-error=implicit-int");

@@ -44,7 +44,8 @@ cc_value cc_mask_bits(const cc_widener *wide, cc_value mask);
 cc_value cc_any_lane(const cc_widener *wide, cc_value mask);
 cc_value cc_every_lane(const cc_widener *wide, cc_value mask);
 
-/* Branches on the condition, and goes on where it holds. Returns the block for where it does not. */
+/* Branches on the condition, and goes on where it holds. Returns the block for where it does not.
+ */
 cc_block cc_go_on_if(const cc_widener *wide, cc_value condition, bool likely);
 
 typedef struct cc_lane_loop {
@@ -58,6 +59,6 @@ void cc_close_lane_loop(const cc_widener *wide, cc_lane_loop loop);
 
 /* Each adds the wide form of an instruction at the builder's place. */
 void cc_widen_instruction(cc_widener *wide, cc_value instruction);
-void cc_widen_access(cc_widener *wide, cc_value access);
+void cc_widen_access(cc_widener *wide, cc_value narrow);
 
 #endif

@@ -3,6 +3,8 @@
 #include "compiler/ir/flow.h"
 #include "compiler/text/printer.h"
 
+enum { MOST_SEPARATE_BARRIERS = 8 }; /* In loops. */
+
 static bool is_printed(cc_value instruction) {
     return cc_opcode(instruction) != LLVMAlloca && cc_opcode(instruction) != LLVMInsertElement;
 }
@@ -88,7 +90,8 @@ static void print_jump(cc_printer *printer, const cc_node *from, const cc_node *
 static void print_terminator(cc_printer *printer, const cc_node *node, cc_value terminator) {
     const cc_nodes next = node->successors;
     if (!next.count) {
-        cc_print(printer, "    return;\n");
+        fputs(printer->joined_barriers.count ? "    resume = 0; goto meet;\n" : "    return;\n",
+              printer->out);
         return;
     }
     if (cc_opcode(terminator) == LLVMSwitch) {
@@ -117,6 +120,9 @@ static void print_block(cc_printer *printer, const cc_node *node) {
             print_terminator(printer, node, instruction);
         else if (cc_print_access(printer, instruction))
             continue;
+        else if (printer->joined_barriers.count && cc_primitive_of(instruction) == CC_BARRIER)
+            cc_print(printer, "    resume = %zu; goto meet; resume%zu:;\n",
+                     cc_number(printer, instruction), cc_number(printer, instruction));
         else if (cc_opcode(instruction) == LLVMCall)
             cc_print_call(printer, instruction);
         else
@@ -138,9 +144,42 @@ static void print_opening(cc_printer *printer) {
     cc_print(printer, ")\n        return;\n");
 }
 
+void cc_join_barriers(cc_printer *printer) {
+    const cc_flow flow = cc_flow_of(printer->kernel->function);
+    cc_values barriers = {0};
+    size_t in_loops = 0;
+    for (size_t i = 0; i < flow.order.count; i++) {
+        CC_EACH_INSTRUCTION (instruction, flow.order.items[i]->block) {
+            if (cc_primitive_of(instruction) != CC_BARRIER)
+                continue;
+            CC_PUSH(barriers, instruction);
+            in_loops += flow.order.items[i]->loop != NULL;
+        }
+    }
+    if (in_loops <= MOST_SEPARATE_BARRIERS)
+        return;
+    /* A variable of a block's own would not outlast the jump out of its braces. */
+    for (size_t i = 0; i < barriers.count; i++)
+        cc_split_before(barriers.items[i]);
+    printer->joined_barriers = barriers;
+}
+
+/* The kernel becomes a loop with its only barrier at the end. `resume` is volatile so that the
+ * driver keeps that shape, which is one that PoCL can handle. */
+static void print_resumption(cc_printer *printer) {
+    cc_print(printer, "    volatile yk_u32 resume = ~0u;\ndispatch:\n    switch (resume) {\n");
+    for (size_t i = 0; i < printer->joined_barriers.count; i++) {
+        const size_t number = cc_number(printer, printer->joined_barriers.items[i]);
+        cc_print(printer, "    case %zu: goto resume%zu;\n", number, number);
+    }
+    cc_print(printer, "    }\n");
+}
+
 void cc_print_body(cc_printer *printer) {
     const cc_flow flow = cc_flow_of(printer->kernel->function);
     declare_shared_variables(printer, &flow);
+    if (printer->joined_barriers.count)
+        print_resumption(printer);
     print_opening(printer);
     for (size_t i = 0; i < flow.order.count; i++) {
         const cc_node *node = flow.order.items[i];
@@ -156,4 +195,6 @@ void cc_print_body(cc_printer *printer) {
                 cc_print(printer, "again%zu:;\n  }\n", cc_number(printer, loop->block));
         }
     }
+    if (printer->joined_barriers.count)
+        cc_print(printer, "meet:\n    yk_barrier(3);\n    if (resume)\n        goto dispatch;\n");
 }

@@ -82,5 +82,7 @@ cc_code cc_emit_opencl(cc_kernel *kernel) {
                                (machine->abilities & YK_OPENCL_FAST_FMA) != 0,
                                (kernel->signature.convention & YK_OPENCL_USES_SUB_GROUPS) != 0),
                      (const char *const[]){opencl_prelude, opencl_math, NULL}, opencl_provides);
+    if (machine->abilities & YK_OPENCL_FEW_BARRIERS)
+        cc_join_barriers(&printer);
     return cc_printer_finish(&printer, opencl_attributes(kernel), NULL, " const yk_range range");
 }

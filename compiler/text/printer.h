@@ -14,6 +14,7 @@ typedef struct cc_printer {
     cc_map numbers; /* Of values and blocks. */
     size_t count;
     bool opencl; /* Its generic pointers are global ones, with the real space in the top bits. */
+    cc_values joined_barriers;
 } cc_printer;
 
 /* printer.c */
@@ -60,6 +61,8 @@ void cc_print_call(cc_printer *printer, cc_value call);
 
 /* blocks.c */
 
+/* If loops hold many barriers, makes every barrier a jump to a single one, and back from there. */
+void cc_join_barriers(cc_printer *printer);
 void cc_print_body(cc_printer *printer);
 
 #endif

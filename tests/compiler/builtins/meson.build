@@ -18,6 +18,10 @@ foreach name, sources : builtins_sources
          env: standin['environment'] + {'YOKE_DEVICES': backend + ':0'},
          depends: [yoke_cc, standin['libraries']])
   endforeach
+  if name == 'kernels' and 'opencl' in backends
+    test('builtins-kernels-opencl', program, env: test_environment + {'YOKE_DEVICES': 'opencl:0'},
+         depends: yoke_cc, timeout: 300, suite: 'extended')
+  endif
   if name == 'math'
     test('builtins-math-long', program, args: '200', env: builtins_on_host, depends: yoke_cc,
          timeout: 1800, suite: 'extended')
