@@ -1,4 +1,4 @@
-project('yoke', 'c', version: '0.1.0', meson_version: '>=0.61',
+project('yoke', 'c', version: '0.2.0', meson_version: '>=0.61',
         default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=debugoptimized', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
