@@ -137,6 +137,7 @@ module yoke_types
         type(c_funptr) :: on_warning = c_null_funptr
         type(c_ptr) :: warning_data = c_null_ptr
         type(c_ptr) :: remote = c_null_ptr
+        real(c_double) :: longest_block_seconds = 0
     end type
 
     type, bind(c) :: yoke_queue_options

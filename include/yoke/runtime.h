@@ -45,6 +45,9 @@ typedef struct yoke_options {
     yoke_warning_function on_warning;
     void *warning_data;
     const char *remote; /* YOKE_REMOTE: the command that starts `yoke serve` on another node. */
+    /* A submission that finds `depth` commands unfinished goes ahead after this long, so that its
+     * thread can see to signals. 0 is no limit. */
+    double longest_block_seconds;
 } yoke_options;
 
 #define YOKE_DEFAULT_DEPTH 4096

@@ -233,8 +233,11 @@ static bool has_room(const void *data) {
 
 void yk_wait_for_room(yk_scheduler *scheduler) {
     waiting wait = {has_room, scheduler, .deadline = UINT64_MAX, .only_for_sure = true};
-    const bool freed = wait_until(scheduler, &wait);
-    scheduler->room = scheduler->runtime->options.depth + (freed ? 0 : scheduler->unfinished);
+    const double longest = scheduler->runtime->options.longest_block_seconds;
+    if (longest > 0 && longest < 1e9)
+        wait.deadline = yk_now_ns() + (uint64_t)(longest * 1e9);
+    const bool stuck = !wait_until(scheduler, &wait) && yk_now_ns() < wait.deadline;
+    scheduler->room = scheduler->runtime->options.depth + (stuck ? scheduler->unfinished : 0);
 }
 
 void yk_wait_for_pollers(yk_scheduler *scheduler) {

@@ -29,12 +29,14 @@ typedef struct operand {
 typedef struct kernel {
     PyObject base;
     PyObject *queue; /* NULL follows the thread's. */
-    /* What Python accepted last, on the queue of this serial: for each argument an operand's kind
-     * or a number's class, and the yoke_type that such a number becomes. */
+    /* What Python accepted last, on the queue of this serial. An argument's kind is a number's
+     * class, with the yoke_type that it becomes; None; an operand's kind; or a function that gives
+     * the bytes of a vector or struct, or None if it is not like the last. */
     long serial;
     yoke_kernel *handle;
     PyObject *kinds;
     PyObject *types;
+    PyObject *names;
 } kernel;
 
 typedef struct launch {
@@ -123,12 +125,8 @@ static bool convert_integer(PyObject *object, yoke_type type, yoke_argument *arg
 #undef CONVERT
 }
 
-static bool convert(PyObject *object, PyObject *kind, yoke_type type, long serial,
-                    yoke_argument *argument) {
-    if (type == YOKE_TYPE_FLOAT || type == YOKE_TYPE_DOUBLE)
-        return (PyObject *)Py_TYPE(object) == kind && convert_real(object, type, argument);
-    if (type)
-        return (PyObject *)Py_TYPE(object) == kind && convert_integer(object, type, argument);
+static bool convert_operand(PyObject *object, PyObject *kind, long serial,
+                            yoke_argument *argument) {
     if (!PyObject_TypeCheck(object, operand_type))
         return false;
     const operand *given = (operand *)object;
@@ -137,19 +135,73 @@ static bool convert(PyObject *object, PyObject *kind, yoke_type type, long seria
     return given->kind == kind && (turn == 0 || turn == serial);
 }
 
-/* A number's conversion may run Python code, and so another thread that teaches the kernel anew. */
-static bool convert_all(const kernel *own, PyObject *given, yoke_argument *arguments) {
+typedef struct converted {
+    yoke_argument arguments[YOKE_MAX_ARGUMENTS];
+    char bytes[YOKE_MAX_VALUE_BYTES];
+    size_t used;
+} converted;
+
+static bool convert_bytes(PyObject *object, PyObject *pack, converted *to,
+                          yoke_argument *argument) {
+    PyObject *bytes = PyObject_CallFunctionObjArgs(pack, object, NULL);
+    const bool fits =
+        bytes && PyBytes_Check(bytes) && (size_t)Py_SIZE(bytes) <= sizeof to->bytes - to->used;
+    if (fits) {
+        const size_t size = (size_t)Py_SIZE(bytes);
+        *argument = yoke_value(memcpy(to->bytes + to->used, PyBytes_AsString(bytes), size), size);
+        to->used += size;
+    }
+    Py_XDECREF(bytes);
+    return fits;
+}
+
+/* A conversion may run Python code, and so another thread that teaches the kernel anew. */
+static bool convert_all(const kernel *own, PyObject *given, converted *to) {
     const long serial = own->serial;
     PyObject *kinds = Py_NewRef(own->kinds);
     PyObject *types = Py_NewRef(own->types);
     const char *codes = PyBytes_AsString(types);
     bool known = Py_SIZE(given) == Py_SIZE(kinds);
-    for (Py_ssize_t i = 0; known && i < Py_SIZE(given); i++)
-        known = convert(PyTuple_GetItem(given, i), PyTuple_GetItem(kinds, i), (yoke_type)codes[i],
-                        serial, &arguments[i]);
+    to->used = 0;
+    for (Py_ssize_t i = 0; known && i < Py_SIZE(given); i++) {
+        PyObject *object = PyTuple_GetItem(given, i);
+        PyObject *kind = PyTuple_GetItem(kinds, i);
+        const yoke_type type = (yoke_type)codes[i];
+        yoke_argument *argument = &to->arguments[i];
+        if (type) {
+            const bool real = type == YOKE_TYPE_FLOAT || type == YOKE_TYPE_DOUBLE;
+            known = (PyObject *)Py_TYPE(object) == kind &&
+                    (real ? convert_real : convert_integer)(object, type, argument);
+        } else if (PyUnicode_CheckExact(kind)) {
+            known = convert_operand(object, kind, serial, argument);
+        } else if (kind == Py_None) {
+            *argument = yoke_pointer(NULL);
+            known = object == Py_None;
+        } else {
+            known = convert_bytes(object, kind, to, argument);
+        }
+    }
     Py_DECREF(kinds);
     Py_DECREF(types);
     return known;
+}
+
+/* All arguments by position, or NULL if the keywords are not just the missing ones. */
+static PyObject *put_in_order(const kernel *own, PyObject *given, PyObject *keywords) {
+    const Py_ssize_t count = Py_SIZE(given) + PyDict_Size(keywords);
+    PyObject *all = PyTuple_New(count);
+    if (all && count != Py_SIZE(own->names))
+        Py_CLEAR(all);
+    for (Py_ssize_t i = 0; all && i < count; i++) {
+        PyObject *value = i < Py_SIZE(given)
+                              ? PyTuple_GetItem(given, i)
+                              : PyDict_GetItem(keywords, PyTuple_GetItem(own->names, i));
+        if (value)
+            PyTuple_SetItem(all, i, Py_NewRef(value));
+        else
+            Py_CLEAR(all);
+    }
+    return all;
 }
 
 static PyObject *ask_python(const launch *own, const char *method, PyObject *given,
@@ -165,22 +217,25 @@ static PyObject *launch_call(PyObject *object, PyObject *given, PyObject *keywor
     queue *on = (queue *)(code->queue     ? code->queue
                           : threads_queue ? threads_queue
                                           : default_queue);
-    if (keywords || !on || !code->kinds || on->serial != code->serial || on->recording)
+    if (!on || !code->kinds || on->serial != code->serial || on->recording)
         return ask_python(own, "_call", given, keywords);
-    yoke_argument arguments[YOKE_MAX_ARGUMENTS];
+    converted ready;
     PyObject *result = NULL;
     Py_INCREF((PyObject *)on);
-    if (convert_all(code, given, arguments)) {
+    PyObject *all = keywords ? put_in_order(code, given, keywords) : Py_NewRef(given);
+    if (all && convert_all(code, all, &ready) && on->serial == code->serial) {
         yoke_kernel *handle = code->handle;
+        const size_t count = (size_t)Py_SIZE(all);
         PyThreadState *thread = python_enter_yoke();
         const yoke_status status =
-            yoke_launch(on->handle, handle, own->range, arguments, (size_t)Py_SIZE(given), NULL);
+            yoke_launch(on->handle, handle, own->range, ready.arguments, count, NULL);
         python_leave_yoke(thread);
         result = status ? python_raise(status) : Py_NewRef(Py_None);
-    } else if (!PyErr_Occurred() || PyErr_ExceptionMatches(PyExc_OverflowError)) {
-        PyErr_Clear();
-        result = ask_python(own, "_call", given, NULL);
+    } else if (!PyErr_Occurred() || PyErr_ExceptionMatches(PyExc_Exception)) {
+        PyErr_Clear(); /* Python finds the mistake again, and has the better words. */
+        result = ask_python(own, "_call", given, keywords);
     }
+    Py_XDECREF(all);
     Py_DECREF((PyObject *)on);
     return result;
 }
@@ -202,11 +257,11 @@ static bool read_plain_range(PyObject *key, yoke_range *range) {
         return false;
     for (size_t i = 0; i < range->dimensions; i++) {
         PyObject *length = several ? PyTuple_GetItem(key, (Py_ssize_t)i) : key;
-        int overflow = 0;
-        const long long value =
-            PyLong_CheckExact(length) ? PyLong_AsLongLongAndOverflow(length, &overflow) : -1;
-        if (value < 0)
+        const long long value = PyIndex_Check(length) ? PyLong_AsLongLong(length) : -1;
+        if (value < 0) {
+            PyErr_Clear();
             return false;
+        }
         range->global[i] = (size_t)value;
     }
     return true;
@@ -235,12 +290,15 @@ static PyObject *kernel_learn(PyObject *object, PyObject *arguments) {
     long serial = 0;
     PyObject *kinds = NULL;
     PyObject *types = NULL;
-    if (!PyArg_ParseTuple(arguments, "klO!S", &handle, &serial, &PyTuple_Type, &kinds, &types))
+    PyObject *names = NULL;
+    if (!PyArg_ParseTuple(arguments, "klO!SO!", &handle, &serial, &PyTuple_Type, &kinds, &types,
+                          &PyTuple_Type, &names))
         return NULL;
     if (Py_SIZE(kinds) != PyBytes_Size(types) || Py_SIZE(kinds) > YOKE_MAX_ARGUMENTS)
         return PyErr_Format(PyExc_ValueError, "expected as many kinds as types");
     own->handle = (yoke_kernel *)handle;
     own->serial = serial;
+    replace(&own->names, names);
     replace(&own->types, types);
     replace(&own->kinds, kinds);
     return Py_NewRef(Py_None);
@@ -254,6 +312,7 @@ static void kernel_free(PyObject *object) {
     Py_XDECREF(((kernel *)object)->queue);
     Py_XDECREF(((kernel *)object)->kinds);
     Py_XDECREF(((kernel *)object)->types);
+    Py_XDECREF(((kernel *)object)->names);
     python_free(object);
 }
 

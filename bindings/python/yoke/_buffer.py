@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from yoke import _c, _dlpack, _native
+from yoke import _c, _dlpack, _foreign, _native
 from yoke._c import library
 from yoke._device import Device
 from yoke._dlpack import Memory
 from yoke._errors import natural, naturals, suggest
 from yoke._event import Event, finish, run
 from yoke._queue import Queue, given_or_current
-from yoke._storage import Storage, shared
+from yoke._storage import Storage
 
 Shape = int | Sequence[int]
 
@@ -383,21 +383,8 @@ def array(data: Any, dtype: DTypeLike | None = None, *, queue: Queue | None = No
     return made
 
 
-def _view_of(storage: Storage, start: int, memory: Memory, queue: Queue) -> Buffer:
-    layout = (memory.address - start, memory.shape, memory.dtype)
-    return Buffer._over(storage, *layout, queue, memory.read_only, memory.owner)
-
-
-def _containing(home: Device | None, begin: int, end: int) -> tuple[Storage, int] | None:
-    """The shared storage that has these bytes, and its address."""
-    for storage, sharing in shared.find(home, begin, end) if begin < end else ():
-        if begin < sharing.address or sharing.address + storage.size < end:
-            raise ValueError(
-                "a part of the array's memory is shared with a buffer; share the whole array "
-                "once, and slice that buffer"
-            )
-        return storage, sharing.address
-    return None
+def _view_of(memory: Memory, place: _foreign.Place, queue: Queue) -> Buffer:
+    return Buffer._over(*place, memory.shape, memory.dtype, queue, memory.read_only, memory.owner)
 
 
 def from_dlpack(data: Any, *, queue: Queue | None = None) -> Buffer:
@@ -408,42 +395,7 @@ def from_dlpack(data: Any, *, queue: Queue | None = None) -> Buffer:
     if isinstance(data, Buffer):
         return data
     memory = _dlpack.memory_of(data)
-    found = _containing(memory.device, memory.address, memory.end)
-    if not found:
-        size = memory.end - memory.address
-        found = Storage.wrap(memory.device, memory.address, size, memory.owner), memory.address
-        shared.add(found[0])
-    return _view_of(*found, memory, given_or_current(queue))
-
-
-def _overlapping(memories: dict[int, Memory]) -> list[dict[int, Memory]]:
-    groups: list[dict[int, Memory]] = []
-    device, end = None, 0
-    for index, memory in sorted(memories.items(), key=lambda m: (id(m[1].device), m[1].address)):
-        if memory.device is not device or memory.address >= end:
-            groups.append({})
-            device, end = memory.device, 0
-        groups[-1][index] = memory
-        end = max(end, memory.end)
-    return groups
-
-
-def _borrow(
-    queue: Queue, memories: dict[int, Memory]
-) -> tuple[dict[int, Buffer], list[_native.Handle]]:
-    """Arrays that overlap become views of one storage. Also returns the handles made for them."""
-    buffers: dict[int, Buffer] = {}
-    handles = []
-    for group in _overlapping(memories):
-        first = next(iter(group.values()))
-        begin, end = first.address, max(memory.end for memory in group.values())
-        found = _containing(first.device, begin, end)
-        if not found:
-            found = Storage.wrap(first.device, begin, end - begin, list(group.values())), begin
-            handles.append(found[0].handle)
-        buffers |= {index: _view_of(*found, memory, queue) for index, memory in group.items()}
-    views = [one._handle for one in buffers.values() if one._handle is not one._storage.handle]
-    return buffers, views + handles
+    return _view_of(memory, _foreign.adopt(memory), given_or_current(queue))
 
 
 @contextlib.contextmanager
@@ -460,7 +412,8 @@ def lend(queue: Queue, arrays: Sequence[object]) -> Iterator[tuple[list[Buffer],
     }
     if memories:
         queue._refuse_while_recording("a call with an array that is no yoke.Buffer")
-    borrowed, handles = _borrow(queue, memories) if memories else ({}, [])
+    places, wrapped = _foreign.borrow(memories)
+    borrowed = {index: _view_of(memories[index], place, queue) for index, place in places.items()}
     buffers = [a if isinstance(a, Buffer) else borrowed[i] for i, a in enumerate(arrays)]
     for buffer in buffers:
         buffer._storage.take_turn(queue)
@@ -471,4 +424,5 @@ def lend(queue: Queue, arrays: Sequence[object]) -> Iterator[tuple[list[Buffer],
         if borrowed:
             for buffer in borrowed.values():
                 events += buffer._storage.hand_back(queue)
-            finish(events, borrowed, handles)
+            views = [b._handle for b in borrowed.values() if b._handle is not b._storage.handle]
+            finish(events, borrowed, [*views, *wrapped])

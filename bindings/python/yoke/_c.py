@@ -74,8 +74,8 @@ class Sized(ctypes.Structure):
 
 class Options(Sized):
     _fields_ = fields(
-        "size:z flags:u tuning:i cache_directory:s sim_file:s trace_file:s depth:z local_rank:i "
-        "local_size:i on_warning:p warning_data:p remote:s"
+        "size:z flags:u tuning:i cache_directory:s sim_file:s trace_file:s depth:z local_rank:i"
+        " local_size:i on_warning:p warning_data:p remote:s longest_block_seconds:d"
     )
 
 

@@ -202,15 +202,20 @@ class Kernel(_native.Kernel):
         if queue._is_recording:
             queue._recording.add_launch(step, self, parameters)
         elif not borrows:
-            self._remember(queue, [value for _, value in pairs], converted)
+            self._remember(queue, pairs, converted)
 
-    def _remember(self, queue: Queue, given: list[object], converted: list[Converted]) -> None:
+    def _remember(
+        self, queue: Queue, pairs: list[tuple[Parameter, object]], converted: list[Converted]
+    ) -> None:
         kinds = tuple(
-            type(value) if isinstance(one, Value) else getattr(one, "_kind", None)
-            for value, one in zip(given, converted, strict=True)
+            (type(given) if one.type else parameter._packer(given))
+            if isinstance(one, Value)
+            else getattr(one, "_kind", None)
+            for (parameter, given), one in zip(pairs, converted, strict=True)
         )
         types = bytes(one.type if isinstance(one, Value) else 0 for one in converted)
-        self._learn(self._handle.pointer, queue._serial, kinds, types)
+        names = tuple(parameter.name for parameter, _ in pairs)
+        self._learn(self._handle.pointer, queue._serial, kinds, types, names)
 
     # The extension module calls these three.
 

@@ -41,7 +41,13 @@ class Kernel:
     def __getitem__(self, range: RangeLike, /) -> Launch: ...
     def _bind(self, queue: Queue | None, /) -> None: ...
     def _learn(
-        self, handle: int, serial: int, kinds: tuple[object, ...], types: bytes, /
+        self,
+        handle: int,
+        serial: int,
+        kinds: tuple[object, ...],
+        types: bytes,
+        names: tuple[str, ...],
+        /,
     ) -> None: ...
 
 @final

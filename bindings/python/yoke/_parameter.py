@@ -8,6 +8,7 @@ import numbers
 import re
 import struct
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,11 @@ def _check_struct(dtype: np.dtype[Any]) -> None:
         raise TypeError("its dtype lacks the padding of a C struct; use np.dtype(..., align=True)")
 
 
+def _letter(dtype: np.dtype[Any]) -> str:
+    """In a format of the module struct, where "l" has 4 bytes."""
+    return {"l": "q", "L": "Q"}.get(dtype.char, dtype.char)
+
+
 def _pack_number(value: Any, dtype: np.dtype[Any]) -> bytes:
     if not isinstance(value, numbers.Real):
         advice = "; is an argument missing or out of order?" if _dlpack.is_array(value) else ""
@@ -56,7 +62,7 @@ def _pack_number(value: Any, dtype: np.dtype[Any]) -> bytes:
     if dtype.kind != "f" and not isinstance(value, numbers.Integral):
         raise TypeError(f"it takes an integer, not {float(value)}; use int() or //")
     try:
-        return struct.pack("=" + dtype.char.replace("l", "q").replace("L", "Q"), value)
+        return struct.pack(f"={_letter(dtype)}", value)
     except (OverflowError, struct.error):
         raise OverflowError(f"{value} does not fit in {dtype}") from None
 
@@ -175,6 +181,19 @@ class Parameter:
             raise TypeError(f"it takes {self._lanes} numbers, as a tuple or an array")
         packed = b"".join(_pack_number(lane, dtype) for lane in lanes)
         return Value(packed.ljust(self._alignment, b"\0"))
+
+    def _packer(self, accepted: Any) -> Callable[[Any], bytes | None]:
+        """A quicker `_value` for values like one that it accepted. For others it gives None."""
+        kind = type(accepted)
+        if self._dtype is not None and self._lanes > 1 and kind in (tuple, list):
+            padding = (self._stored_lanes - self._lanes) * self._dtype.itemsize
+            pack = struct.Struct(f"={self._lanes}{_letter(self._dtype)}{padding}x").pack
+            plain = {int, float, *map(type, accepted)}.issuperset
+            return lambda new: pack(*new) if type(new) is kind and plain(map(type, new)) else None
+        if self._dtype is None and kind is np.void:
+            dtype = accepted.dtype
+            return lambda new: new.tobytes() if type(new) is kind and new.dtype == dtype else None
+        return lambda new: self._value(new).data if type(new) is kind else None
 
     def _raw_value(self, given: object) -> Value:
         if isinstance(given, np.generic | np.ndarray):

@@ -29,6 +29,9 @@ class _Entered(threading.local):
         self.queues: list[Queue] = []
 
 
+# To Yoke 0 is no stream. CUDA and HIP also know their default stream by this handle.
+DEFAULT_STREAM = 1
+
 _entered = _Entered()
 _serials = itertools.count(1)
 _default_lock = threading.Lock()
@@ -37,13 +40,10 @@ _default: Queue | None = None
 
 def _native_stream(stream: Any) -> int:
     address = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
-    if natural(address, "stream= (a PyTorch or CuPy stream, or its address)", 2**64) == 0:
-        raise ValueError(
-            "a queue cannot run on the default stream; make one, as cupy.cuda.Stream()"
-        )
+    number = natural(address, "stream= (a PyTorch or CuPy stream, or its address)", 2**64)
     # The stream must outlive the runtime, and so every Python object.
     pythonapi.Py_IncRef(py_object(stream))
-    return int(address)
+    return number or DEFAULT_STREAM
 
 
 class Queue(_native.Queue):

@@ -16,14 +16,11 @@ from yoke._errors import StateError, TimedOutError, choice, natural
 
 Path = str | os.PathLike[str]
 
-# A launch that finds this many commands unfinished waits for an eighth of them, and cannot be
-# interrupted meanwhile. The library's own default would keep Ctrl-C waiting four times as long.
-DEPTH = 1024
 # How long a wait stays in C before Python looks for signals.
 SLICE_SECONDS = 0.05
 
 _lock = threading.Lock()
-_options = _c.Options(depth=DEPTH)
+_options = _c.Options(longest_block_seconds=SLICE_SECONDS)
 _runtime = 0
 _interrupted = False
 
@@ -38,8 +35,8 @@ def configure(
     cache_directory: Path | None = None,
     sim_file: Path | None = None,
     trace_file: Path | None = None,
-    depth: int = DEPTH,
     remote: str | None = None,
+    depth: int = 0,
 ) -> None:
     """Sets the runtime's options, before anything else uses it.
 
@@ -55,8 +52,9 @@ def configure(
         cache_directory=_c.encode(cache_directory, "cache_directory"),
         sim_file=_c.encode(sim_file, "sim_file"),
         trace_file=_c.encode(trace_file, "trace_file"),
-        depth=natural(depth, "depth"),
         remote=_c.encode(remote, "remote"),
+        depth=natural(depth, "depth"),
+        longest_block_seconds=SLICE_SECONDS,
     )
     with _lock:
         if _runtime:

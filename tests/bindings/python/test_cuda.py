@@ -146,6 +146,12 @@ def test_arrays_are_used_and_returned_without_a_copy(gpu, saxpy, name):
             in_stream[n](1.0, ys, own)
             returned -= 50
         assert float(returned.min()) == float(returned.max()) == 122
+    library.cuda.synchronize() if name == "torch" else library.cuda.Device().synchronize()
+    in_default = saxpy.on(yoke.Queue("cuda:0", stream=0))
+    for _ in range(10):
+        in_default[n](1.0, ys, own)
+        returned -= 51
+    assert float(returned.min()) == float(returned.max()) == 132
     assert address(library.from_dlpack(own)) == address(returned)
     assert moved() == before
     with pytest.raises(ValueError, match="not contiguous"):

@@ -104,6 +104,29 @@ def test_vectors_and_complex_numbers(queue, kernels):
         kernels.vectors[1]((1, 2), (4, 5), out, pairs)
 
 
+def test_the_extension_repeats_vectors_structs_none_and_keywords(host, kernels, monkeypatch):
+    out, pairs, one = yoke.zeros(4, "f4"), yoke.zeros(2, "f4"), yoke.zeros(1, "i4")
+    particles, extra = yoke.zeros(1, PARTICLE), np.array([(1, 0.5), (2, 0.25)], PARTICLE)
+    for i in range(2):
+        kernels.vectors[np.int64(1)]((i, 2.5, 3), 1 + 1j * i, pairs=pairs, out=out)
+        kernels.weigh[1](extra[i], particles)
+        kernels.optional[1](None, one)
+        monkeypatch.setattr(yoke.Kernel, "_call", None)
+    monkeypatch.undo()
+    assert (list(out[:3]), list(pairs), one[0]) == ([1, 2.5, 3], [2, 1], -1)
+    assert particles[0]["mass"] == 3.75
+    for wrong in [(1, 2), (1, 2, "3"), (1, 2, 1e300)]:
+        with pytest.raises((TypeError, OverflowError), match="argument 0"):
+            kernels.vectors[1](wrong, 1j, out, pairs)
+    with pytest.raises(TypeError, match='did you mean "pairs"'):
+        kernels.vectors[1]((1, 2, 3), 1j, out, pair=pairs)
+    with yoke.record() as step:
+        kernels.weigh[1](extra[0], particles)
+    step.set_argument(0, "extra", extra[1])
+    step.replay()
+    assert particles[0]["mass"] == 6
+
+
 def test_an_array_that_is_not_aligned_for_its_vectors(queue, kernels):
     whole = np.ones(24)
     for start in (0, 1):
@@ -157,6 +180,16 @@ def test_a_launch_is_split_over_a_queue_of_two(kernels):
         assert event.duration > 0
         assert event.done
         assert event.device.id == "sim:1"
+
+
+def test_a_buffers_home_draws_what_writes_it(kernels):
+    with yoke.Queue("sim:0,1") as both:
+        x = yoke.zeros(8, "f4")
+        for device in [*both.devices, *both.devices]:
+            x.set_home(device)
+            event = kernels.saxpy[8].submit(1.0, x, x)
+            event.wait()
+            assert event.device is device
 
 
 def test_a_kernel_follows_the_current_queue_unless_it_is_bound(host, kernels):

@@ -132,6 +132,21 @@ def test_ctrl_c_ends_the_process_though_a_kernel_never_ends(script):
     assert done.stderr.endswith("KeyboardInterrupt\n")
 
 
+def test_ctrl_c_ends_a_loop_that_is_far_ahead_of_the_device(script):
+    done = script(
+        """
+        import signal
+        flag = yoke.zeros(2, "i4")
+        kernels.spin[1](flag)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        while True:
+            kernels.spin[1](flag)
+        """
+    )
+    assert done.returncode == -signal.SIGINT
+
+
 def test_the_exit_closes_the_runtime_after_all_python_code(script):
     done = script(
         """
