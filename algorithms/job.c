@@ -2,6 +2,7 @@
 
 #include "core/base/message.h"
 #include "core/base/options.h"
+#include "core/device/device.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -110,18 +111,22 @@ static yoke_status check_device(const yk_job *job, yoke_device *device, bool nee
     return status;
 }
 
-/* The first that is able, or else the very first, for its message. */
+/* The first of the nominally fastest that are able, or else the very first, for its message. */
 static yoke_device *choose_device(const yk_job *job, bool needs_fp64) {
     const size_t count = yoke_queue_device_count(job->queue);
-    size_t index = 0;
+    yoke_device *best = NULL;
     if (count > 1) {
         yk_message saved;
         yk_message_save(&saved);
-        while (index < count && check_device(job, yoke_queue_device(job->queue, index), needs_fp64))
-            index++;
+        for (size_t i = 0; i < count; i++) {
+            yoke_device *device = yoke_queue_device(job->queue, i);
+            if ((!best || yk_device_nominal_speed(device) > yk_device_nominal_speed(best)) &&
+                !check_device(job, device, needs_fp64))
+                best = device;
+        }
         yk_message_restore(&saved, YOKE_SUCCESS);
     }
-    return yoke_queue_device(job->queue, index < count ? index : 0);
+    return best ? best : yoke_queue_device(job->queue, 0);
 }
 
 bool yk_job_place(yk_job *job, bool needs_fp64) {

@@ -45,6 +45,20 @@ static bool is_same(yoke_array a, yoke_array b) {
                                        (uintptr_t)b.pointer + b.first * b.item_size;
 }
 
+/* One pass needs all of both arrays in the device at once. Two can take them in pieces. */
+static void submit(yk_job *job, yoke_operation operation, yoke_array to, yoke_array from,
+                   bool inclusive) {
+    yk_scan prepared = yk_scan_create(job, operation, from.type, from.count);
+    yk_scan_run(job, &prepared, to, from, inclusive, true);
+    if (job->status != YOKE_ERROR_LIMIT || !prepared.one_pass)
+        return;
+    job->status = YOKE_SUCCESS;
+    job->options.event = NULL;
+    job->plan.look_back = false;
+    prepared = yk_scan_create(job, operation, from.type, from.count);
+    yk_scan_run(job, &prepared, to, from, inclusive, true);
+}
+
 static yoke_status scan(yk_job job, yoke_operation operation, yoke_array to, yoke_array from,
                         bool inclusive) {
     yk_job_require(&job, (unsigned)operation <= YOKE_MAX,
@@ -56,10 +70,8 @@ static yoke_status scan(yk_job job, yoke_operation operation, yoke_array to, yok
     yk_job_check_counts(&job, "`to` and `from`", to, from);
     if (!is_same(to, from))
         yk_job_check_apart(&job, "`to` and `from`", to, from);
-    if (yk_reduction_place(&job, operation, from.type) && from.count > 0) {
-        const yk_scan prepared = yk_scan_create(&job, operation, from.type, from.count);
-        yk_scan_run(&job, &prepared, to, from, inclusive, true);
-    }
+    if (yk_reduction_place(&job, operation, from.type) && from.count > 0)
+        submit(&job, operation, to, from, inclusive);
     return yk_job_finish(&job);
 }
 

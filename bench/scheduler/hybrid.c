@@ -66,6 +66,17 @@ static void compare(const machine *node, work job) {
                  gpu <= 4 * host && host <= 4 * gpu ? BENCH_AT_LEAST : BENCH_NO_TARGET, 0.85);
 }
 
+static void compare_with_best(const machine *node, work job) {
+    uint64_t check = 0;
+    const double gpu = speed(node, node->gpu, &job, &check);
+    const double host = speed(node, node->host, &job, &check);
+    char what[128];
+    snprintf(what, sizeof what, "GPU + CPU, %s", job.name);
+    bench_report(what, gpu > host ? "the GPU alone" : "the CPU alone", "per s",
+                 speed(node, node->both, &job, &check), gpu > host ? gpu : host, BENCH_AT_LEAST,
+                 0.8);
+}
+
 int main(void) {
     machine node = {0};
     yoke_device *devices[2];
@@ -84,6 +95,9 @@ int main(void) {
     yoke_program *program = NULL;
     BENCH_OK(yoke_program_create(node.runtime, source, NULL, &program));
     BENCH_OK(yoke_kernel_create(program, "divisors", &node.kernel));
+    compare_with_best(&node, (work){"a chain of tiny launches", 1, 2000, 256, 1, false});
+    compare_with_best(&node, (work){"a chain of short launches", 1, 1000, 1 << 17, 1, false});
+    compare_with_best(&node, (work){"64 chains of short launches", 64, 20, 1 << 15, 1, false});
     compare(&node, (work){"independent tasks", MOST_TASKS, 1, 1 << 16, 100, false});
     compare(&node, (work){"one split kernel", 1, 10, 1 << 22, 20, true});
     BENCH_OK(yoke_close(node.runtime));

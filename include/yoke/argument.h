@@ -171,7 +171,7 @@ static inline yoke_argument yoke_part(yoke_argument access, size_t offset, size_
 }
 
 /* Says that index i of the range's slowest dimension touches only slices i - halo to i + halo of
- * the access, each `stride` bytes long. It lets a launch be split over devices. */
+ * the access, each `stride` bytes long. It lets a native kernel be split over devices. */
 static inline yoke_argument yoke_sliced(yoke_argument access, size_t stride, size_t halo) {
     access.stride = stride;
     access.halo = halo;

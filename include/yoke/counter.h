@@ -9,7 +9,7 @@ YOKE_BEGIN_DECLARATIONS
 typedef enum yoke_counter {
     YOKE_COUNTER_LAUNCHES = 0,       /* Each part of a split launch counts. */
     YOKE_COUNTER_ITEMS = 1,          /* Indices launched. */
-    YOKE_COUNTER_SPLIT_PARTS = 2,    /* Launches that were parts of a split one. */
+    YOKE_COUNTER_SPLIT_PARTS = 2,    /* Launches that were parts or pieces of a larger one. */
     YOKE_COUNTER_GRAPH_LAUNCHES = 3, /* Runs of steps replayed as one driver graph. */
     YOKE_COUNTER_BYTES_IN = 4,       /* From the host's memory. */
     YOKE_COUNTER_BYTES_OUT = 5,      /* To the host's memory. */

@@ -14,7 +14,7 @@ YOKE_API yoke_status yoke_event_wait_for(yoke_event *event, double timeout_secon
 YOKE_API yoke_status yoke_event_test(yoke_event *event, bool *complete);
 
 /* Waits, and gives the time that a YOKE_COMMAND_TIMED command took on its device's clock: for a
- * split launch, that of its longest part. */
+ * split launch, that of its longest part; for one in pieces, their sum. */
 YOKE_API yoke_status yoke_event_duration(yoke_event *event, double *seconds);
 
 /* The same as a start and an end on the clock of yoke_time. Their distance is the device's own

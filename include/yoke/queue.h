@@ -21,7 +21,7 @@ typedef struct yoke_queue_options {
 typedef enum yoke_command_flag {
     YOKE_COMMAND_TIMED = 1,     /* Lets yoke_event_duration measure it. */
     YOKE_COMMAND_UNORDERED = 2, /* Its pointers are ordered by events alone, not by the queue. */
-    YOKE_COMMAND_WHOLE = 4,     /* Never split over devices. */
+    YOKE_COMMAND_WHOLE = 4,     /* Never split over devices, nor run in pieces. */
     YOKE_COMMAND_TUNE = 8       /* An nd-range kernel whose result allows any group size. */
 } yoke_command_flag;
 

@@ -7,7 +7,7 @@
 YOKE_BEGIN_DECLARATIONS
 
 typedef enum yoke_runtime_flag {
-    /* Fixes placement and group sizes and turns splitting off. Also YOKE_REPRODUCIBLE. */
+    /* Fixes placement, splitting and group sizes. Also YOKE_REPRODUCIBLE. */
     YOKE_RUNTIME_REPRODUCIBLE = 1,
     /* A full device is an error; buffers are not evicted to the host. Also YOKE_EVICTION=0. */
     YOKE_RUNTIME_NO_EVICTION = 2,

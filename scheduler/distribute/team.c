@@ -30,6 +30,7 @@ yoke_status yk_team_join(yoke_queue *queue, const yoke_transport *transport) {
     team->thread = pthread_self();
     team->scheduler->forget_spread = forget_spread;
     queue->team = team;
+    queue->list.among_ranks = true;
     queue->handles++;
     return YOKE_SUCCESS;
 }

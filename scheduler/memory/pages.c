@@ -50,8 +50,14 @@ yoke_status yk_slab_back(const yk_pages *pages, yk_slab *slab) {
     at.offset += slab->begin;
     if (worker)
         return worker->backend->back(worker->context, at, size, &slab->backing);
-    if (size >= HUGE_PAGE)
-        madvise(at.address + at.offset, size, MADV_HUGEPAGE);
+    /* A long run that grows by short steps, as when a field is written row by row, has to get its
+     * huge pages before they are touched. */
+    const bool grows = size < HUGE_PAGE && slab->begin >= HUGE_PAGE &&
+                       yk_intervals_cover(&pages->backed, slab->begin - HUGE_PAGE, slab->begin);
+    if (size >= HUGE_PAGE || grows)
+        madvise(at.address + at.offset,
+                grows ? YK_MIN(2 * (size_t)HUGE_PAGE, pages->reserved - slab->begin) : size,
+                MADV_HUGEPAGE);
     return YOKE_SUCCESS;
 }
 

@@ -28,7 +28,7 @@ typedef struct yk_pages {
     LIST_HEAD(, yk_slab) slabs;
 } yk_pages;
 
-/* These call the driver, and need no lock. */
+/* These call the driver, and for a device they need no lock. */
 
 /* `memory` receives the place of the buffer's first byte. On the host that is `shift` bytes further
  * on, a multiple of the system's page. */

@@ -23,8 +23,10 @@ static inline bool yk_has_slices(const yk_operation *launch) {
 /* The group that a launch has on each of its devices; all 0 if that is not fixed. */
 const size_t *yk_fixed_group(const yk_operation *launch);
 
+/* The one along which a launch is cut. With slices it is always the last. */
 static inline unsigned yk_slowest_axis(const yk_operation *operation) {
-    return operation->launch.dimensions ? operation->launch.dimensions - 1 : 0;
+    return operation->launch.dimensions ? operation->launch.dimensions - 1 - operation->axes_skipped
+                                        : 0;
 }
 
 /* Refuses an argument that states bytes outside its buffer, which has `size` bytes. */

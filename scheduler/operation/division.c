@@ -3,6 +3,10 @@
 #include "scheduler/operation/footprint.h"
 #include "scheduler/operation/room.h"
 
+#include <string.h>
+
+enum { WIDEST_SEAM_SHARE = 64, ENOUGH_GRAINS = 32 };
+
 /* Whether on some device the kernel has one of the effects from `first` to `last`. Slices ask for a
  * cut, whatever the kernel does. */
 static bool has_effect(const yk_operation *launch, yk_effect first, yk_effect last) {
@@ -68,32 +72,76 @@ static double shared_halo(const yk_access_list sides[2]) {
     return bytes;
 }
 
-/* Tries one cut, at an odd number of grains so that it suits no coarser grain by chance. The parts
- * of a real split are checked again. */
-static yoke_status try_cut(yk_operation *launch) {
+/* Tries one cut, at an odd number of grains so that it suits no coarser grain by chance, leaving
+ * out a seam on both sides and at the range's ends. The parts of a real split are checked again. */
+static yoke_status try_cut(yk_operation *launch, size_t seam, bool *apart) {
     const size_t grains = yk_grains(launch);
     const size_t cut = (grains / 2 - 1) | 1;
     yk_access_list sides[2];
     yk_accesses_init(&sides[0]);
     yk_accesses_init(&sides[1]);
-    yoke_status status = yk_footprint_of_grains(launch, 0, cut, &sides[0]);
+    yoke_status status = yk_footprint_of_grains(launch, seam, cut - seam, &sides[0]);
     if (!status)
-        status = yk_footprint_of_grains(launch, cut, grains, &sides[1]);
-    launch->splittable = !status && !yk_accesses_conflict(sides[0].items, sides[0].count,
-                                                          sides[1].items, sides[1].count);
-    launch->halo_bytes = launch->splittable ? shared_halo(sides) : 0;
+        status = yk_footprint_of_grains(launch, cut + seam, grains - seam, &sides[1]);
+    *apart = !status &&
+             !yk_accesses_conflict(sides[0].items, sides[0].count, sides[1].items, sides[1].count);
+    launch->halo_bytes = *apart ? shared_halo(sides) : 0;
     yk_accesses_free(&sides[0]);
     yk_accesses_free(&sides[1]);
     return status;
 }
 
-yoke_status yk_operation_judge_division(yk_operation *launch) {
+/* A kernel that updates a field in place, or pushes to its neighbours' cells, overlaps only near a
+ * cut. */
+static yoke_status find_seam(yk_operation *launch) {
+    const size_t widest = yk_grains(launch) / WIDEST_SEAM_SHARE;
+    bool apart = false;
+    if (widest && !yk_has_slices(launch))
+        YK_TRY(try_cut(launch, widest, &apart));
+    for (size_t seam = 1; apart && !launch->seam; seam = YK_MIN(2 * seam, widest)) {
+        bool enough = false;
+        YK_TRY(try_cut(launch, seam, &enough));
+        launch->seam = enough ? seam : 0;
+    }
+    return YOKE_SUCCESS;
+}
+
+static yoke_status judge_axis(yk_operation *launch) {
     launch->grain = yk_least_grain(launch);
-    launch->splittable = false;
+    launch->splittable = launch->fine_writes = false;
+    launch->seam = 0;
     if (!launch->grain || !launch->access_count || !launch->accesses[0].writes ||
         has_effect(launch, YK_EFFECT_ATOMIC, YK_EFFECT_PRINTF))
         return YOKE_SUCCESS;
-    return try_cut(launch);
+    YK_TRY(try_cut(launch, 0, &launch->splittable));
+    launch->fine_writes = !launch->splittable;
+    if (launch->fine_writes)
+        YK_TRY(try_cut(launch, 0, &launch->splittable));
+    launch->fine_writes &= launch->splittable;
+    return launch->splittable ? YOKE_SUCCESS : find_seam(launch);
+}
+
+static bool may_change_axis(const yk_operation *launch) {
+    return !launch->axis_fixed && !yk_has_slices(launch) &&
+           memcmp(launch->launch.count, launch->launch.global, sizeof launch->launch.count) == 0;
+}
+
+/* Takes the slowest dimension that can be split finely, or else the one that can be split best. */
+yoke_status yk_operation_judge_division(yk_operation *launch) {
+    const uint8_t given = launch->axes_skipped;
+    uint8_t best = given;
+    for (size_t most = 0;; launch->axes_skipped++) {
+        YK_TRY(judge_axis(launch));
+        const size_t grains = yk_may_split(launch) ? yk_grains(launch) : 0;
+        best = grains > most ? launch->axes_skipped : best;
+        most = YK_MAX(most, grains);
+        if (most >= ENOUGH_GRAINS || !yk_slowest_axis(launch) || !may_change_axis(launch))
+            break;
+    }
+    if (launch->axes_skipped == best)
+        return YOKE_SUCCESS;
+    launch->axes_skipped = best;
+    return judge_axis(launch);
 }
 
 uint64_t yk_room_of_grains(const yk_operation *launch, size_t count, const yk_space *space) {
@@ -114,9 +162,13 @@ uint64_t yk_room_of_grains(const yk_operation *launch, size_t count, const yk_sp
 
 yoke_status yk_pieces_check_fit(const yk_operation *launch, const yk_space *space) {
     const yoke_status status = yk_operation_check_fit(launch, space);
-    if (!status || !space->worker || !launch->grain ||
-        (yk_has_flag(launch->scheduler, YOKE_RUNTIME_NO_EVICTION) &&
-         !(launch->splittable && yk_several(launch->workers))))
+    if (!status || !space->worker)
         return status;
-    return yk_room_of_grains(launch, 1, space) <= space->pool.limit ? YOKE_SUCCESS : status;
+    if (yk_has_flag(launch->scheduler, YOKE_RUNTIME_NO_EVICTION) &&
+        !(yk_may_split(launch) && yk_several(launch->workers)))
+        return yk_within(status, "eviction is switched off");
+    if (launch->grain && yk_room_of_grains(launch, 1, space) <= space->pool.limit)
+        return YOKE_SUCCESS;
+    return yk_within(status, launch->grain ? "even the smallest piece of it touches too much"
+                                           : "it cannot be cut into pieces");
 }

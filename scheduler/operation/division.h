@@ -1,5 +1,6 @@
-/* Where a launch can be cut, along its slowest dimension. Parts run on several devices at once, and
- * so must keep apart. Pieces run in turn on one device that cannot hold them all, and need not. */
+/* Where a launch can be cut, along its slowest dimension. Work-items have no order, so it is right
+ * to run the cuts in any, as commands of their own. Pieces do that, on one device that cannot hold
+ * them all. Parts gain only if they keep apart, and so run on several devices at once. */
 #ifndef YK_DIVISION_H
 #define YK_DIVISION_H
 
@@ -8,8 +9,13 @@
 /* The grain that the kernel and the command allow: 1, a side of the group, or 0 for no cut. */
 size_t yk_least_grain(const yk_operation *launch);
 
-/* Sets `grain`, `splittable` and `halo_bytes` of a launch that has its accesses. */
+/* Sets whether and how a launch that has its accesses can be cut. A whole one may get another
+ * dimension for it. */
 yoke_status yk_operation_judge_division(yk_operation *launch);
+
+static inline bool yk_may_split(const yk_operation *launch) {
+    return launch->splittable || launch->seam;
+}
 
 /* A launch with a grain has this many of them; the last may be short. */
 static inline size_t yk_grains(const yk_operation *launch) {

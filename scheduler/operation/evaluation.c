@@ -35,7 +35,7 @@ static void describe(const yk_operation *operation, const yk_facts *facts, size_
     situation->actual_count = launch->value_count;
     situation->dimensions = launch->dimensions;
     for (size_t axis = 0; axis < 3; axis++) {
-        const bool cut = axis == launch->dimensions - 1;
+        const bool cut = axis == yk_slowest_axis(operation);
         situation->global[axis] = launch->global[axis];
         situation->offset[axis] = launch->offset[axis];
         situation->group[axis] = group[axis];
@@ -74,8 +74,8 @@ static XXH128_hash_t key_of(const yk_situation *situation, const yk_actual *actu
     return XXH3_128bits_digest(&state);
 }
 
-static yoke_status evaluate(const yk_situation *situation, XXH128_hash_t key, yk_known **made) {
-    const unsigned axis = situation->dimensions - 1;
+static yoke_status evaluate(const yk_situation *situation, unsigned axis, XXH128_hash_t key,
+                            yk_known **made) {
     yk_known *known = calloc(1, sizeof *known + situation->actual_count * sizeof(yk_footprint));
     if (!known)
         return yk_out_of_memory();
@@ -104,11 +104,12 @@ yoke_status yk_known_evaluate(const yk_operation *launch, const yk_facts *facts,
     situation.actuals = actuals;
     yk_known **pair = &kernel->evaluations[key.low64 % (KEPT / 2) * 2];
     for (size_t i = 0; i < 2 && !*known; i++) {
-        if (pair[i] && pair[i]->key[0] == key.low64 && pair[i]->key[1] == key.high64)
+        if (pair[i] && pair[i]->key[0] == key.low64 && pair[i]->key[1] == key.high64 &&
+            pair[i]->first == first && pair[i]->count == count)
             *known = pair[i];
     }
     if (!*known) {
-        YK_TRY(evaluate(&situation, key, known));
+        YK_TRY(evaluate(&situation, yk_slowest_axis(launch), key, known));
         yk_known_release(pair[1]);
         pair[1] = pair[0];
         pair[0] = *known;
@@ -132,7 +133,7 @@ bool yk_launches_keep_apart(const yk_operation *first, uint32_t first_parameter,
     uint64_t words[7] = {yk_entry_of(first)->variant->identity, first_parameter, second_parameter};
     for (size_t i = 0; i < 2; i++) {
         const yk_launch *launch = &launches[i]->launch;
-        const unsigned axis = launch->dimensions - 1;
+        const unsigned axis = yk_slowest_axis(launches[i]);
         describe(launches[i], yk_entry_of(launches[i])->facts, launch->first[axis],
                  launch->count[axis], &situations[i]);
         list_actuals(launches[i], actuals[i]);

@@ -173,7 +173,10 @@ static yoke_status add_written(const yk_operation *launch, const yk_use *use,
                                yk_access_list *list) {
     yk_interval intervals[MOST_FINE_INTERVALS];
     bool exact = may_overwrite && written->precision == YK_EXACT;
-    size_t count = cover(launch, &written->possible, intervals, &exact);
+    size_t count =
+        launch->fine_writes && !launch->among_ranks
+            ? yk_bytes_cover(&written->possible, FINE_GAP, MOST_INTERVALS, intervals, &exact)
+            : cover(launch, &written->possible, intervals, &exact);
     limit.reads = !exact;
     limit.turn = exact ? TURN_OVERWRITES : TURN_REST;
     YK_TRY(add_intervals(use, intervals, count, limit, list));

@@ -77,6 +77,9 @@ yoke_status yk_operation_copy(const yk_operation *original, yk_operation **creat
     copy->current_at = original->current_at;
     copy->items = original->items;
     copy->grain = original->grain;
+    copy->axes_skipped = original->axes_skipped;
+    copy->axis_fixed = original->axis_fixed;
+    copy->fine_writes = original->fine_writes;
     copy->oversized = original->oversized;
     copy->ordered = original->ordered;
     copy->among_ranks = original->among_ranks;

@@ -56,6 +56,7 @@ typedef struct yk_worker_list {
     yk_scheduler *scheduler;
     uint64_t workers;
     size_t count;
+    bool among_ranks;                   /* The queue is a job's. */
     yk_worker *order[YOKE_MAX_DEVICES]; /* As the selector gave them. */
 } yk_worker_list;
 
@@ -112,6 +113,7 @@ struct yk_operation {
     bool remembered;
     bool splittable; /* Parts of it can run at the same time. */
     bool oversized;  /* One of its devices cannot hold all of its buffers. */
+    bool passing;    /* It is a piece, whose results will have to make room for the next ones. */
     bool unproved;   /* Some use is. */
     /* One run at a time borrows `launch` and fills in its memory, function and group. */
     bool lent;
@@ -142,10 +144,13 @@ struct yk_operation {
     uint64_t hash;
     yk_operation *next_remembered;
     double halo_bytes; /* That a part of a split launch reads of its neighbours' shares. */
-    /* A launch can be cut at multiples of this many indices of its slowest dimension; 0 if it
-     * cannot, or has no need to. */
-    size_t grain;
-    bool passing;      /* It is a piece, whose results will have to make room for the next ones. */
+    /* How a launch can be cut (division.h). */
+    size_t grain;   /* At multiples of this many indices; 0 if it cannot, or has no need to. */
+    size_t seam;    /* If not 0, parts keep apart without this many grains at their ends. */
+    uint64_t apart; /* A hash of the last partition whose parts were seen to keep apart. */
+    uint8_t axes_skipped; /* Dimensions above the one along which it is cut. */
+    bool axis_fixed;      /* Ranks have to agree on that, whatever devices each has. */
+    bool fine_writes;     /* Small gaps between the bytes that it writes stay open. */
     bool among_ranks;  /* It is to be divided among a job's ranks, so its footprints are finer. */
     bool own_accesses; /* They are in an allocation of their own. */
     struct yk_nest *nest;

@@ -180,6 +180,10 @@ static yoke_status complete_launch(const yk_worker_list *list, yk_operation *ope
         return YOKE_SUCCESS;
     }
     take_memory(operation);
+    while (yk_slowest_axis(operation) && operation->launch.count[yk_slowest_axis(operation)] == 1 &&
+           !yk_has_slices(operation))
+        operation->axes_skipped++;
+    operation->axis_fixed = list->among_ranks;
     YK_TRY(narrow_workers(list, operation));
     YK_TRY(yk_footprint_assign(operation));
     /* A guard will narrow what is unproved, and the launch is judged when it is placed. */

@@ -52,9 +52,8 @@ typedef struct yk_part {
     yk_worker *worker;
 } yk_part;
 
-/* Adds the parts of a splittable launch. Leaves the graph empty if one of them writes what a part
- * on another device touches. */
-yoke_status yk_pass_split(const yk_operation *launch, const yk_part *parts, size_t count,
-                          yk_dag *graph);
+/* Adds the parts of a launch that may be split. Unless it has a seam, leaves the graph empty if one
+ * of them writes what a part on another device touches: they would only run in turn. */
+yoke_status yk_pass_split(yk_operation *launch, const yk_part *parts, size_t count, yk_dag *graph);
 
 #endif

@@ -1,6 +1,9 @@
 #include "scheduler/operation/division.h"
 #include "scheduler/passes/passes.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 static bool has_conflict(const yk_dag *parts) {
     for (size_t i = 0; i < parts->count; i++) {
         const yk_operation *own = parts->steps[i].operation;
@@ -15,8 +18,7 @@ static bool has_conflict(const yk_dag *parts) {
     return false;
 }
 
-yoke_status yk_pass_split(const yk_operation *launch, const yk_part *parts, size_t count,
-                          yk_dag *graph) {
+yoke_status yk_pass_split(yk_operation *launch, const yk_part *parts, size_t count, yk_dag *graph) {
     for (const yk_part *part = parts; part < parts + count; part++) {
         yk_step step = {.meant_for = part->worker};
         YK_TRY(yk_operation_of_grains(launch, part->begin, part->end, &step.operation));
@@ -24,7 +26,10 @@ yoke_status yk_pass_split(const yk_operation *launch, const yk_part *parts, size
         yk_operation_release(step.operation);
         YK_TRY(status);
     }
-    if (has_conflict(graph))
+    const uint64_t hash = XXH3_64bits(parts, count * sizeof *parts);
+    if (launch->seam || hash == launch->apart || !has_conflict(graph))
+        launch->apart = hash;
+    else
         yk_dag_clear(graph);
     return YOKE_SUCCESS;
 }

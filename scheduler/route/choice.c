@@ -1,5 +1,6 @@
 #include "scheduler/route/choice.h"
 
+#include "scheduler/operation/declared.h"
 /* Pointers' owners are their allocations' serial numbers, which no buffer's address can equal. */
 static const uint64_t pointer_owner = UINT64_C(1) << 63;
 
@@ -54,7 +55,7 @@ void yk_choose_launch(const yk_operation *operation, const yk_worker *worker, bo
                           operation->kernel->kernel,
                           operation->guard ? NULL : locate,
                           operation};
-    const unsigned slowest = launch->dimensions - 1;
+    const unsigned slowest = yk_slowest_axis(operation);
     subject.shape.part = launch->count[slowest] != launch->global[slowest];
     fix_group(operation->group, &subject);
     yk_timing_choose(entry->timing, &subject, peek, choice);

@@ -1,6 +1,7 @@
 #include "scheduler/route/homes.h"
 
 #include "scheduler/execute/worker.h"
+#include "scheduler/operation/division.h"
 #include "scheduler/policy/placement/step.h"
 #include "scheduler/route/estimate.h"
 
@@ -61,7 +62,7 @@ static void describe_work(const yk_node *node, uint64_t workers, yk_step_task *t
     const bool launches = operation->kind == YK_OPERATION_LAUNCH;
     task->kind = (uintptr_t)operation->kernel;
     task->items = launches ? operation->items : extent[0] * extent[1] * extent[2] / sizeof(double);
-    task->splittable = operation->splittable;
+    task->splittable = yk_may_split(operation);
     task->measured = !launches;
     for (size_t i = 0; i < list->count; i++) {
         bool measured = false;

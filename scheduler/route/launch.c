@@ -4,6 +4,7 @@
 #include "core/profile.h"
 #include "scheduler/execute/streams.h"
 #include "scheduler/execute/trace.h"
+#include "scheduler/operation/division.h"
 #include "scheduler/route/fault.h"
 #include "scheduler/route/homes.h"
 #include "scheduler/route/kinds.h"
@@ -27,7 +28,7 @@ static yoke_status choose_among(yk_launch_node *launch, uint64_t workers, bool *
         launch->reason = "the home of the buffer that it writes";
         return YOKE_SUCCESS;
     }
-    if (operation->splittable)
+    if (yk_may_split(operation))
         YK_TRY(yk_consider_split(node, workers, later));
     if (!*later && !node->expansion)
         yk_choose_worker(launch, workers, later);
@@ -43,7 +44,8 @@ static yoke_status locate(yk_node *node, bool *later) {
         workers = node->meant_for->bit;
         launch->reason = operation->passing ? "a piece of a launch that is too large for it"
                                             : "its share of a split launch";
-    } else if (operation->splittable && !node->queue->predicts && !yk_given_home(operation)) {
+    } else if (yk_several(operation->workers) && !node->queue->predicts &&
+               yk_may_split(operation) && !yk_given_home(operation)) {
         YK_TRY(yk_consider_fixed_split(node));
     }
     if (yk_several(workers) && !node->expansion)

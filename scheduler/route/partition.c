@@ -221,3 +221,22 @@ void yk_partition_cut_edges(const yk_operation *launch, yk_partition *partition,
     memcpy(partition->parts + partition->count, interiors, count * sizeof *interiors);
     partition->count += count;
 }
+
+void yk_partition_cut_seams(const yk_operation *launch, yk_partition *partition) {
+    const size_t seam = launch->seam;
+    const size_t count = partition->count;
+    bool fits = 2 * count < YK_PARTITION_SIZE;
+    for (size_t i = 0; i < count; i++)
+        fits &= partition->parts[i].end - partition->parts[i].begin > 2 * seam;
+    partition->count = fits ? 2 * count + 1 : 0;
+    if (!fits)
+        return;
+    partition->parts[2 * count] = (yk_part){0, seam, partition->parts[0].worker};
+    for (size_t i = 0; i < count; i++) {
+        yk_part *part = &partition->parts[i];
+        partition->parts[count + i] =
+            (yk_part){part->end - seam, part->end + (i + 1 < count ? seam : 0), part->worker};
+        part->begin += seam;
+        part->end -= seam;
+    }
+}

@@ -46,4 +46,8 @@ double yk_streamed_seconds(const yk_operation *launch, const yk_worker *worker);
  * interiors then compute while halos travel. `*width` is a guess in grains, which is corrected. */
 void yk_partition_cut_edges(const yk_operation *launch, yk_partition *partition, size_t *width);
 
+/* For a launch with a seam: makes the grains around each cut, and at the range's ends, parts of
+ * their own that follow the others. Leaves no part if one is too short for that. */
+void yk_partition_cut_seams(const yk_operation *launch, yk_partition *partition);
+
 #endif

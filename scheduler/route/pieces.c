@@ -41,8 +41,8 @@ static double seconds_to_fetch(const yk_operation *launch, size_t begin, size_t 
 /* A sweep starts at the end where the last one stopped, and uses what that left in the device. */
 static bool starts_at_the_end(const yk_operation *launch, size_t size, yk_worker *worker) {
     const size_t grains = yk_grains(launch);
-    return launch->splittable && 2 * seconds_to_fetch(launch, grains - size, grains, worker) <
-                                     seconds_to_fetch(launch, 0, size, worker);
+    return yk_may_split(launch) && 2 * seconds_to_fetch(launch, grains - size, grains, worker) <
+                                       seconds_to_fetch(launch, 0, size, worker);
 }
 
 static yoke_status add_pieces(const yk_operation *launch, yk_worker *worker, uint64_t limit,

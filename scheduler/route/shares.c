@@ -157,7 +157,7 @@ static double overhead_of(const choice *made) {
             seconds = fmax(seconds, 2 * link->link_latency_seconds +
                                         halo_bytes / link->link_bytes_per_second);
     }
-    return seconds + 2 * YK_HAND_OVER_SECONDS;
+    return seconds + (made->division.launch->seam ? 4 : 2) * YK_HAND_OVER_SECONDS;
 }
 
 /* On the device where it is least, if moving counts `weight` times. */
@@ -209,8 +209,11 @@ static bool pays_to_go_on(choice *made) {
 }
 
 static yoke_status expand(yk_node *node, yk_partition *partition, size_t *edge_width) {
-    const yk_operation *launch = node->operation;
-    yk_partition_cut_edges(launch, partition, edge_width);
+    yk_operation *launch = node->operation;
+    if (launch->seam)
+        yk_partition_cut_seams(launch, partition);
+    else
+        yk_partition_cut_edges(launch, partition, edge_width);
     yk_dag graph = {0};
     yoke_status status = yk_pass_split(launch, partition->parts, partition->count, &graph);
     if (!status && graph.count)

@@ -112,6 +112,11 @@ static yoke_status use_buffer_of(trial *t, size_t size) {
     yoke_status status = yoke_buffer_create(t->runtime, size, &buffer);
     if (!status)
         status = yoke_fill(t->queue, yoke_in_buffer(buffer, 0), "x", 1, 1, NULL);
+    /* With virtual memory that has taken one page, but a hold takes all that it states. */
+    yoke_hold *hold = NULL;
+    if (!status && t->properties->device_pointers)
+        status = yoke_acquire(t->queue, yoke_overwrites(buffer), t->device, &hold);
+    yoke_hold_release(hold);
     yoke_buffer_release(buffer);
     return status;
 }

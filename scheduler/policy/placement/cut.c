@@ -43,7 +43,7 @@ static double cost_of(const bisection *halves) {
 }
 
 static bool gains_less(const yk_tree_node *node, const void *gain) {
-    return YK_OWNER(node, vertex, node)->gain < *(const double *)gain;
+    return YK_OWNER(node, vertex, node)->gain <= *(const double *)gain;
 }
 
 static void offer(bisection *halves, vertex *member) {

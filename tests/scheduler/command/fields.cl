@@ -49,7 +49,7 @@ kernel void pull(FIELD) {
 kernel void push(FIELD) {
     const uint x = get_global_id(0), y = get_global_id(1);
     for (uint q = 0; q < 9; q++) {
-        const uint target = (y + ny + 1 - q / 3) % ny * nx + (x + nx + 1 - q % 3) % nx;
+        const uint target = (y + ny + 1 - q % 3) % ny * nx + (x + nx + 1 - q / 3) % nx;
         to[q * nx * ny + target] = 3 * from[q * nx * ny + y * nx + x] + q;
     }
 }
@@ -58,6 +58,26 @@ kernel void interleaved(FIELD) {
     const uint x = get_global_id(0), y = get_global_id(1);
     for (uint q = 0; q < 3; q++)
         to[(y * nx + x) * 3 + q] = 3 * from[((y + ny + 1 - q) % ny * nx + x) * 3 + q] + q;
+}
+
+/* Its neighbours' rows are written by two parts. */
+kernel void push_interleaved(FIELD) {
+    const uint x = get_global_id(0), y = get_global_id(1);
+    for (uint q = 0; q < 3; q++)
+        to[((y + ny + 1 - q) % ny * nx + x) * 3 + q] = 3 * from[(y * nx + x) * 3 + q] + q;
+}
+
+/* The red cells of `to`, from its own black ones. */
+kernel void red_black(FIELD) {
+    const uint x = get_global_id(0), y = get_global_id(1);
+    if ((x + y) % 2)
+        to[y * nx + x] = around(nx, ny, to, x, y) + from[y * nx + x];
+}
+
+/* Its rows are along the range's first dimension. */
+kernel void transposed(FIELD) {
+    const uint y = get_global_id(0), x = get_global_id(1);
+    to[y * nx + x] = around(nx, ny, from, x, y);
 }
 
 /* Groups of 8 by 4, which know their place in the whole range. */

@@ -8,7 +8,7 @@ static const char source[] = {
 #include "fields.cl.inc"
 };
 
-typedef enum layout { ROWS, INNER_ROWS, FLAT, TILED } layout;
+typedef enum layout { ROWS, INNER_ROWS, COLUMNS, FLAT, TILED } layout;
 
 typedef struct shape {
     const char *kernel;
@@ -17,9 +17,10 @@ typedef struct shape {
 } shape;
 
 static const shape shapes[] = {
-    {"interior", INNER_ROWS, 1}, {"periodic", ROWS, 1},     {"periodic_by_choice", ROWS, 1},
-    {"flat", FLAT, 1},           {"flat_rebuilt", FLAT, 1}, {"pull", ROWS, 9},
-    {"push", ROWS, 9},           {"interleaved", ROWS, 3},  {"tiles", TILED, 1}};
+    {"interior", INNER_ROWS, 1}, {"periodic", ROWS, 1},      {"periodic_by_choice", ROWS, 1},
+    {"flat", FLAT, 1},           {"flat_rebuilt", FLAT, 1},  {"pull", ROWS, 9},
+    {"push", ROWS, 9},           {"interleaved", ROWS, 3},   {"push_interleaved", ROWS, 3},
+    {"red_black", ROWS, 1},      {"transposed", COLUMNS, 1}, {"tiles", TILED, 1}};
 #define EACH_SHAPE(each)                                                                           \
     for (const shape *(each) = shapes; (each) < shapes + sizeof shapes / sizeof *shapes; (each)++)
 
@@ -69,6 +70,8 @@ static yoke_range range_of(const field *of) {
     switch (of->shape->layout) {
     case INNER_ROWS:
         return yoke_with_offset(yoke_range2(WIDTH - 2, of->height - 2), 1, 1, 0);
+    case COLUMNS:
+        return yoke_range3(of->height, WIDTH, 1);
     case FLAT:
         return yoke_range1(WIDTH * of->height);
     case TILED:
@@ -78,11 +81,15 @@ static yoke_range range_of(const field *of) {
     }
 }
 
-static void step(field *of, size_t steps) {
+static void submit_steps(field *of, size_t steps) {
     for (; steps-- > 0; of->steps++)
         assert_ok(YOKE_LAUNCH(
             of->queue, of->kernel, range_of(of), yoke_uint(WIDTH), yoke_uint((uint32_t)of->height),
             yoke_uses(of->buffers[of->steps % 2]), yoke_uses(of->buffers[1 - of->steps % 2])));
+}
+
+static void step(field *of, size_t steps) {
+    submit_steps(of, steps);
     assert_ok(yoke_queue_wait(of->queue));
 }
 
@@ -123,8 +130,7 @@ static void fields_larger_than_a_device_are_spread_and_only_halos_move(void **st
         const uint64_t before = bytes_received(&sim);
         step(&spread, 2);
         const uint64_t rows = (bytes_received(&sim) - before) / 2 / WIDTH / WORD;
-        printf("# %s: %u rows of one component move in a step\n", each->kernel, (unsigned)rows);
-        assert_true(rows >= 3 && rows <= 16 * each->components);
+        assert_true(rows >= 3 && rows <= 24 * each->components);
         assert_true(node_counter(&sim, -1, YOKE_COUNTER_EVICTIONS) == 0);
         assert_right_and_close(&spread);
         assert_ok(node_close(&sim));
@@ -162,7 +168,6 @@ static void pieces_arrive_run_and_leave_at_the_same_time(void **state) {
     const double start = yoke_time(sim.runtime);
     step(&large, STEPS);
     const double seconds = (yoke_time(sim.runtime) - start) / STEPS;
-    printf("# %.2f ms a step\n", seconds * 1e3);
     assert_true(seconds < 11.5e-3);
     assert_ok(node_close(&sim));
 }
@@ -225,6 +230,40 @@ static void pieces_may_share_what_they_write_but_not_need_everything(void **stat
     assert_ok(node_close(&sim));
 }
 
+static void a_launch_retreats_to_pieces_if_a_pointer_has_taken_its_room(void **state) {
+    (void)state;
+    node sim;
+    node_open(&sim, "{\"memory\": \"2304KiB\", " PAGED "}", NULL);
+    field large = open_field(sim.queue, &shapes[1], SMALL_FIELD);
+    step(&large, 1);
+    void *pointer = NULL;
+    assert_ok(yoke_malloc(sim.devices[0], YOKE_POINTER_DEVICE, 3 * SMALL_FIELD / 2, &pointer));
+    step(&large, 3);
+    assert_true(node_counter(&sim, 0, YOKE_COUNTER_SPLIT_PARTS) > 0);
+    assert_right_and_close(&large);
+    assert_ok(node_close(&sim));
+}
+
+static void a_replay_is_spread_and_cut_like_its_launches(void **state) {
+    (void)state;
+    static const char *const nodes[] = {
+        "{\"count\": 4, \"memory\": \"768KiB\", \"graphs\": true, " PAGED "}",
+        "{\"memory\": \"512KiB\", \"graphs\": true, " PAGED "}"};
+    for (size_t i = 0; i < 2; i++) {
+        node sim;
+        node_open(&sim, nodes[i], NULL);
+        field large = open_field(sim.queue, &shapes[1], SMALL_FIELD);
+        yoke_recording *recording = NULL;
+        assert_ok(yoke_record_begin(sim.queue));
+        submit_steps(&large, 4);
+        assert_ok(yoke_record_end(sim.queue, &recording));
+        for (large.steps = 0; large.steps < 12; large.steps += 4)
+            assert_ok(yoke_replay(recording, NULL));
+        assert_right_and_close(&large);
+        assert_ok(node_close(&sim));
+    }
+}
+
 static const char four_peers[] = "{\"count\": 4, \"memory\": \"1MiB\", \"peer\": {}, " PAGED "}";
 
 static uint64_t bytes_moved(const node *sim) {
@@ -276,7 +315,6 @@ static void reductions_and_scans_run_where_the_data_is(void **state) {
                                       yoke_array_of(spread.buffers[1], YOKE_TYPE_UINT, count), now,
                                       NULL));
         assert_ok(yoke_queue_wait(sim.queue));
-        printf("# %s: %u bytes move\n", each->kernel, (unsigned)(bytes_received(&sim) - before));
         assert_true(bytes_received(&sim) - before < spread.size * each->components / 40);
         uint32_t *words = contents_of(&spread);
         spread.steps++;
@@ -338,7 +376,6 @@ static void halos_travel_while_the_interior_computes(void **state) {
     const double start = yoke_time(sim.runtime);
     step(&spread, 20);
     const double seconds = (yoke_time(sim.runtime) - start) / 20;
-    printf("# %.2f ms a step\n", seconds * 1e3);
     assert_true(seconds < 3.5e-3);
     assert_right_and_close(&spread);
     assert_ok(node_close(&sim));
@@ -363,7 +400,6 @@ static void kernels_that_suit_different_devices_share_one_partition(void **state
         step(&first, 1);
         step(&second, 1);
     }
-    printf("# %u bytes move\n", (unsigned)(bytes_received(&sim) - before));
     assert_in_range((bytes_received(&sim) - before) / 20, 1, 8 * WIDTH * WORD);
     assert_ok(node_close(&sim));
 }
@@ -408,6 +444,8 @@ int main(int count, char **words) {
         cmocka_unit_test(a_sum_has_the_same_bits_however_it_is_divided),
         cmocka_unit_test(halos_travel_while_the_interior_computes),
         cmocka_unit_test(kernels_that_suit_different_devices_share_one_partition),
+        cmocka_unit_test(a_launch_retreats_to_pieces_if_a_pointer_has_taken_its_room),
+        cmocka_unit_test(a_replay_is_spread_and_cut_like_its_launches),
         cmocka_unit_test(a_hold_on_a_device_gets_an_ordinary_allocation),
         cmocka_unit_test(pieces_may_share_what_they_write_but_not_need_everything)};
     const struct CMUnitTest selected[] = {

@@ -267,6 +267,31 @@ static void run_on_host(program *run) {
     invert((void *[]){&at, changed->words}, NULL);
 }
 
+static void give_a_home(program *run) {
+    yoke_queue *all = run->world->queues[0];
+    /* Past the last, there is no device. */
+    yoke_device *home = yoke_queue_device(all, below(run, 2 * yoke_queue_device_count(all)));
+    went_well(run, yoke_buffer_set_home(any_mirror(run)->buffer, home));
+}
+
+static void sum_or_scan(program *run) {
+    const mixing pair = any_mixing(run);
+    yoke_queue *queue = any_queue(run);
+    if (!run->world->sums)
+        return;
+    yoke_array from = yoke_array_of(pair.from->buffer, YOKE_TYPE_UINT, pair.range.count);
+    yoke_array to = yoke_array_of(pair.to->buffer, YOKE_TYPE_UINT, pair.range.count);
+    from.first = to.first = pair.range.first;
+    if (!went_well(run, pair.keep
+                            ? yoke_scan_inclusive(queue, YOKE_SUM, to, from, NULL)
+                            : yoke_reduce(queue, YOKE_SUM,
+                                          yoke_in_buffer(to.buffer, to.first * WORD), from, NULL)))
+        return;
+    uint32_t sum = 0;
+    for (size_t i = from.first; i < from.first + from.count; i++)
+        pair.to->words[pair.keep ? i : to.first] = sum += pair.from->words[i];
+}
+
 static void wait_for_a_queue(program *run) {
     close_all(run);
     went_well(run, yoke_queue_wait(any_queue(run)));
@@ -325,6 +350,8 @@ void model_run(const model_world *world, uint64_t seed, size_t steps, model_outc
                    {trim, 2},
                    {run_on_host, 2},
                    {record_and_replay, 2},
+                   {give_a_home, 1},
+                   {sum_or_scan, 2},
                    {wait_for_a_queue, 1},
                    {copy_through_a_pointer, 1}};
     size_t total = 0;

@@ -16,6 +16,7 @@ typedef struct model_world {
     size_t most_words;                /* Of a buffer. */
     bool faulty; /* Devices get lost, so a call may fail; but none may give wrong bytes. */
     bool mends;  /* The kernel has facts on every device, so wrong declarations do no harm. */
+    bool sums;   /* It runs reductions and scans too, which have to be compiled. */
     bool holds_on_devices; /* The program can touch the devices' memory itself. */
 } model_world;
 

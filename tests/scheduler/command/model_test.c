@@ -111,6 +111,7 @@ static void run_scenario(scenario given) {
         model_world world = {.runtime = sim.runtime, .most_words = 4096, .faulty = given.faulty};
         world.most_words = given.most_words ? given.most_words : world.most_words;
         world.holds_on_devices = given.threads == 1 && !given.in_pieces;
+        world.sums = given.portable && given.most_words;
         world.mends = given.portable && !(given.options.flags & YOKE_RUNTIME_CHECK);
         if (given.portable)
             build_portable(&world);
@@ -183,7 +184,7 @@ static void programs_equal_the_model_in_sparse_memory(void **state) {
 
 static void programs_equal_the_model_in_pieces(void **state) {
     (void)state;
-    const char *small = "{\"count\": 2, \"memory\": \"64KiB\", " PAGED ", " OVERLAPPING "}";
+    const char *small = "{\"count\": 2, \"memory\": \"88KiB\", " PAGED ", " OVERLAPPING "}";
     for (size_t threads = 1; threads <= THREADS; threads *= THREADS)
         run_scenario((scenario){small, .threads = threads, .portable = true, .in_pieces = true,
                                 .exercised = YOKE_COUNTER_EVICTIONS, .most_words = 30000});

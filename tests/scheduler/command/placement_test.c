@@ -98,6 +98,50 @@ static void commands_run_at_the_home_of_the_buffer_that_they_write(void **state)
     }
 }
 
+/* Each patch has one ghost word at each end. */
+static void neighbouring_patches_come_together_and_stay(void **state) {
+    (void)state;
+    enum { PATCHES = 16, STEPS = 12 };
+    node sim;
+    node_open(&sim, "{\"count\": 4, \"item_ns\": 100, \"peer\": {}}", NULL);
+    yoke_buffer *cells[2][PATCHES];
+    for (size_t i = 0; i < 2 * (size_t)PATCHES; i++)
+        cells[i % 2][i / 2] = node_words(sim.queue, WORDS, 1);
+    assert_ok(yoke_buffer_set_home(cells[0][0], sim.devices[3]));
+    uint64_t before[2] = {0};
+    uint32_t expected = 1;
+    for (size_t step = 0; step < 2 * (size_t)STEPS; step++, expected *= 3) {
+        if (step == STEPS) {
+            finish(&sim);
+            before[0] = node_counter(&sim, -1, YOKE_COUNTER_BYTES_PEER);
+            before[1] = node_counter(&sim, 3, YOKE_COUNTER_LAUNCHES);
+        }
+        yoke_buffer **now = cells[step % 2];
+        for (size_t i = 0; i < PATCHES; i++) {
+            yoke_buffer *next = now[(i + 1) % PATCHES];
+            assert_ok(yoke_copy(sim.queue, yoke_in_buffer(next, 0),
+                                yoke_in_buffer(now[i], (size_t)4 * (WORDS - 2)), 4, NULL));
+            assert_ok(yoke_copy(sim.queue, yoke_in_buffer(now[i], (size_t)4 * (WORDS - 1)),
+                                yoke_in_buffer(next, 4), 4, NULL));
+        }
+        for (size_t i = 0; i < PATCHES; i++)
+            assert_ok(YOKE_LAUNCH(sim.queue, sim.blur,
+                                  yoke_with_offset(yoke_range1(WORDS - 2), 1, 0, 0),
+                                  yoke_reads(now[i]), yoke_updates(cells[1 - step % 2][i])));
+    }
+    finish(&sim);
+    /* The ring is cut in four places. */
+    assert_int_equal(node_counter(&sim, -1, YOKE_COUNTER_BYTES_PEER) - before[0],
+                     STEPS * 4 * 2 * 4);
+    assert_int_equal(node_counter(&sim, 3, YOKE_COUNTER_LAUNCHES) - before[1], STEPS * PATCHES / 4);
+    for (size_t i = 0; i < PATCHES; i++) {
+        uint32_t word = 0;
+        assert_ok(yoke_read(sim.queue, cells[0][i], 4, &word, 4));
+        assert_int_equal(word, expected);
+    }
+    assert_ok(node_close(&sim));
+}
+
 static void an_urgent_launch_overtakes_the_backlog(void **state) {
     (void)state;
     node sim;
@@ -317,6 +361,7 @@ int main(void) {
         cmocka_unit_test(a_long_chain_moves_to_a_faster_device_over_a_slow_link),
         cmocka_unit_test(a_pinned_command_runs_on_its_device),
         cmocka_unit_test(commands_run_at_the_home_of_the_buffer_that_they_write),
+        cmocka_unit_test(neighbouring_patches_come_together_and_stay),
         cmocka_unit_test(an_urgent_launch_overtakes_the_backlog),
         cmocka_unit_test(launches_that_wait_for_the_application_do_not_block_others),
         cmocka_unit_test(transfers_overlap_compute),

@@ -1,4 +1,4 @@
-foreach name : ['model', 'rule', 'timings', 'tuner']
+foreach name : ['model', 'partitions', 'rule', 'timings', 'tuner']
   test('policy-' + name, executable('test-policy-' + name, name + '.c', c_args: strict,
                                     dependencies: program_fixture),
        env: test_environment, timeout: 120)
