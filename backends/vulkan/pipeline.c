@@ -1,5 +1,6 @@
 /* A loaded shader, and its pipeline for each size of group. */
 #include "backends/vulkan/vulkan.h"
+#include "core/base/float_mode.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -237,8 +238,11 @@ static yoke_status create_pipeline(const yk_vulkan_program *program, vulkan_pipe
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = program->module,
                   .pName = program->shader.name, .pSpecializationInfo = &constants},
         .layout = program->layout};
-    return YK_VK(vkCreateComputePipelines, program->context->handle, VK_NULL_HANDLE, 1, &info, NULL,
-                 &pipeline->handle);
+    const fenv_t mode = yk_enter_ieee_mode();
+    const yoke_status status = YK_VK(vkCreateComputePipelines, program->context->handle,
+                                     VK_NULL_HANDLE, 1, &info, NULL, &pipeline->handle);
+    fesetenv(&mode);
+    return status;
 }
 
 static VkPipeline find_pipeline(const yk_vulkan_program *program, const yk_vulkan_shape *shape) {

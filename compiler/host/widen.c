@@ -116,7 +116,7 @@ static void leave(traveller *trip, const cc_stop *stop) {
     LLVMBuilderRef builder = wide->builder;
     cc_value condition =
         stop->next[1] ? LLVMGetCondition(LLVMGetBasicBlockTerminator(stop->block)) : NULL;
-    if (stop->splits) {
+    if (condition && stop->splits) {
         cc_value taken = LLVMBuildFreeze(builder, cc_all_lanes(wide, condition, 0), "");
         cc_value not_taken = LLVMBuildNot(builder, taken, "");
         send_lanes(trip, stop, stop->next[0], LLVMBuildAnd(builder, wide->mask, taken, ""));
@@ -127,7 +127,7 @@ static void leave(traveller *trip, const cc_stop *stop) {
     cc_block otherwise = condition ? cc_go_on_if(wide, cc_first(wide, condition), false) : NULL;
     send_lanes(trip, stop, stop->next[0], wide->mask);
     go_on(trip, stop, stop->next[0]);
-    if (otherwise) {
+    if (condition) {
         LLVMPositionBuilderAtEnd(builder, otherwise);
         send_lanes(trip, stop, stop->next[1], wide->mask);
         go_on(trip, stop, stop->next[1]);
@@ -235,7 +235,8 @@ void cc_widen(cc_gang *gang, const cc_cpu *cpu) {
                                .function = cc_new_gang_function(LLVMGetGlobalParent(narrow),
                                                                 LLVMGlobalGetValueType(narrow)),
                                .builder = LLVMCreateBuilderInContext(cc_context())},
-                      .may_double = gang->crosses_rows || cpu->has_mask_registers ? 0 : MOST_DOUBLED};
+                      .may_double =
+                          gang->crosses_rows || cpu->has_mask_registers ? 0 : MOST_DOUBLED};
     cc_widener *wide = &trip.wide;
     const cc_stops *stops = &wide->shapes.route.stops;
     trip.stations = CC_NEW(station, stops->count);

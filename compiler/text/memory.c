@@ -189,7 +189,9 @@ static void dispatch(cc_printer *printer, cc_value access, place *places, unsign
     }
     static const cc_space spaces[] = {CC_GLOBAL, CC_LOCAL, CC_PRIVATE};
     const bool atomic = LLVMIsAAtomicRMWInst(access) || LLVMIsAAtomicCmpXchgInst(access);
-    for (size_t i = 0; i < YK_COUNT(spaces) - atomic; i++) {
+    for (size_t i = 0; i < YK_COUNT(spaces); i++) {
+        if (atomic && spaces[i] == CC_PRIVATE)
+            continue;
         places[left - 1].space = spaces[i];
         places[left - 1].pointer = cc_format("((%schar *)yk_tagged((yk_u64)%s, %d))",
                                              cc_space_text(spaces[i]), given.pointer, CC_GLOBAL);

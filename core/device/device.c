@@ -1,5 +1,6 @@
 /* One device: its context, its properties as a struct, and its warnings. */
 #include "core/base/error.h"
+#include "core/base/float_mode.h"
 #include "core/device/listing.h"
 #include "core/device/properties.h"
 #include "core/device/target.h"
@@ -157,7 +158,9 @@ yoke_status yk_device_open(yoke_device *device) {
     if (!device->context) {
         yk_context *context = NULL;
         device->traits = (yk_traits){0};
+        const fenv_t mode = yk_enter_ieee_mode();
         status = device->backend->open(device->handle, &context, &device->traits);
+        fesetenv(&mode);
         if (!status)
             device->context = context;
     }

@@ -3,6 +3,7 @@
 #include "core/base/array.h"
 #include "core/base/environment.h"
 #include "core/base/error.h"
+#include "core/base/float_mode.h"
 #include "core/device/derive.h"
 #include "core/device/enumeration.h"
 #include "core/device/pci.h"
@@ -127,7 +128,9 @@ yoke_status yk_enumeration_add(yk_enumeration *found, void *device, yoke_target 
 static yoke_status enumerate(yk_devices *devices, yk_enumeration *found) {
     if (devices->on_loading)
         devices->on_loading(found->backend, devices->loading_data);
+    const fenv_t mode = yk_enter_ieee_mode();
     const yoke_status status = found->backend->enumerate(&found->runtime->setting, found);
+    fesetenv(&mode);
     if (devices->on_loading)
         devices->on_loading(NULL, devices->loading_data);
     YK_TRY(status);

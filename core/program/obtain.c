@@ -1,5 +1,6 @@
 /* Finding a program's product for a target: already here, in a bundle, in the cache, or compiled.
  */
+#include "core/base/float_mode.h"
 #include "core/base/message.h"
 #include "core/program/libraries.h"
 #include "core/program/outline.h"
@@ -18,7 +19,10 @@ static yoke_status whole_key(const yk_order *order, const yk_program_source *sou
 
 static yoke_status compile_whole(const yk_order *order, const yk_build *build,
                                  yk_product *product) {
-    YK_TRY(order->compiler->build(build, &product->image));
+    const fenv_t mode = yk_enter_ieee_mode();
+    const yoke_status status = order->compiler->build(build, &product->image);
+    fesetenv(&mode);
+    YK_TRY(status);
     product->image.language = build->source->language;
     /* An included file may have been edited while the compiler read it. */
     yk_key after;

@@ -1,6 +1,7 @@
 #include "core/program/outline.h"
 
 #include "core/base/affinity.h"
+#include "core/base/float_mode.h"
 #include "core/base/message.h"
 #include "core/base/process.h"
 #include "core/device/target.h"
@@ -67,8 +68,11 @@ static yoke_status finish(const yk_order *order, const yk_build *build, const ch
                           yoke_status status, yk_product *code) {
     if (!status && code->image.signature_count != 1)
         status = yoke_fail(YOKE_ERROR_BUILD, "yoke-cc gave no code for %s", name);
-    if (!status && order->compiler->finish)
+    if (!status && order->compiler->finish) {
+        const fenv_t mode = yk_enter_ieee_mode();
         status = order->compiler->finish(build, &code->image);
+        fesetenv(&mode);
+    }
     if (status == YOKE_ERROR_UNSUPPORTED)
         status = record_refusal(name, &code->image);
     if (!status && code->storable)

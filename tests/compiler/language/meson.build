@@ -17,8 +17,13 @@ if opencl_loader.found()
 endif
 
 foreach name, program : language_tests
-  test('language-' + name, program, env: test_environment, timeout: 900)
+  test('language-' + name, program, env: test_environment, depends: yoke_cc, timeout: 900)
 endforeach
+
+float_mode = executable('float_mode', 'float_mode.c', c_args: strict, link_with: trial,
+                        dependencies: test_dep)
+test('language-float-mode', float_mode, depends: [yoke_cc, spirv_plugin], timeout: 120,
+     env: test_environment + {'YOKE_DEVICES': 'host;opencl:*;vulkan:*;cuda:*;hip:*'})
 
 # Every function on a scalar and a wide vector, many more expressions, and the other compilers.
 if opencl_loader.found()

@@ -1,5 +1,6 @@
 /* Running a grid on this thread. The work-items of a group run one after another on one fibre, and
  * a further fibre starts only when one of them waits at a barrier. */
+#include "core/base/float_mode.h"
 #include "tests/backends/gpu/standin/engine.h"
 
 #include <setjmp.h>
@@ -128,6 +129,7 @@ int grid_run(const grid *given, unsigned warp_size) {
     sigaddset(&faults, SIGSEGV);
     pthread_sigmask(SIG_UNBLOCK, &faults, &mask);
     sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_signal}, &usual_action);
+    const fenv_t mode = yk_enter_ieee_mode(); /* A GPU knows nothing of the calling thread's. */
     volatile int fault = ILLEGAL_ADDRESS;
     if (!sigsetjmp(on_fault, 0)) {
         in_kernel = true;
@@ -135,6 +137,7 @@ int grid_run(const grid *given, unsigned warp_size) {
         fault = 0;
     }
     in_kernel = false;
+    fesetenv(&mode);
     sigaction(SIGSEGV, &usual_action, NULL);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return fault;

@@ -9,7 +9,7 @@ standin_engine = files('call.c', 'device.c', 'execute.c', 'graph.c', 'memory.c',
                        'pages.c', 'stream.c')
 standin_compiler = [files('compiler.c', 'cpu_code.c'), embed.process('dialect.hpp', 'kernel.h')]
 standin_arguments = ['-fno-sanitize=all', '-U_FORTIFY_SOURCE', '-Wno-enum-conversion']
-standin_dependencies = [threads, cc.find_library('dl', required: false),
+standin_dependencies = [threads, cc.find_library('m'), cc.find_library('dl', required: false),
                         cc.find_library('boost_context'), cc.find_library('stdc++')]
 
 # Each has a folder of its own, so that a test sees only the one that it asks for.
