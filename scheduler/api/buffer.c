@@ -6,7 +6,7 @@
 #include "scheduler/route/wrapped.h"
 
 static yoke_status create(const yoke_runtime *runtime, size_t size, yoke_buffer **buffer) {
-    YK_TRY(yk_enter_aside(runtime));
+    YK_TRY(yk_enter(runtime));
     const yoke_status status = yk_buffer_create(runtime->scheduler, size, buffer);
     yk_unlock(runtime->scheduler);
     return status;

@@ -1,4 +1,4 @@
-#include "scheduler/passes/rewrite.h"
+#include "scheduler/passes/joining.h"
 
 /* An early start saves under a microsecond, and takes room from the kernel before. */
 static const double longest_seconds = 20e-6;

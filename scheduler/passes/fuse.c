@@ -1,6 +1,6 @@
 /* Which launches are fused. Each step joins the chain that it depends on, or else the latest. */
 #include "scheduler/operation/evaluation.h"
-#include "scheduler/passes/rewrite.h"
+#include "scheduler/passes/joining.h"
 
 #include <string.h>
 

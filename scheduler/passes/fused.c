@@ -1,6 +1,6 @@
 /* The launch of a fused kernel. It is put together from its parts, which are validated already. */
 #include "scheduler/operation/validate.h"
-#include "scheduler/passes/rewrite.h"
+#include "scheduler/passes/joining.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Steps are sorted by their depth in the graph. Those of one depth are independent. */
-#include "scheduler/passes/rewrite.h"
+#include "scheduler/passes/joining.h"
 #include "scheduler/policy/tuning/rule.h"
 
 #include <string.h>
@@ -137,7 +137,7 @@ static size_t count_together(const yk_worker *worker, const candidate *members, 
         for (size_t axis = 0; axis < 3; axis++)
             box[axis] = YK_MAX(box[axis], (double)member->launch.count[axis]);
         items += member->items;
-        if (box[0] * box[1] * box[2] * (double)(count + 1) > (double)(items + items / 4 + allowed))
+        if (box[0] * box[1] * box[2] * (double)(count + 1) > 1.25 * (double)items + (double)allowed)
             return count;
     }
     return most;

@@ -3,6 +3,7 @@ sources += files(
   'early.c',
   'fuse.c',
   'fused.c',
+  'joining.c',
   'lower.c',
   'merge.c',
   'nest.c',

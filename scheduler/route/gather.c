@@ -227,6 +227,8 @@ static void note(yk_scheduler *scheduler, const yk_operation *launch) {
 /* A task or a poller may run on the thread that submits, and has no place in the order of calls. */
 void yk_gather_end_row(yk_scheduler *scheduler) {
     yk_gatherer *own = scheduler->gatherer;
+    if (!own)
+        return;
     if (scheduler->gathering) {
         if (yk_in_callback() || (own->submitting && pthread_equal(own->submitter, pthread_self())))
             return;
