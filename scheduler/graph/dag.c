@@ -5,8 +5,10 @@
 
 yoke_status yk_dag_add(yk_dag *graph, const yk_step *step) {
     YK_TRY(YK_RESERVE(graph->steps, graph->capacity, graph->count + 1));
-    graph->steps[graph->count++] =
-        (yk_step){step->operation, step->meant_for, step->priority, step->early, .after = NULL};
+    yk_step *added = &graph->steps[graph->count++];
+    *added = *step;
+    added->after = NULL;
+    added->after_count = 0;
     yk_operation_retain(step->operation);
     return YOKE_SUCCESS;
 }

@@ -11,6 +11,7 @@ typedef struct yk_step {
     yk_worker *meant_for;    /* Where it is to run unless that device is lost; or NULL. */
     int32_t priority;
     const yk_variant *early; /* The form in which its launch may start early; or NULL. */
+    size_t early_group[3];   /* The group that it then has, or 0 for the usual one. */
     /* Once the graph is linked: the earlier steps that it must follow, each once. Others that it
      * conflicts with are reached through these. */
     const uint32_t *after;

@@ -154,6 +154,8 @@ static bool choose_group(const yk_worker *worker, const yk_variant *variant, con
     yk_shape shape = first->shape;
     shape.count[shape.dimensions - 1] *= members->count;
     yk_default_group(&limits, &shape, group);
+    /* A long row of one launch would idle where the others are shorter. */
+    group[0] = YK_MIN(group[0], limits.usual_size);
     return true;
 }
 

@@ -113,12 +113,14 @@ static void describe_transfer(const yk_operation *step, const yk_value *values, 
 
 /* The early form is the plain one otherwise, and may allow only smaller groups. */
 static void start_early(const yk_step *step, yk_graph_node *node) {
-    const size_t *group = node->launch.group;
+    const size_t *group = step->early_group[0] ? step->early_group : node->launch.group;
     const size_t limit = step->early->limits.max_group_size;
     node->starts_early = node->launch.function == yk_entry_of(step->operation)->variant->function &&
                          (!limit || group[0] * group[1] * group[2] <= limit);
-    if (node->starts_early)
-        node->launch.function = step->early->function;
+    if (!node->starts_early)
+        return;
+    node->launch.function = step->early->function;
+    memmove(node->launch.group, group, sizeof node->launch.group);
 }
 
 static void describe_step(const yk_step *step, const yk_group_choice *choice, yk_worker *worker,

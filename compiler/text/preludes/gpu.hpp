@@ -62,10 +62,10 @@ struct yk_range {
 #define yk_sub_group_size() yk_umin(32, YK_WIDTH, YK_ITEMS - yk_sub_group_id() * YK_WIDTH)
 #define yk_sub_group_count() ((YK_ITEMS + YK_WIDTH - 1) / YK_WIDTH)
 
-// Waits for the kernel before it, and lets the one after it be launched to wait in turn.
+// Lets the kernel after it be launched to wait in turn, and waits for the one before it.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 #define YK_START_EARLY                                                                             \
-    asm volatile("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;" ::: "memory")
+    asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" ::: "memory")
 #else
 #define YK_START_EARLY
 #endif

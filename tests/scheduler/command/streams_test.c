@@ -120,10 +120,11 @@ static void a_recording_becomes_one_graph_with_branches_copies_and_fills(void **
     open_patches(&all, device);
     yoke_buffer *results = node_words(all.sim.queue, PATCHES, 0);
     yoke_recording *recording = record_patches(&all, results, true);
+    const uint64_t before = node_counter(&all.sim, 0, YOKE_COUNTER_GRAPH_LAUNCHES);
     assert_ok(yoke_recording_set_argument(recording, 2, 0, yoke_uint(200)));
     assert_ok(yoke_replay(recording, NULL));
     assert_int_equal(milliseconds(&all), 2 * PATCHES / STREAMS);
-    assert_int_equal(node_counter(&all.sim, 0, YOKE_COUNTER_GRAPH_LAUNCHES), 1);
+    assert_int_equal(node_counter(&all.sim, 0, YOKE_COUNTER_GRAPH_LAUNCHES), before + 1);
     uint32_t words[PATCHES];
     assert_ok(yoke_read(all.sim.queue, results, 0, words, sizeof words));
     for (uint32_t i = 0; i < PATCHES; i++)
