@@ -18,6 +18,9 @@ static const char reduce_source[] = {
 static const char scan_source[] = {
 #include "scan.cl.inc"
 };
+static const char scan_once_source[] = {
+#include "scan_once.cl.inc"
+};
 static const char sort_source[] = {
 #include "sort.cl.inc"
 };
@@ -30,6 +33,7 @@ static const struct {
     const char *sources[2];
 } families[] = {
     [YK_FAMILY_REDUCE] = {"yoke-reduce.cl", {reduce_source, scan_source}},
+    [YK_FAMILY_ONE_PASS] = {"yoke-scan.cl", {scan_once_source, ""}},
     [YK_FAMILY_SORT] = {"yoke-sort.cl", {sort_source, ""}},
     [YK_FAMILY_SELECT] = {"yoke-select.cl", {select_source, ""}},
 };

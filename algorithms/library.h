@@ -4,7 +4,12 @@
 
 #include "algorithms/plan.h"
 
-typedef enum yk_family { YK_FAMILY_REDUCE, YK_FAMILY_SORT, YK_FAMILY_SELECT } yk_family;
+typedef enum yk_family {
+    YK_FAMILY_REDUCE,
+    YK_FAMILY_ONE_PASS,
+    YK_FAMILY_SORT,
+    YK_FAMILY_SELECT
+} yk_family;
 
 /* These two repeat the numbers in kernels/operation.cl. */
 typedef enum yk_combination {

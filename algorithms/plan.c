@@ -48,12 +48,17 @@ yk_plan yk_plan_for(const yoke_target *target) {
     plan.most_runs = plan.tiled ? MOST_TILED_RUNS : MOST_SERIAL_RUNS;
     if (!plan.tiled)
         return plan;
-    plan.look_back = boolean(target, "group_progress");
+    plan.look_back = boolean(target, "group_progress") && boolean(target, "sub_groups");
     choose_team(target, &plan);
     const bool ample = local_memory >= AMPLE_LOCAL_MEMORY;
     /* Long tiles give each digit whole cache lines to write. The tallies take 9 KiB more. */
     plan.sort_group = ample && largest_group >= LARGE_GROUP ? LARGE_GROUP : YK_TILED_GROUP;
     plan.sort_tile_size = ample ? 38 * 1024 : 16 * 1024;
+    /* A sweep needs two groups on a compute unit, so that one works while the other looks back. */
+    if (plan.look_back && ample) {
+        plan.sort_group = YK_TILED_GROUP;
+        plan.sort_tile_size = 32 * 1024;
+    }
     return plan;
 }
 

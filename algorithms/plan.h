@@ -7,10 +7,10 @@
 typedef struct yk_plan {
     /* Groups share tiles in local memory. Otherwise each group is one work-item with a long run. */
     bool tiled;
-    bool look_back;          /* A group may wait for one that started before it. */
-    bool flushes[2];         /* Subnormal floats, and doubles, may count as 0. */
-    uint32_t most_runs;      /* One group adds up this many totals quickly. */
-    uint32_t team;           /* The work-items that rank keys together: 32 or 64. */
+    bool look_back;     /* A group may wait for one that started before it, and has sub-groups. */
+    bool flushes[2];    /* Subnormal floats, and doubles, may count as 0. */
+    uint32_t most_runs; /* One group adds up this many totals quickly. */
+    uint32_t team;      /* The work-items that rank keys together: 32 or 64. */
     uint32_t sub_group_size; /* What the sort asks for where there is a choice; else 0. */
     /* The tiled sort's group size, and the bytes of local memory that it sorts at once. */
     uint32_t sort_group;

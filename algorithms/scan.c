@@ -1,13 +1,21 @@
 /* Scans: in one pass where groups may wait for each other, else in two. */
 #include "algorithms/reduce.h"
 
+/* What each work-item of a one-pass scan keeps in its registers. */
+enum { ONE_PASS_BYTES = 128 };
+
+/* How far ahead a group finds a tile's total. Those tiles must stay in the device's cache. */
+enum { LEAD_TILES = 192 };
+
 yk_scan yk_scan_create(yk_job *job, yoke_operation operation, yoke_type type, size_t count) {
     yk_scan scan = {.reduction = yk_reduction_of(&job->plan, operation, type)};
-    const yk_recipe *recipe = &scan.reduction.recipe;
+    yk_recipe *recipe = &scan.reduction.recipe;
     const size_t tile = (size_t)recipe->group * recipe->items;
     scan.one_pass = job->plan.look_back && recipe->combination != YK_FLOATING_SUM && count > tile;
     if (scan.one_pass) {
-        scan.runs = yk_plan_tiles(count, tile);
+        recipe->family = YK_FAMILY_ONE_PASS;
+        recipe->items = ONE_PASS_BYTES / (recipe->width / 8);
+        scan.runs = yk_plan_tiles(count, (size_t)recipe->group * recipe->items);
         scan.board = yk_job_scratch(job, sizeof(uint64_t),
                                     YK_BOARD_HEADER + scan.runs.count * (recipe->width / 32));
     } else {
@@ -20,13 +28,14 @@ yk_scan yk_scan_create(yk_job *job, yoke_operation operation, yoke_type type, si
 void yk_scan_run(yk_job *job, const yk_scan *scan, yoke_array to, yoke_array from, bool inclusive,
                  bool last) {
     const yk_recipe *recipe = &scan->reduction.recipe;
-    const yoke_range range = yk_groups(recipe, scan->runs.count);
     if (scan->one_pass) {
+        const size_t lead = scan->runs.count < LEAD_TILES ? scan->runs.count : LEAD_TILES;
         yk_job_clear(job, scan->board);
         yk_job_mark_last(job, last);
-        YK_JOB_LAUNCH(job, recipe, "scan_once", range, YK_OVERWRITES(to), YK_READS(from),
-                      yoke_ulong(from.count), yoke_uint(scan->reduction.order),
-                      yoke_uint(inclusive), yoke_updates(scan->board.buffer));
+        YK_JOB_LAUNCH(job, recipe, "scan_once", yk_groups(recipe, scan->runs.count + lead),
+                      YK_OVERWRITES(to), YK_READS(from), yoke_ulong(from.count),
+                      yoke_uint(scan->reduction.order), yoke_uint(inclusive),
+                      yoke_uint((uint32_t)lead), yoke_updates(scan->board.buffer));
         return;
     }
     /* A lone run has none before it, so it reads no total. */
@@ -34,9 +43,9 @@ void yk_scan_run(yk_job *job, const yk_scan *scan, yoke_array to, yoke_array fro
     if (several)
         yk_reduce_runs(job, &scan->reduction, from, scan->runs, scan->totals);
     yk_job_mark_last(job, last);
-    YK_JOB_SPREAD(job, recipe, "scan_runs", range, YK_OVERWRITES(to), YK_READS(from),
-                  yoke_ulong(from.count), yoke_uint(scan->reduction.order), yoke_uint(inclusive),
-                  yoke_ulong(scan->runs.length),
+    YK_JOB_SPREAD(job, recipe, "scan_runs", yk_groups(recipe, scan->runs.count), YK_OVERWRITES(to),
+                  YK_READS(from), yoke_ulong(from.count), yoke_uint(scan->reduction.order),
+                  yoke_uint(inclusive), yoke_ulong(scan->runs.length),
                   yoke_part(yoke_reads(scan->totals.totals.buffer), 0, several ? YOKE_WHOLE : 0));
 }
 

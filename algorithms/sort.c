@@ -2,7 +2,11 @@
 #include "algorithms/reduce.h"
 #include "core/base/options.h"
 
-enum { DIGIT_BITS = 8, RADIX = 1 << DIGIT_BITS };
+enum { DIGIT_BITS = 8, RADIX = 1 << DIGIT_BITS, MOST_PASSES = 8 };
+
+/* A sweep's cells have 30 bits for a count. Its first count needs only enough groups to fill a GPU.
+ */
+enum { MOST_SWEPT = (1 << 30) - 1, MOST_COUNTING_GROUPS = 1024 };
 
 /* Without values, `values` is an empty part of the keys' memory, and its item_size is 0. */
 typedef struct pairs {
@@ -66,36 +70,80 @@ static yk_recipe fitting_recipe(yk_job *job, pairs items) {
     return recipe_for(&job->plan, items);
 }
 
-static void submit(yk_job *job, pairs items, const yoke_sort_options *order) {
-    const size_t count = items.keys.count;
-    const yk_recipe recipe = fitting_recipe(job, items);
-    const yk_runs runs = job->plan.tiled ? yk_plan_tiles(count, (size_t)recipe.group * recipe.items)
-                                         : yk_plan_runs(&job->plan, count, 1);
-    const yoke_range range = yk_groups(&recipe, runs.count);
+/* Passes go back and forth between the two sides, and end in the first. */
+typedef struct sorting {
+    yk_recipe recipe;
+    pairs sides[2];
+    uint32_t passes;
+    uint32_t digits[MOST_PASSES];
+} sorting;
+
+static pairs source_of(const sorting *work, uint32_t pass) {
+    return work->sides[(work->passes - pass) % 2];
+}
+
+static void count_and_move(yk_job *job, const sorting *work) {
+    const yk_recipe *recipe = &work->recipe;
+    const size_t count = work->sides[0].keys.count;
+    const yk_runs runs = job->plan.tiled
+                             ? yk_plan_tiles(count, (size_t)recipe->group * recipe->items)
+                             : yk_plan_runs(&job->plan, count, 1);
+    const yoke_range range = yk_groups(recipe, runs.count);
     const yoke_array counts = yk_job_scratch(job, sizeof(uint32_t), RADIX * runs.count);
     const yk_scan scan = yk_scan_create(job, YOKE_SUM, YOKE_TYPE_UINT, counts.count);
-    const pairs sides[2] = {items, scratch_like(job, items)};
-
-    /* Passes go back and forth, and must end in the caller's arrays. */
-    const uint32_t passes = (order->end_bit - order->first_bit + DIGIT_BITS - 1) / DIGIT_BITS;
-    if (passes % 2) {
-        yk_job_copy(job, sides[1].keys, items.keys);
-        if (items.values.item_size)
-            yk_job_copy(job, sides[1].values, items.values);
-    }
-    for (uint32_t pass = 0; pass < passes; pass++) {
-        const pairs from = sides[(passes - pass) % 2];
-        const pairs to = sides[1 - (passes - pass) % 2];
-        const uint32_t digit = digit_at(order->first_bit + pass * DIGIT_BITS, order, items.keys);
-        YK_JOB_LAUNCH(job, &recipe, "count_digits", range, YK_READS(from.keys), yoke_ulong(count),
-                      yoke_ulong(runs.length), yoke_uint(digit), yoke_overwrites(counts.buffer));
+    for (uint32_t pass = 0; pass < work->passes; pass++) {
+        const pairs from = source_of(work, pass);
+        const pairs to = source_of(work, pass + 1);
+        const yoke_argument digit = yoke_uint(work->digits[pass]);
+        YK_JOB_LAUNCH(job, recipe, "count_digits", range, YK_READS(from.keys), yoke_ulong(count),
+                      yoke_ulong(runs.length), digit, yoke_overwrites(counts.buffer));
         yk_scan_run(job, &scan, counts, counts, false, false);
-        yk_job_mark_last(job, pass == passes - 1);
-        YK_JOB_LAUNCH(job, &recipe, "move_items", range, YK_OVERWRITES(to.keys),
-                      YK_READS(from.keys), YK_OVERWRITES(to.values), YK_READS(from.values),
-                      yoke_ulong(count), yoke_ulong(runs.length), yoke_uint(digit),
-                      yoke_reads(counts.buffer));
+        yk_job_mark_last(job, pass == work->passes - 1);
+        YK_JOB_LAUNCH(job, recipe, "move_items", range, YK_OVERWRITES(to.keys), YK_READS(from.keys),
+                      YK_OVERWRITES(to.values), YK_READS(from.values), yoke_ulong(count),
+                      yoke_ulong(runs.length), digit, yoke_reads(counts.buffer));
     }
+}
+
+static void sweep(yk_job *job, const sorting *work) {
+    const yk_recipe *recipe = &work->recipe;
+    const size_t count = work->sides[0].keys.count;
+    const size_t tiles = yk_plan_tiles(count, (size_t)recipe->group * recipe->items).count;
+    const yoke_array totals = yk_job_scratch(job, sizeof(uint32_t), (size_t)RADIX * work->passes);
+    const yoke_array board = yk_job_scratch(job, sizeof(uint32_t), RADIX * (tiles + 1));
+    yk_job_clear(job, totals);
+    YK_JOB_LAUNCH(job, recipe, "count_passes",
+                  yk_groups(recipe, tiles < MOST_COUNTING_GROUPS ? tiles : MOST_COUNTING_GROUPS),
+                  YK_READS(source_of(work, 0).keys), yoke_ulong(count),
+                  yoke_value(work->digits, sizeof work->digits), yoke_uint(work->passes),
+                  yoke_updates(totals.buffer));
+    for (uint32_t pass = 0; pass < work->passes; pass++) {
+        const pairs from = source_of(work, pass);
+        const pairs to = source_of(work, pass + 1);
+        yk_job_clear(job, board);
+        yk_job_mark_last(job, pass == work->passes - 1);
+        YK_JOB_LAUNCH(job, recipe, "sweep_items", yk_groups(recipe, tiles), YK_OVERWRITES(to.keys),
+                      YK_READS(from.keys), YK_OVERWRITES(to.values), YK_READS(from.values),
+                      yoke_uint((uint32_t)count), yoke_uint(work->digits[pass]),
+                      yoke_reads(totals.buffer), yoke_uint(pass * RADIX),
+                      yoke_updates(board.buffer));
+    }
+}
+
+static void submit(yk_job *job, pairs items, const yoke_sort_options *order) {
+    sorting work = {.recipe = fitting_recipe(job, items), .sides = {items}};
+    work.sides[1] = scratch_like(job, items);
+    for (uint32_t bit = order->first_bit; bit < order->end_bit; bit += DIGIT_BITS)
+        work.digits[work.passes++] = digit_at(bit, order, items.keys);
+    if (work.passes % 2) {
+        yk_job_copy(job, work.sides[1].keys, items.keys);
+        if (items.values.item_size)
+            yk_job_copy(job, work.sides[1].values, items.values);
+    }
+    if (job->plan.look_back && items.keys.count <= MOST_SWEPT)
+        sweep(job, &work);
+    else
+        count_and_move(job, &work);
 }
 
 static yoke_status sort(yk_job *job, pairs items, const yoke_sort_options *given) {

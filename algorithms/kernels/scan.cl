@@ -1,4 +1,4 @@
-/* Scans. `to` may be `from`: each tile is read before it is written, by one group only. */
+/* Scans in two passes. `to` may be `from`: each tile is read before it is written, by one group only. */
 
 #if GROUP == 1
 kernel IN_GROUPS void scan_runs(global item *to, ulong to_first, global const item *from,
@@ -80,81 +80,4 @@ kernel IN_GROUPS void scan_runs(global item *to, ulong to_first, global const it
         before = combine(before, total);
     }
 }
-
-#if OPERATION != FLOATING_SUM
-/* A scan in one pass (Merrill and Garland's decoupled look-back). Groups wait for each other, so
- * it needs the device's promise of progress. Its order of combination varies, so it is not for
- * floating-point sums.
- *
- * A tile publishes a value in 8-byte cells, each with 32 of its bits and a stage. A value is whole
- * when its cells show the same stage, so no fence is needed. */
-#define CELLS (WIDTH / 32)
-#define OF_TILE 1U      /* The value is the tile's own total. */
-#define THROUGH_TILE 2U /* It includes all earlier tiles. */
-
-static inline void publish(volatile global ulong *cells, uint stage, value total) {
-    for (uint k = 0; k < CELLS; k++)
-        cells[k] = (ulong)stage << 32 | (uint)((ulong)total >> 32 * k);
-}
-
-static inline uint await_stage(volatile global ulong *cells, value *total) {
-    ulong low;
-    ulong high;
-    do {
-        low = cells[0];
-        high = CELLS == 2 ? cells[1] : low;
-    } while (low >> 32 == 0 || low >> 32 != high >> 32);
-    *total = (value)(high << 32 | (uint)low);
-    return (uint)(low >> 32);
-}
-
-/* Each work-item watches one earlier tile, the nearest first. *nearest starts as GROUP. */
-static inline value look_back(volatile global ulong *cells, uint index, local value *work,
-                              local uint *nearest) {
-    const uint me = member();
-    value before = 0;
-    for (uint end = index;; end -= GROUP) {
-        value total = 0;
-        const uint stage =
-            me < end ? await_stage(cells + (size_t)(end - 1 - me) * CELLS, &total) : THROUGH_TILE;
-        if (stage == THROUGH_TILE)
-            atomic_min(nearest, me);
-        group_barrier();
-        const uint last = *nearest;
-        before = combine(before, group_total(me <= last ? total : 0, work));
-        if (last < GROUP)
-            return before;
-    }
-}
-
-/* `board` starts as zeros: a counter of tickets, then the tiles' cells. Tiles go to groups in the
- * order in which they start, so a group waits only for groups that are running. */
-kernel IN_GROUPS void scan_once(global item *to, ulong to_first, global const item *from,
-                                ulong from_first, ulong count, uint order, uint inclusive,
-                                volatile global ulong *board) {
-    local value tile[TILE];
-    local value work[WORK_SIZE];
-    local uint ticket;
-    local uint nearest;
-    if (member() == 0) {
-        ticket = atomic_inc((volatile global uint *)board);
-        nearest = GROUP;
-    }
-    group_barrier();
-    const uint index = ticket;
-    const ulong start = (ulong)index * TILE;
-    const uint length = (uint)min(count - start, (ulong)TILE);
-    volatile global ulong *cells = board + BOARD_HEADER;
-
-    value total;
-    const value mine =
-        group_scan(load_tile(tile, from + from_first + start, length, order), work, &total);
-    if (member() == 0)
-        publish(cells + (size_t)index * CELLS, OF_TILE, total);
-    const value before = look_back(cells, index, work, &nearest);
-    if (member() == 0)
-        publish(cells + (size_t)index * CELLS, THROUGH_TILE, combine(before, total));
-    store_tile(to + to_first + start, tile, length, combine(before, mine), order, inclusive);
-}
-#endif
 #endif

@@ -1,5 +1,7 @@
-/* One pass of a stable radix sort: count each run's digits, scan the counts, move the items. No
- * group waits for another. Counts are stored by digit, then by run. Also given:
+/* One pass of a stable radix sort, by one of two methods. Either count each run's digits, scan the
+ * counts, which are stored by digit and then by run, and move the items. Or, where groups may wait
+ * for each other, count all passes' digits once, and sweep: each tile looks back at the counts of
+ * those before it (Adinets and Merrill's Onesweep). Also given:
  *   FLOATING_KEYS   0 or 1
  *   VALUE_WIDTH     the bits that move with each key: 0, 32 or 64
  *   TEAM            how many work-items rank together, 32 or 64 */
@@ -52,6 +54,42 @@ kernel IN_GROUPS void count_digits(global const word *restrict keys, ulong first
 }
 
 #if GROUP > 1
+/* `digits` has each pass's `digit`, and `totals` starts as zeros. */
+kernel IN_GROUPS void count_passes(global const word *restrict keys, ulong first, ulong count,
+                                   uint8 digits, uint passes, global uint *totals) {
+    local uint histograms[WIDTH / 8][RADIX];
+    const uint each[] = {digits.s0, digits.s1, digits.s2, digits.s3,
+                         digits.s4, digits.s5, digits.s6, digits.s7};
+    const uint me = member();
+    for (uint pass = 0; pass < passes && me < RADIX; pass++)
+        histograms[pass][me] = 0;
+    group_barrier();
+    for (ulong start = run_start(TILE); start < count; start += get_num_groups(0) * TILE) {
+        const uint length = (uint)min(count - start, (ulong)TILE);
+        global const word *tile = keys + first + start + me;
+        word mine[ITEMS];
+#pragma unroll
+        for (uint k = 0; k < ITEMS; k++)
+            mine[k] = me + k * GROUP < length ? tile[k * GROUP] : 0;
+#pragma unroll
+        for (uint pass = 0; pass < WIDTH / 8; pass++) {
+            if (pass >= passes)
+                break;
+            if (length == TILE) {
+#pragma unroll
+                for (uint k = 0; k < ITEMS; k++)
+                    atomic_inc(&histograms[pass][digit_of(mine[k], each[pass])]);
+            } else {
+                for (uint k = 0; me + k * GROUP < length; k++)
+                    atomic_inc(&histograms[pass][digit_of(tile[k * GROUP], each[pass])]);
+            }
+        }
+    }
+    group_barrier();
+    for (uint pass = 0; pass < passes && me < RADIX; pass++)
+        atomic_add(&totals[pass * RADIX + me], histograms[pass][me]);
+}
+
 #define TEAMS (GROUP / TEAM)
 #define TEAM_WORDS (TEAM / 32)
 
@@ -143,22 +181,64 @@ static inline uint rank_in_team(local sorter *shared, seat me, uint mine) {
     return rank;
 }
 
-/* Turns each tally into the place in the sorted tile where that team's items of the digit start. */
-static inline void place_digits(local sorter *shared, uint target) {
+/* A sweep's cell has a tile's count of a digit, under one of these. */
+#define OF_TILE (1U << 30)
+#define THROUGH_TILE (2U << 30) /* With all lower digits, and this one in all earlier tiles. */
+#define COUNT_BITS (OF_TILE - 1)
+#define WINDOW 4 /* The cells that are loaded at once. */
+
+/* Where a tile's items of this work-item's digit go. */
+typedef struct origin {
+    uint start; /* In a sweep, only the first tile knows it. */
+    volatile global uint *cell;
+    uint tile;
+    bool sweeps;
+} origin;
+
+static inline uint look_back(origin from, uint count) {
+    volatile global uint *cell = from.cell;
+    uint before = 0;
+    for (uint left = from.tile;; left -= WINDOW, cell -= WINDOW * RADIX) {
+        uint seen[WINDOW];
+#pragma unroll
+        for (int k = 0; k < WINDOW; k++)
+            seen[k] = k < left ? cell[-(k + 1) * RADIX] : THROUGH_TILE | from.start;
+#pragma unroll
+        for (int k = 0; k < WINDOW; k++) {
+            while (!seen[k])
+                seen[k] = cell[-(k + 1) * RADIX];
+            before += seen[k] & COUNT_BITS;
+            if (seen[k] & THROUGH_TILE) {
+                *from.cell = THROUGH_TILE | ((before + count) & COUNT_BITS);
+                return before;
+            }
+        }
+    }
+}
+
+/* Turns each tally into the place in the sorted tile where that team's items of the digit start.
+ * Returns that of the first team for this work-item's digit, and gives its count. */
+static inline uint place_digits(local sorter *shared, origin from, uint *count) {
     const uint d = member();
     uint sum = 0;
-    for (uint team = 0; team < TEAMS && d < RADIX; team++)
-        sum += shared->tallies[team][d];
+#pragma unroll
+    for (uint team = 0; team < TEAMS; team++)
+        sum += d < RADIX ? shared->tallies[team][d] : 0;
+    if (from.sweeps && from.tile && d < RADIX)
+        *from.cell = OF_TILE | sum;
     uint total;
-    uint place = group_scan(sum, shared->stage.work, &total);
+    const uint start = group_scan(sum, shared->stage.work, &total);
     if (d < RADIX) {
-        shared->targets[d] = target - place;
+        uint place = start;
+#pragma unroll
         for (uint team = 0; team < TEAMS; team++) {
             const uint tally = shared->tallies[team][d];
             shared->tallies[team][d] = (ushort)place;
             place += tally;
         }
     }
+    *count = sum;
+    return start;
 }
 
 /* These are inlined so that their arrays stay in registers, and so that whole tiles lose their
@@ -174,80 +254,132 @@ INLINED bool has_item(seat me, uint k, uint length) {
     return length == TILE || first_item(me) + k * TEAM < length;
 }
 
-/* Sorts the tile's keys into shared->stage, and gives the place of each. Items past `length` count
- * as the highest digit; being last, they stay last. */
-INLINED void stage_keys(local sorter *shared, seat me, const word *keys, uint length, uint digit,
-                        uint target, uint *places) {
+/* Places are kept two to a register, and digits four. */
+INLINED void pack(uint *words, uint bits, uint k, uint number) {
+    const uint shift = k % (32 / bits) * bits;
+    words[k / (32 / bits)] = (shift ? words[k / (32 / bits)] : 0) | number << shift;
+}
+
+INLINED uint unpack(const uint *words, uint bits, uint k) {
+    return words[k / (32 / bits)] >> k % (32 / bits) * bits & ((1U << bits) - 1);
+}
+
+/* Items past `length` count as the highest digit; being last, they stay last. */
+INLINED void rank_keys(local sorter *shared, seat me, const word *keys, uint length, uint digit,
+                       uint *places) {
     for (uint d = me.lane; d < RADIX; d += TEAM)
         shared->tallies[me.team][d] = 0;
     for (uint i = me.lane; i < RADIX * TEAM_WORDS && !me.native; i += TEAM)
         shared->stage.matches[me.team * RADIX * TEAM_WORDS + i] = 0;
     team_barrier(me);
 #pragma unroll
-    for (uint k = 0; k < ITEMS; k++)
-        places[k] =
-            rank_in_team(shared, me, has_item(me, k, length) ? digit_of(keys[k], digit) : RADIX - 1);
-    group_barrier();
-    place_digits(shared, target);
-    group_barrier();
+    for (uint k = 0; k < ITEMS; k++) {
+        const uint mine = has_item(me, k, length) ? digit_of(keys[k], digit) : RADIX - 1;
+        pack(places, 16, k, rank_in_team(shared, me, mine));
+    }
+}
+
+/* Turns the ranks into places in the sorted tile, and puts the keys there. */
+INLINED void stage_keys(local sorter *shared, seat me, const word *keys, uint length, uint digit,
+                        uint *places) {
 #pragma unroll
     for (uint k = 0; k < ITEMS; k++) {
-        if (has_item(me, k, length)) {
-            places[k] += shared->tallies[me.team][digit_of(keys[k], digit)];
-            shared->stage.keys[places[k]] = keys[k];
-        }
+        const uint mine = has_item(me, k, length) ? digit_of(keys[k], digit) : RADIX - 1;
+        places[k / 2] += (uint)shared->tallies[me.team][mine] << k % 2 * 16;
+        shared->stage.keys[unpack(places, 16, k)] = keys[k];
     }
-    group_barrier();
 }
 
 /* The values take the keys' way through local memory. */
 INLINED void move_values(local sorter *shared, seat me, global payload *to, const payload *values,
-                         uint length, const uint *places, const uint *targets) {
+                         uint length, const uint *places, const uint *digits) {
     group_barrier();
 #pragma unroll
-    for (uint k = 0; k < ITEMS; k++) {
-        if (has_item(me, k, length))
-            shared->stage.values[places[k]] = values[k];
-    }
+    for (uint k = 0; k < ITEMS; k++)
+        shared->stage.values[unpack(places, 16, k)] = values[k];
     group_barrier();
 #pragma unroll
     for (uint k = 0; k < ITEMS; k++) {
         const uint place = member() + k * GROUP;
         if (length == TILE || place < length)
-            to[targets[k]] = shared->stage.values[place];
+            to[shared->targets[unpack(digits, 8, k)] + place] = shared->stage.values[place];
     }
 }
 
 INLINED void move_tile(local sorter *shared, global word *to_keys, global const word *keys,
                        global payload *to_values, global const payload *values, uint length,
-                       uint digit, uint target) {
+                       uint digit, origin from) {
     const seat me = take_seat();
     word my_keys[ITEMS];
     payload my_values[ITEMS];
-    uint places[ITEMS];
-    uint targets[ITEMS];
+    uint places[(ITEMS + 1) / 2];
+    uint digits[(ITEMS + 3) / 4];
     keys += first_item(me);
     values += first_item(me);
 #pragma unroll
     for (uint k = 0; k < ITEMS; k++)
         my_keys[k] = has_item(me, k, length) ? keys[k * TEAM] : 0;
-    /* Loaded now, they arrive while the keys are ranked. */
+    rank_keys(shared, me, my_keys, length, digit, places);
+    group_barrier();
+    uint count;
+    const uint start = place_digits(shared, from, &count);
+    group_barrier();
+    stage_keys(shared, me, my_keys, length, digit, places);
+    /* Loaded now, they take the keys' registers, and arrive during the look back. */
 #pragma unroll
     for (uint k = 0; k < ITEMS; k++)
         my_values[k] = VALUE_WIDTH && has_item(me, k, length) ? values[k * TEAM] : 0;
-    stage_keys(shared, me, my_keys, length, digit, target, places);
+    if (member() < RADIX)
+        shared->targets[member()] = (from.sweeps ? look_back(from, count) : from.start) - start;
+    group_barrier();
 #pragma unroll
     for (uint k = 0; k < ITEMS; k++) {
         const uint place = member() + k * GROUP;
-        if (length == TILE || place < length) {
-            const word key = shared->stage.keys[place];
-            targets[k] = shared->targets[digit_of(key, digit)] + place;
-            to_keys[targets[k]] = key;
-        }
+        const word key = shared->stage.keys[place];
+        pack(digits, 8, k, digit_of(key, digit));
+        if (length == TILE || place < length)
+            to_keys[shared->targets[digit_of(key, digit)] + place] = key;
     }
 #if VALUE_WIDTH
-    move_values(shared, me, to_values, my_values, length, places, targets);
+    move_values(shared, me, to_values, my_values, length, places, digits);
 #endif
+}
+
+/* PoCL miscompiles barriers in both branches, so the shortcut is only taken with ballots. */
+INLINED void move_any_tile(local sorter *shared, global word *to_keys, global const word *keys,
+                           global payload *to_values, global const payload *values, uint length,
+                           uint digit, origin from) {
+    if (BALLOTS && length == TILE)
+        move_tile(shared, to_keys, keys, to_values, values, TILE, digit, from);
+    else
+        move_tile(shared, to_keys, keys, to_values, values, length, digit, from);
+}
+
+/* For fewer than 2^30 items. `board` starts as zeros: a row whose first word counts tickets, and then
+ * a row of cells for each tile. Tiles go to groups in the order in which they start, so a group waits
+ * only for groups that are running. `totals` are this pass's. */
+kernel IN_GROUPS void sweep_items(global word *to_keys, ulong to_keys_first, global const word *keys,
+                                  ulong keys_first, global payload *to_values,
+                                  ulong to_values_first, global const payload *values,
+                                  ulong values_first, uint count, uint digit,
+                                  global const uint *totals, uint totals_first,
+                                  volatile global uint *board) {
+    local sorter shared;
+    local uint ticket;
+    if (member() == 0)
+        ticket = atomic_inc(board);
+    group_barrier();
+    origin from = {0, board + (ticket + 1) * RADIX + member(), ticket, true};
+    /* The first tile publishes nothing but THROUGH_TILE, so the others never need the start. */
+    if (from.tile == 0) {
+        uint total;
+        from.start = group_scan(member() < RADIX ? totals[totals_first + member()] : 0,
+                                shared.stage.work, &total);
+    }
+    const uint first = from.tile * TILE;
+    move_any_tile(&shared, to_keys + to_keys_first, keys + keys_first + first,
+                  to_values + to_values_first, values + values_first + first,
+                  min(count - first, (uint)TILE), digit, from);
 }
 #endif
 
@@ -275,11 +407,7 @@ kernel IN_GROUPS void move_items(global word *to_keys, ulong to_keys_first, glob
     }
 #else
     local sorter shared;
-    const uint target = member() < RADIX ? starts[member() * get_num_groups(0)] : 0;
-    /* PoCL miscompiles barriers in both branches, so the shortcut is only taken with ballots. */
-    if (BALLOTS && length == TILE)
-        move_tile(&shared, to_keys, keys, to_values, values, TILE, digit, target);
-    else
-        move_tile(&shared, to_keys, keys, to_values, values, length, digit, target);
+    const origin from = {member() < RADIX ? starts[member() * get_num_groups(0)] : 0};
+    move_any_tile(&shared, to_keys, keys, to_values, values, length, digit, from);
 #endif
 }

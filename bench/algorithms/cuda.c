@@ -53,7 +53,7 @@ static void compare_scans(yoke_queue *queue, uint32_t *words) {
     measure(scan, queue, to, from, ours);
     cub_scan(words, COUNT, BATCH, REPEATS, theirs);
     verify(queue, "scan", to, words);
-    report("cuda: scan 2^27 uints", "CUB", COUNT, ours, theirs, REPEATS, 0.90);
+    report("cuda: scan 2^27 uints", "CUB", COUNT, ours, theirs, REPEATS, 0.97);
     yoke_buffer_release(from.buffer);
     yoke_buffer_release(to.buffer);
 }
@@ -64,7 +64,7 @@ int main(void) {
     compare_sums(queue, words);
     compare_scans(queue, words);
     free(words);
-    compare_sorts(queue, "cuda: sort 2^27 pairs", COUNT, REPEATS, "CUB", cub_sort, 0.80);
+    compare_sorts(queue, "cuda: sort 2^27 pairs", COUNT, REPEATS, "CUB", cub_sort, 0.95);
     BENCH_OK(yoke_close(yoke_queue_runtime(queue)));
     return 0;
 }

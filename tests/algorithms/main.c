@@ -34,7 +34,7 @@ static void parse(int count, char **words) {
                                             {"only", required_argument, NULL, 'o'},
                                             {0}};
     /* With few runs, short arrays already have runs of several tiles. */
-    imposed = (yk_plan){.most_runs = 3, .sort_group = YK_TILED_GROUP, .sort_tile_size = 16 * 1024};
+    imposed = (yk_plan){.most_runs = 3, .sort_group = YK_TILED_GROUP, .sort_tile_size = 6 * 1024};
     for (int option; (option = getopt_long(count, words, "", options, NULL)) != -1;) {
         if (option == 'b') {
             subject.brief = true;

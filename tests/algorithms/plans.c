@@ -27,7 +27,8 @@ static void only_gpus_with_room_use_tiles(void **state) {
 static void groups_wait_for_each_other_only_on_a_promise(void **state) {
     (void)state;
     assert_false(plan_of(GPU).look_back);
-    assert_true(plan_of(GPU ", \"group_progress\": true").look_back);
+    assert_false(plan_of(GPU ", \"group_progress\": true").look_back);
+    assert_true(plan_of(GPU ", \"group_progress\": true, \"sub_groups\": true").look_back);
 }
 
 static void teams_follow_the_sub_group_size(void **state) {
@@ -57,6 +58,7 @@ static void check_builds_for(const char *name, uint32_t team) {
     const yk_recipe recipes[] = {
         {YK_FAMILY_REDUCE, YK_EXTREMUM, .width = 64, .group = YK_TILED_GROUP, .items = 13},
         {YK_FAMILY_REDUCE, YK_FLOATING_SUM, .width = 32, .group = YK_TILED_GROUP, .items = 27},
+        {YK_FAMILY_ONE_PASS, YK_EXTREMUM, .width = 64, .group = YK_TILED_GROUP, .items = 16},
         {YK_FAMILY_SORT, YK_COUNT, .width = 32, .group = YK_TILED_GROUP, .items = 4,
          .floating_keys = 1, .value_width = 64, .team = team},
         {YK_FAMILY_SELECT, YK_COUNT, .width = 32, .group = YK_TILED_GROUP, .items = 16,
