@@ -19,7 +19,7 @@ foreach folder : [
   'compiler/helper',
   'compiler/programs',
   'scheduler/command', 'scheduler/distribute', 'scheduler/passes', 'scheduler/policy', 'scheduler/binding',
-  'backends/remote',
+  'backends/remote', 'documents',
   'algorithms', 'mpi', 'bindings/dlpack', 'bindings/fortran', 'bindings/opencl', 'cli', 'examples', 'install',
   'bindings/python', 'messages', 'fuzz',
 ]

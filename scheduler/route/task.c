@@ -56,8 +56,6 @@ static yoke_status issue_native_task(yk_command *command, yk_stream *stream) {
         given.addresses[value] = backend->native_memory(node->launch->values[value].memory);
     }
     yoke_native native = {.size = sizeof native, .backend = backend->id};
-    if (!backend->native)
-        return yoke_fail(YOKE_ERROR_UNSUPPORTED, "the backend has no native handles");
     YK_TRY(backend->native(command->worker->context, stream, &native));
     const char *outer = enter_task(command->scheduler, "a native task");
     const yoke_status status =
@@ -76,7 +74,12 @@ static yoke_status locate_on_host(yk_node *node, bool *later) {
 
 static yoke_status locate_on_device(yk_node *node, bool *later) {
     (void)later;
-    return yk_node_assign_first(node);
+    YK_TRY(yk_node_assign_first(node));
+    const yk_worker *worker = node->command.worker;
+    return worker->backend->native
+               ? YOKE_SUCCESS
+               : yoke_fail(YOKE_ERROR_UNSUPPORTED, "%s has no native handles in this process",
+                           worker->device->id);
 }
 
 static yoke_status bind_host_task(yk_node *node) {

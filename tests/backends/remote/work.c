@@ -176,6 +176,25 @@ static void a_large_read_is_not_overtaken_by_the_fill_after_it(void **state) {
     assert_true(found[0] == 'x' && memcmp(found, found + 1, SIZE - 1) == 0);
 }
 
+static yoke_status never_called(const yoke_native *native, void *const *arguments, void *data) {
+    (void)native, (void)arguments, (void)data;
+    abort();
+}
+
+static void a_native_task_is_refused_and_spoils_nothing(void **state) {
+    (void)state;
+    open_simulated("{}");
+    yoke_queue *queue = queue_on("remote:0");
+    yoke_buffer *buffer = buffer_of(4);
+    const yoke_argument argument = yoke_updates(buffer);
+    char found[4] = "";
+    assert_ok(yoke_write(queue, buffer, 0, "abc", 4));
+    assert_fails(yoke_native_task(queue, never_called, NULL, &argument, 1, NULL),
+                 YOKE_ERROR_UNSUPPORTED, "remote:0 has no native handles");
+    assert_ok(yoke_read(queue, buffer, 0, found, 4));
+    assert_string_equal(found, "abc");
+}
+
 static void peers_on_the_server_copy_without_the_client(void **state) {
     (void)state;
     open_simulated("{\"count\": 2, \"peer\": {}}");
@@ -236,6 +255,7 @@ int main(void) {
         REMOTE_TEST(an_upload_takes_what_a_download_before_it_brings),
         REMOTE_TEST(boxes_of_any_shape_cross_both_ways),
         REMOTE_TEST(a_large_read_is_not_overtaken_by_the_fill_after_it),
+        REMOTE_TEST(a_native_task_is_refused_and_spoils_nothing),
         REMOTE_TEST(peers_on_the_server_copy_without_the_client),
         REMOTE_TEST(a_full_device_evicts_and_an_algorithm_runs),
         REMOTE_TEST(the_duration_of_an_event_is_the_devices_own),
