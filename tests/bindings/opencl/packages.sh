@@ -48,6 +48,15 @@ clblast_passes() {
     grep -E '[1-9][0-9]* test\(s\) passed' "$scratch/clblast"
 }
 
+# The test's own reference for halves, which PoCL lacks, is always 0. That precision comes last.
+clblast_finds_the_largest() {
+    need_program clblast_test_xamax
+    on_yoke clblast_test_xamax -q >"$scratch/clblast" || true
+    sed '/iHAMAX/,$d' "$scratch/clblast" | tee "$scratch/others"
+    prints 4 grep -cE '[1-9][0-9]* test\(s\) passed' "$scratch/others"
+    prints 4 grep -cE ' 0 test\(s\) failed' "$scratch/others"
+}
+
 piglit_result() {
     "$@" 2>&1 | sed -n 's/^PIGLIT: {"result": "\([a-z]*\)" *}$/\1/p'
 }
@@ -83,9 +92,10 @@ tools)
     check "PyOpenCL computes" pyopencl_computes
     ;;
 clblast)
-    for routine in xaxpy xdot xamax xgemv xger xomatcopy; do
+    for routine in xaxpy xdot xgemv xger xomatcopy; do
         check "CLBlast's test of $routine passes" clblast_passes "$routine"
     done
+    check "CLBlast's test of xamax passes" clblast_finds_the_largest
     ;;
 piglit)
     # The kernel of set-kernel-arg takes a sampler, which belongs to images.
