@@ -63,12 +63,14 @@ static cc_branch open_rescue(const cc_use *use, cc_value squares, cc_value *scal
     LLVMBuilderRef builder = use->builder;
     const bool wide = cc_kind(squares) == LLVMDoubleTypeKind;
     const double least = wide ? 0x1p-960 : 0x1p-100, large = wide ? 0x1p600 : 0x1p100;
+    /* Barely enough for four lanes: less would make normalize lose its small ones. */
+    const double tiny = wide ? 0x1p-514 : 0x1p-66;
     cc_value small = LLVMBuildFCmp(builder, LLVMRealOLT, squares, cc_real_like(squares, least), "");
     cc_value huge =
         LLVMBuildFCmp(builder, LLVMRealOEQ, squares, cc_real_like(squares, INFINITY), "");
     const cc_branch branch = cc_open_branch(use->call, LLVMBuildOr(builder, small, huge, ""));
     *scale = LLVMBuildSelect(builder, small, cc_real_like(squares, large),
-                             cc_real_like(squares, 1 / large), "");
+                             cc_real_like(squares, tiny), "");
     return branch;
 }
 

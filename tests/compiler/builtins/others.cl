@@ -112,6 +112,8 @@ KERNEL(edges) {
     CHECK(distance((double3)(HIDDEN(3) * 0x1p-1000, 0, 0), (double3)(0, 0x4p-1000, 0)) ==
           0x5p-1000);
     CHECK(all(normalize((float3)(HIDDEN(-INFINITY), 7, 0)) == (float3)(-1, 0, 0)));
+    CHECK(normalize((float2)(HIDDEN(0x1p70f), 0x1.000002p-40f)).y == 0x1.000002p-110f);
+    CHECK(fabs(normalize((float4)HIDDEN(FLT_MAX)).x - 0.5f) < 0x1p-22f);
     CHECK(all(isnan(normalize((float2)(HIDDEN(NAN), 1)))));
     CHECK(all(normalize((float4)HIDDEN(0)) == 0) && all(fast_normalize((float2)HIDDEN(0)) == 0));
     CHECK(length((half2)((half)HIDDEN(3000), 4000)) == 5000);
