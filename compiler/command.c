@@ -19,7 +19,7 @@ static const char usage[] =
     "  --kernel NAME      only this kernel\n"
     "  --math MODE        default, strict or fast\n"
     "  --form WORDS       a form for distinct, aligned buffers, such as range=400x300,items=4x2,\n"
-    "                     spread,early,nx=400, where nx is an integer parameter\n"
+    "                     spread=32,early,nx=400, where nx is an integer parameter\n"
     "  --ir               print LLVM IR in normal form instead\n"
     "  --check            with the checks of YOKE_CHECK\n"
     "  -D NAME[=VALUE]    define a macro\n"

@@ -10,7 +10,7 @@ enum {
     YK_MOST_CONSTANTS = 24,
     YK_FORM_ALIGNMENT = 16,
     YK_MOST_ITEMS = 16,
-    YK_SPREAD = 32,
+    YK_MOST_SPREAD = 32,
     YK_MOST_FORM_INDEX = INT32_MAX - 4096 /* With room for the items that pad a range. */
 };
 
@@ -40,7 +40,7 @@ typedef struct yk_premises {
 /* How the items of a range kernel are dealt to threads. It needs `dimensions` and `whole`. */
 typedef struct yk_layout {
     uint8_t items[3]; /* For each thread: 2, 4 or 8, and at most YK_MOST_ITEMS in all. 0 means 1. */
-    uint8_t spread;   /* Along axis 0, a thread's items are YK_SPREAD apart, and not neighbours. */
+    uint8_t spread;   /* How far apart a thread's items are along axis 0. 0 means 1. */
 } yk_layout;
 
 /* Plain data without padding or pointers, since its bytes are hashed, compared and sent to yoke-cc.
@@ -71,7 +71,7 @@ static inline unsigned yk_layout_items(yk_layout layout, unsigned axis) {
 
 /* A form is launched as its kernel is, but with this in place of each yk_launch.count. */
 static inline size_t yk_layout_threads(yk_layout layout, unsigned axis, size_t count) {
-    const size_t step = axis == 0 && layout.spread ? YK_SPREAD : 1;
+    const size_t step = axis == 0 && layout.spread ? layout.spread : 1;
     const size_t tile = step * yk_layout_items(layout, axis);
     return (count + tile - 1) / tile * step;
 }

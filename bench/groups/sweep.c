@@ -1,5 +1,6 @@
 #include "bench/groups/sweep.h"
 
+#include "scheduler/policy/tuning/walk.h"
 #include "scheduler/scheduler.h"
 
 #include <math.h>
@@ -87,9 +88,9 @@ sweep_winners sweep_baseline(const session *run, size_t index) {
 
 /* clang-format off */
 static const yk_layout layouts[] = {
-    {{0, 0, 0}, 0}, {{2, 0, 0}, 0}, {{4, 0, 0}, 0}, {{8, 0, 0}, 0}, {{2, 0, 0}, 1}, {{4, 0, 0}, 1},
-    {{8, 0, 0}, 1}, {{0, 2, 0}, 0}, {{0, 4, 0}, 0}, {{0, 8, 0}, 0}, {{2, 2, 0}, 0}, {{2, 4, 0}, 0},
-    {{4, 2, 0}, 0}, {{4, 4, 0}, 0}, {{2, 4, 0}, 1}, {{0, 0, 2}, 0}, {{0, 0, 4}, 0}, {{0, 0, 8}, 0},
+    {{0, 0, 0}, 0}, {{2, 0, 0}, 0}, {{4, 0, 0}, 0}, {{8, 0, 0}, 0}, {{2, 0, 0}, 32}, {{4, 0, 0}, 32},
+    {{4, 0, 0}, 8}, {{0, 2, 0}, 0}, {{0, 4, 0}, 0}, {{0, 8, 0}, 0}, {{2, 2, 0}, 0}, {{2, 4, 0}, 0},
+    {{4, 2, 0}, 0}, {{4, 4, 0}, 0}, {{2, 4, 0}, 32}, {{0, 0, 2}, 0}, {{0, 0, 4}, 0}, {{0, 0, 8}, 0},
     {{0, 2, 2}, 0}, {{0, 2, 4}, 0}, {{2, 0, 2}, 0}, {{4, 0, 2}, 0}};
 /* clang-format on */
 
@@ -126,26 +127,39 @@ static void sweep_groups(const session *run, size_t index, const char *label, si
     const yk_variant *variant = session_choice(run, index).variant;
     const group_list groups = list_groups(&cases[index].range, false);
     largest = YK_MIN(largest, variant->limits.max_group_size);
-    printf("form %s %zu %zu\n", label, variant->limits.registers, variant->limits.max_group_size);
+    printf("form %s %zu %zu", label, variant->limits.registers, largest);
     for (size_t i = 0; i < groups.count; i++) {
         const size_t *group = groups.items[i];
-        const size_t size = group[0] * group[1] * group[2];
-        if (size > largest)
-            continue;
-        double seconds = time_on_device(run, index, group);
-        if (seconds < near_best * *least)
+        const bool fits = group[0] * group[1] * group[2] <= largest;
+        double seconds = fits ? time_on_device(run, index, group) : 0;
+        if (fits && seconds < near_best * *least) {
             seconds = fmin(seconds, time_on_device(run, index, group));
-        *least = fmin(*least, seconds);
-        printf("%zu %zu %zu %.1f\n", group[0], group[1], group[2], seconds * 1e6);
+            *least = fmin(*least, seconds);
+        }
+        printf(" %.0f", seconds * 1e6);
     }
+    printf("\n");
+}
+
+static void print_kernel(const bench_case *swept, const yk_signature *signature) {
+    const yoke_range *range = &swept->range;
+    const yk_shape shape = {(unsigned)range->dimensions,
+                            .count = {range->global[0], range->global[1], range->global[2]}};
+    const yk_walk walk = yk_walk_of(signature, NULL, &shape);
+    printf("kernel %s %u %zu %zu %zu %d %d %d %u %u\ngroups", swept->name, shape.dimensions,
+           shape.count[0], shape.count[1], shape.count[2], walk.known, walk.gathers, walk.scattered,
+           walk.read_axis, walk.write_axis);
+    const group_list groups = list_groups(range, false);
+    for (size_t i = 0; i < groups.count; i++)
+        printf(" %zu %zu %zu", groups.items[i][0], groups.items[i][1], groups.items[i][2]);
+    printf("\n");
 }
 
 bool sweep_forms(const session *run, size_t index) {
-    const yoke_range *range = &cases[index].range;
     const uint32_t expected = session_digest(run, index);
-    const size_t largest = session_choice(run, index).variant->limits.max_group_size;
-    printf("kernel %s %zu %zu %zu %zu\n", cases[index].name, range->dimensions, range->global[0],
-           range->global[1], range->global[2]);
+    const yk_variant *plain = session_choice(run, index).variant;
+    const size_t largest = plain->limits.max_group_size;
+    print_kernel(&cases[index], plain->signature);
     double least = HUGE_VAL;
     sweep_groups(run, index, "0 0 0 0", largest, &least);
     bool same = true;

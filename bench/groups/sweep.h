@@ -14,7 +14,7 @@ sweep_winners sweep_baseline(const session *run, size_t index);
 /* Starts to build the forms that the next function wants. The session's tuning is off. */
 void sweep_ask_for_forms(const session *run, size_t index);
 
-/* Prints the time of each form in each group, as tests/scheduler/policy/h100_sweep.txt has them.
+/* Prints the time of each form in each group, as tests/scheduler/policy/gpu_sweep.txt has them.
  * Returns false if a form changed a bit. */
 bool sweep_forms(const session *run, size_t index);
 

@@ -7,11 +7,12 @@
 
 #include <stdlib.h>
 
-enum { MOST_OPEN_FAMILIES = 128 };
+enum { MOST_OPEN_FAMILIES = 128, MOST_PASSED = 4096 };
 
 typedef struct member {
     cc_value access;
     int64_t offset;
+    uint64_t size;
     size_t position;
 } member;
 
@@ -20,6 +21,8 @@ typedef struct family {
     cc_type type;
     bool stores;
     CC_LIST(member) members;
+    CC_LIST(member)
+    passed; /* Of loads: the stores at known distances that a later one would pass. */
 } family;
 
 typedef struct combiner {
@@ -31,19 +34,6 @@ typedef struct combiner {
 
 static cc_value pointer_of(cc_value access) {
     return LLVMGetOperand(access, cc_opcode(access) == LLVMStore);
-}
-
-static unsigned known_alignment(const combiner *work, const cc_linear *address) {
-    const cc_kernel *kernel = work->kernel;
-    uint64_t bits = 1;
-    for (unsigned i = 0; i < YK_MIN(LLVMCountParams(kernel->function), YK_FORM_PARAMETERS); i++) {
-        if (address->base == LLVMGetParam(kernel->function, i) &&
-            kernel->form.given.aligned >> i & 1)
-            bits = YK_FORM_ALIGNMENT;
-    }
-    for (size_t i = 0; i < address->count; i++)
-        bits |= address->multiples[i].factor;
-    return (unsigned)(bits & (0 - bits));
 }
 
 /* The members are in the order of their offsets, and lie in the `width` bytes from `start`. */
@@ -119,7 +109,7 @@ static void close_family(combiner *work, size_t index) {
         }
     }
     if (regular && !cc_is_for_host(work->kernel))
-        widen(work, &all, members, count, known_alignment(work, all.address));
+        widen(work, &all, members, count, cc_known_alignment(work->kernel, all.address));
 }
 
 static bool is_object(cc_value base) {
@@ -140,52 +130,73 @@ static bool may_overlap(const combiner *work, cc_value a, cc_value b) {
            !cc_is_apart(function, b);
 }
 
-static bool can_join(const family *all, const family *one) {
-    if (all->stores != one->stores || all->type != one->type ||
-        !cc_are_parallel(all->address, one->address))
-        return false;
-    for (size_t i = 0; all->stores && i < all->members.count; i++) {
-        const uint64_t distance = (uint64_t)all->members.items[i].offset - one->address->constant;
-        if (YK_MIN(distance, 0 - distance) < cc_size(all->type))
-            return false;
+static bool meets(const member *known, size_t count, const member *added) {
+    for (const member *one = known; one < known + count; one++) {
+        if ((uint64_t)added->offset - (uint64_t)one->offset < one->size ||
+            (uint64_t)one->offset - (uint64_t)added->offset < added->size)
+            return true;
     }
-    return true;
+    return false;
+}
+
+static bool is_kin(const family *all, const family *own) {
+    return all->stores == own->stores && all->type == own->type &&
+           cc_are_parallel(all->address, own->address);
+}
+
+/* Whether an open family must end before the access. One at a known distance from it need not,
+ * unless their bytes meet. */
+static bool stands_in_way(const combiner *work, const family *all, const family *own,
+                          const member *added) {
+    if (!all->stores && !own->stores)
+        return is_kin(all, own) && meets(all->passed.items, all->passed.count, added);
+    if (!cc_are_parallel(all->address, own->address))
+        return may_overlap(work, all->address->base, own->address->base);
+    return all->stores ? meets(all->members.items, all->members.count, added)
+                       : all->passed.count > MOST_PASSED;
+}
+
+/* The stores may all move down to the last, and so into the way of loads that would move up. */
+static void note_stores(combiner *work, const cc_linear *address, const member *stores,
+                        size_t count) {
+    for (family *all = work->open.items; all < work->open.items + work->open.count; all++) {
+        for (size_t i = 0; i < count && !all->stores && cc_are_parallel(all->address, address); i++)
+            CC_PUSH(all->passed, stores[i]);
+    }
 }
 
 static void add_access(combiner *work, cc_value access, size_t position) {
     const bool stores = cc_opcode(access) == LLVMStore;
-    const family own = {cc_linear_of(&work->study, pointer_of(access)),
-                        LLVMTypeOf(stores ? LLVMGetOperand(access, 0) : access),
-                        stores,
-                        {0}};
+    const family own = {.address = cc_linear_of(&work->study, pointer_of(access)),
+                        .type = LLVMTypeOf(stores ? LLVMGetOperand(access, 0) : access),
+                        .stores = stores};
+    const member added = {access, (int64_t)own.address->constant, cc_size(own.type), position};
     for (size_t i = work->open.count; i-- > 0;) {
-        const family *other = &work->open.items[i];
-        if ((stores || other->stores) && !can_join(other, &own) &&
-            may_overlap(work, other->address->base, own.address->base))
+        if (stands_in_way(work, &work->open.items[i], &own, &added))
             close_family(work, i);
     }
-    if (LLVMGetTypeKind(own.type) != LLVMIntegerTypeKind && !cc_is_real(own.type))
+    if (LLVMGetTypeKind(own.type) != LLVMIntegerTypeKind && !cc_is_real(own.type)) {
+        note_stores(work, own.address, &added, stores);
         return;
+    }
     size_t index = 0;
-    while (index < work->open.count && !can_join(&work->open.items[index], &own))
+    while (index < work->open.count && !is_kin(&work->open.items[index], &own))
         index++;
     if (index == MOST_OPEN_FAMILIES)
         close_family(work, --index);
     if (index == work->open.count)
         CC_PUSH(work->open, own);
-    CC_PUSH(work->open.items[index].members,
-            (member){access, (int64_t)own.address->constant, position});
+    family *joined = &work->open.items[index];
+    CC_PUSH(joined->members, added);
+    if (stores)
+        note_stores(work, own.address, joined->members.items, joined->members.count);
 }
 
 void cc_combine_accesses(cc_kernel *kernel) {
     combiner work = {.kernel = kernel, .study = {.form = &kernel->form}};
     const cc_values all = cc_in_order(kernel->function);
     /* All is studied first, since a family that closes gives its loads' uses to other values. */
-    for (size_t i = 0; i < all.count; i++) {
-        if (cc_kind(all.items[i]) == LLVMIntegerTypeKind ||
-            cc_kind(all.items[i]) == LLVMPointerTypeKind)
-            cc_linear_of(&work.study, all.items[i]);
-    }
+    cc_study_all(&work.study, all);
     for (size_t i = 0; i < all.count; i++) {
         cc_value instruction = all.items[i];
         const LLVMOpcode opcode = cc_opcode(instruction);

@@ -38,14 +38,15 @@ yk_form cc_form_from_words(const char *words, const yk_signature *signature) {
     for (char *value; (value = strsep(&rest, ","));) {
         const char *name = strsep(&value, "=");
         uint32_t sides[3] = {0};
-        if (!value && strcmp(name, "spread") == 0) {
-            form.layout.spread = true;
-        } else if (!value && strcmp(name, "early") == 0) {
+        if (!value && strcmp(name, "early") == 0) {
             form.starts_early = true;
         } else if (!value || constants == YK_MOST_CONSTANTS) {
             cc_fail(YOKE_ERROR_ARGUMENT, "yoke-cc: \"%s\" is not part of a form; see --help", name);
         } else if (strcmp(name, "range") == 0) {
             form.given.dimensions = read_sides(value, form.given.global);
+        } else if (strcmp(name, "spread") == 0) {
+            read_sides(value, sides);
+            form.layout.spread = (uint8_t)YK_MIN(sides[0], UINT8_MAX);
         } else if (strcmp(name, "items") == 0) {
             for (unsigned axis = read_sides(value, sides); axis-- > 0;)
                 form.layout.items[axis] = (uint8_t)YK_MIN(sides[axis], UINT8_MAX);

@@ -47,6 +47,8 @@ static void specialise(cc_kernel *kernel) {
         cc_interleave(kernel);
         cc_simplify_indices(kernel);
     }
+    if (!cc_is_for_host(kernel))
+        cc_unroll_rows(kernel);
     cc_combine_accesses(kernel);
     cc_lower_threads(kernel);
     cc_normalise(kernel->module);

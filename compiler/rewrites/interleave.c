@@ -6,8 +6,6 @@
 #include "compiler/rewrites/linear.h"
 #include "compiler/rewrites/steps.h"
 
-#include <llvm-c/DebugInfo.h>
-
 enum { MOST_INSTRUCTIONS = 30000, MOST_PRIVATE_BYTES = 1024 };
 
 typedef struct item {
@@ -201,7 +199,7 @@ static cc_value ask_word(LLVMBuilderRef builder, cc_primitive primitive, unsigne
 }
 
 static unsigned step_of(const weaver *work, unsigned axis) {
-    return axis == 0 && work->kernel->form.layout.spread ? YK_SPREAD : 1;
+    return axis == 0 ? YK_MAX(work->kernel->form.layout.spread, 1U) : 1;
 }
 
 static void locate_thread(weaver *work, LLVMBuilderRef builder, unsigned axis) {
@@ -241,17 +239,6 @@ static cc_value place_item(const weaver *work, LLVMBuilderRef builder, cc_value 
     return inside;
 }
 
-static void forbid_unrolling(cc_value latch) {
-    static const char hint[] = "llvm.loop.unroll.disable";
-    LLVMMetadataRef name = LLVMMDStringInContext2(cc_context(), hint, strlen(hint));
-    LLVMMetadataRef itself = LLVMTemporaryMDNode(cc_context(), NULL, 0);
-    LLVMMetadataRef parts[] = {itself, LLVMMDNodeInContext2(cc_context(), &name, 1)};
-    LLVMMetadataRef loop = LLVMMDNodeInContext2(cc_context(), parts, 2);
-    LLVMMetadataReplaceAllUsesWith(itself, loop);
-    LLVMSetMetadata(latch, LLVMGetMDKindIDInContext(cc_context(), "llvm.loop", strlen("llvm.loop")),
-                    LLVMMetadataAsValue(cc_context(), loop));
-}
-
 static void loop_over_items(weaver *work, item *alone) {
     cc_block header = new_block(work);
     cc_block latch = new_block(work);
@@ -264,7 +251,7 @@ static void loop_over_items(weaver *work, item *alone) {
     LLVMBuilderRef builder = cc_at_end(latch);
     cc_value next = LLVMBuildNSWAdd(builder, index, word(1), "");
     cc_value more = LLVMBuildICmp(builder, LLVMIntSLT, next, word(work->count), "");
-    forbid_unrolling(LLVMBuildCondBr(builder, more, header, work->last));
+    cc_set_unrolling(LLVMBuildCondBr(builder, more, header, work->last), 1);
     LLVMAddIncoming(index, (cc_value[]){word(0), next}, (cc_block[]){work->one_by_one, latch}, 2);
 }
 
@@ -278,7 +265,8 @@ static bool may_wait(cc_value instruction) {
 }
 
 static void check_kernel(const cc_kernel *kernel, unsigned count) {
-    if (count > YK_MOST_ITEMS || count & (count - 1) || !kernel->form.given.whole)
+    if (count > YK_MOST_ITEMS || count & (count - 1) || !kernel->form.given.whole ||
+        kernel->form.layout.spread > YK_MOST_SPREAD)
         cc_fail(YOKE_ERROR_ARGUMENT, "the form's layout is not valid");
     bool suits = !kernel->signature.nd_range;
     const cc_values all = cc_instructions(kernel->function);

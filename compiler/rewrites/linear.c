@@ -1,5 +1,8 @@
 #include "compiler/rewrites/linear.h"
 
+/* With these, no step of a counter wraps. */
+enum { LONGEST_CHAIN = 32, LARGEST_STEP = 1 << 20, LARGEST_COUNT = 1 << 30 };
+
 __extension__ typedef __int128 wide;
 
 typedef struct interval {
@@ -224,6 +227,59 @@ static cc_linear conversion(cc_study *study, cc_value value) {
     return cc_fits(from, bits) ? *from : unknown(value, everything(bits), bits);
 }
 
+/* What a chain of additions of small constants adds to the phi; 0 if it is no such chain. */
+static int64_t step_from(cc_value phi, cc_value next) {
+    int64_t step = 0;
+    for (size_t links = 0; next != phi; links++, next = LLVMGetOperand(next, 0)) {
+        if (links == LONGEST_CHAIN || cc_opcode(next) != LLVMAdd ||
+            !LLVMIsAConstantInt(LLVMGetOperand(next, 1)))
+            return 0;
+        const int64_t added = LLVMConstIntGetSExtValue(LLVMGetOperand(next, 1));
+        if (added < 0 || added > LARGEST_STEP)
+            return 0;
+        step += added;
+    }
+    return step;
+}
+
+bool cc_is_counter(cc_value phi, cc_counter *counter) {
+    if (cc_kind(phi) != LLVMIntegerTypeKind || cc_bits(LLVMTypeOf(phi)) < 32 ||
+        LLVMCountIncoming(phi) != 2)
+        return false;
+    for (unsigned back = 0; back < 2; back++) {
+        cc_value next = LLVMGetIncomingValue(phi, back);
+        cc_value branch = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, back));
+        cc_block header = LLVMGetInstructionParent(phi);
+        if (cc_opcode(branch) != LLVMBr || !LLVMIsConditional(branch) ||
+            LLVMGetSuccessor(branch, 0) != header || LLVMGetSuccessor(branch, 1) == header)
+            continue;
+        cc_value test = LLVMGetCondition(branch);
+        if (cc_opcode(test) != LLVMICmp || LLVMGetOperand(test, 0) != next ||
+            !LLVMIsAConstantInt(LLVMGetOperand(test, 1)) ||
+            (LLVMGetICmpPredicate(test) != LLVMIntSLT && LLVMGetICmpPredicate(test) != LLVMIntULT))
+            continue;
+        *counter = (cc_counter){LLVMGetIncomingValue(phi, !back), step_from(phi, next),
+                                LLVMConstIntGetSExtValue(LLVMGetOperand(test, 1))};
+        return counter->step && counter->limit > 0 && counter->limit < LARGEST_COUNT;
+    }
+    return false;
+}
+
+/* A counter is its start plus a multiple of its step. The start is studied only if that has been
+ * done or needs nothing else, since in a cycle with two entries it may depend on the phi. */
+static cc_linear merged(cc_study *study, cc_value phi) {
+    const unsigned bits = cc_bits(LLVMTypeOf(phi));
+    cc_counter counter;
+    if (!cc_is_counter(phi, &counter) ||
+        (LLVMIsAInstruction(counter.start) && !cc_map_get(&study->known, counter.start)))
+        return unknown(phi, everything(bits), bits);
+    const cc_linear *start = cc_linear_of(study, counter.start);
+    cc_linear sum = {.count = 1, .multiples = {{phi, (uint64_t)counter.step}}};
+    if (start->least < 0 || start->most >= LARGEST_COUNT || !add_scaled(&sum, start, 1))
+        return unknown(phi, everything(bits), bits);
+    return within(sum, (interval){start->least, YK_MAX(start->most, counter.limit - 1)}, bits);
+}
+
 static cc_linear integer(cc_study *study, cc_value value) {
     const unsigned bits = cc_bits(LLVMTypeOf(value));
     const LLVMOpcode opcode = cc_opcode(value);
@@ -235,6 +291,8 @@ static cc_linear integer(cc_study *study, cc_value value) {
         return conversion(study, value);
     if (opcode == LLVMCall)
         return unknown(value, call_bounds(study, value), bits);
+    if (opcode == LLVMPHI)
+        return merged(study, value);
     if (opcode != LLVMSelect)
         return unknown(value, everything(bits), bits);
     const cc_linear *a = operand(study, value, 1);
@@ -266,4 +324,24 @@ const cc_linear *cc_linear_of(cc_study *study, cc_value value) {
         cc_map_put(&study->known, value, known);
     }
     return known;
+}
+
+void cc_study_all(cc_study *study, cc_values in_order) {
+    for (size_t i = 0; i < in_order.count; i++) {
+        if (cc_kind(in_order.items[i]) == LLVMIntegerTypeKind ||
+            cc_kind(in_order.items[i]) == LLVMPointerTypeKind)
+            cc_linear_of(study, in_order.items[i]);
+    }
+}
+
+unsigned cc_known_alignment(const cc_kernel *kernel, const cc_linear *address) {
+    uint64_t bits = 1;
+    for (unsigned i = 0; i < YK_MIN(LLVMCountParams(kernel->function), YK_FORM_PARAMETERS); i++) {
+        if (address->base == LLVMGetParam(kernel->function, i) &&
+            kernel->form.given.aligned >> i & 1)
+            bits = YK_FORM_ALIGNMENT;
+    }
+    for (size_t i = 0; i < address->count; i++)
+        bits |= address->multiples[i].factor;
+    return (unsigned)(bits & (0 - bits));
 }

@@ -35,6 +35,20 @@ typedef struct cc_study {
 /* Of an integer or a pointer. Ask in the order of cc_in_order, which keeps recursion shallow. */
 const cc_linear *cc_linear_of(cc_study *study, cc_value value);
 
+/* Studies every integer and pointer, so that later changes to their uses do not show. */
+void cc_study_all(cc_study *study, cc_values in_order);
+
+/* A phi that grows by `step` in each pass, for as long as it stays below `limit`. */
+typedef struct cc_counter {
+    cc_value start;
+    int64_t step, limit;
+} cc_counter;
+
+bool cc_is_counter(cc_value phi, cc_counter *counter);
+
+/* The power of two, up to YK_FORM_ALIGNMENT, that divides the address less its constant. */
+unsigned cc_known_alignment(const cc_kernel *kernel, const cc_linear *address);
+
 /* Whether two differ by their constants alone. */
 bool cc_are_parallel(const cc_linear *first, const cc_linear *second);
 

@@ -41,6 +41,12 @@ void cc_interleave(cc_kernel *kernel);
 /* Defines CC_THREAD, and for a GPU says that ids have 32 bits. */
 void cc_lower_threads(cc_kernel *kernel);
 
+/* unroll.c */
+
+void cc_unroll_rows(cc_kernel *kernel);
+/* Gives the loop of this branch the hint of `#pragma unroll`. */
+void cc_set_unrolling(cc_value latch, unsigned passes);
+
 /* accesses.c: loads each address once, and for a GPU makes one wide access of neighbours. */
 
 void cc_combine_accesses(cc_kernel *kernel);

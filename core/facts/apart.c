@@ -174,35 +174,3 @@ bool yk_items_keep_apart(const yk_situation *first, size_t first_parameter,
     free(others.items);
     return apart;
 }
-
-/* ---- The contiguous axis ---- */
-
-static bool wants_all(void *data, const yk_kernel_access *access) {
-    (void)data, (void)access;
-    return true;
-}
-
-static yoke_status vote(void *data, const yk_sighting *sighting) {
-    const yk_summand *least = NULL;
-    for (unsigned i = 0; i < sighting->offset.count; i++) {
-        const yk_summand *summand = &sighting->offset.summands[i];
-        if (summand->variable < 3 &&
-            (!least || yk_magnitude(summand->factor) < yk_magnitude(least->factor)))
-            least = summand;
-    }
-    /* A stride beyond a cache line is contiguous along no axis. Scattered writes cost the most. */
-    if (least && yk_magnitude(least->factor) <= 128)
-        ((size_t *)data)[least->variable] += sighting->access->writes ? 2 : 1;
-    return YOKE_SUCCESS;
-}
-
-unsigned yk_contiguous_axis(const yk_situation *situation) {
-    size_t votes[3] = {0};
-    unsigned best = 0;
-    if (yk_explore(situation, &(yk_visitor){true, wants_all, vote, votes}))
-        return 0;
-    for (unsigned d = 1; d < 3; d++)
-        if (votes[d] > votes[best])
-            best = d;
-    return best;
-}

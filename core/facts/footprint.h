@@ -70,7 +70,4 @@ void yk_footprints_clear(yk_footprint *footprints, size_t count);
 bool yk_items_keep_apart(const yk_situation *first, size_t first_parameter,
                          const yk_situation *second, size_t second_parameter, yk_line *line);
 
-/* The dimension along which neighbouring items most often touch neighbouring bytes; 0 in doubt. */
-unsigned yk_contiguous_axis(const yk_situation *situation);
-
 #endif

@@ -68,8 +68,7 @@ bool yk_conditions_of(const yk_foldable *foldable, const yk_launch *launch,
                       const yk_extent *extents, yk_conditions *conditions) {
     if (!foldable->has_forms)
         return false;
-    *conditions = (yk_conditions){.apart = find_apart(foldable, extents),
-                                  .steady = (UINT32_C(1) << YK_MOST_VALUES) - 1};
+    *conditions = (yk_conditions){.apart = find_apart(foldable, extents), .steady = YK_ALL_VALUES};
     for (uint64_t rest = foldable->pointers; rest; rest &= rest - 1)
         conditions->aligned |= extents[__builtin_ctzll(rest)].aligned ? rest & (0 - rest) : 0;
     for (size_t d = 0; d < 3; d++) {

@@ -27,7 +27,11 @@ typedef struct yk_extent {
     bool aligned;   /* To YK_FORM_ALIGNMENT. */
 } yk_extent;
 
-enum { YK_RANGE_VALUES = 6, YK_MOST_VALUES = YK_RANGE_VALUES + YK_MOST_CONSTANTS };
+enum {
+    YK_RANGE_VALUES = 6,
+    YK_MOST_VALUES = YK_RANGE_VALUES + YK_MOST_CONSTANTS,
+    YK_ALL_VALUES = (1 << YK_MOST_VALUES) - 1
+};
 
 typedef struct yk_conditions {
     uint64_t apart, aligned; /* As in yk_premises. */

@@ -139,19 +139,27 @@ void yk_trace_reason(yk_command *command, const char *why_there) {
         command->notes->why_there = why_there;
 }
 
+/* The items of each thread; NULL for the kernel as it was written. */
+static json_t *describe_form(const yk_group_choice *choice) {
+    if (!choice->variant || !choice->variant->form->given.dimensions)
+        return NULL;
+    return json_pack("[iii]", yk_layout_items(choice->layout, 0),
+                     yk_layout_items(choice->layout, 1), yk_layout_items(choice->layout, 2));
+}
+
 static json_t *describe(const yk_command *command, const yk_trace_notes *notes) {
     json_t *after = json_array();
     for (size_t i = 0; i < notes->count; i++)
         json_array_append_new(after, json_integer((json_int_t)notes->dependencies[i]));
     const size_t *group = notes->choice.group;
-    return json_pack("{sI so* ss* ss* so* ss* so* so*}", "id", (json_int_t)command->id, "after",
+    return json_pack("{sI so* ss* ss* so* ss* so* so* so*}", "id", (json_int_t)command->id, "after",
                      after, "device", command->worker ? command->worker->device->id : NULL,
                      "why_there", notes->why_there, "group",
                      group[0] ? json_pack("[III]", (json_int_t)group[0], (json_int_t)group[1],
                                           (json_int_t)group[2])
                               : NULL,
-                     "why_group", notes->choice.reason, "bytes",
-                     notes->bytes ? json_integer((json_int_t)notes->bytes) : NULL, "error",
+                     "why_group", notes->choice.reason, "form", describe_form(&notes->choice),
+                     "bytes", notes->bytes ? json_integer((json_int_t)notes->bytes) : NULL, "error",
                      command->failure ? json_string(yk_failure_message(command->failure)) : NULL);
 }
 

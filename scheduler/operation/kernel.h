@@ -3,9 +3,12 @@
 #define YK_KERNEL_STATE_H
 
 #include "core/facts/facts.h"
+#include "scheduler/execute/command.h"
 #include "scheduler/scheduler.h"
 
 typedef struct yk_operation yk_operation;
+
+enum { YK_MILESTONES = 8 };
 
 /* A kernel on one device. */
 typedef struct yk_kernel_entry {
@@ -18,6 +21,9 @@ typedef struct yk_kernel_entry {
     uint64_t timed;     /* Launches that placement has had timed. */
     unsigned untimed;   /* Launches since the last timed one. */
     double timed_items; /* The size of that one. */
+    /* Launches in a row whose search goes on, and some of the latest of them (route/pace.h). */
+    size_t searching_launches;
+    yk_ref milestones[YK_MILESTONES];
 } yk_kernel_entry;
 
 typedef struct yk_kernel_state {

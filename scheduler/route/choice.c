@@ -55,8 +55,7 @@ void yk_choose_launch(const yk_operation *operation, const yk_worker *worker, bo
                           operation->kernel->kernel,
                           operation->guard ? NULL : locate,
                           operation};
-    const unsigned slowest = yk_slowest_axis(operation);
-    subject.shape.part = launch->count[slowest] != launch->global[slowest];
+    subject.shape.part = memcmp(launch->count, launch->global, sizeof launch->count) != 0;
     fix_group(operation->group, &subject);
     yk_timing_choose(entry->timing, &subject, peek, choice);
 }

@@ -8,6 +8,7 @@
 #include "scheduler/route/fault.h"
 #include "scheduler/route/homes.h"
 #include "scheduler/route/kinds.h"
+#include "scheduler/route/pace.h"
 #include "scheduler/route/pieces.h"
 #include "scheduler/route/placement.h"
 #include "scheduler/route/shares.h"
@@ -51,7 +52,7 @@ static yoke_status locate(yk_node *node, bool *later) {
     if (yk_several(workers) && !node->expansion)
         YK_TRY(choose_among(launch, workers, later));
     else if (!node->expansion)
-        yk_node_assign(node, yk_first_worker(node->command.scheduler, workers));
+        yk_pace_assign(node, yk_first_worker(node->command.scheduler, workers), later);
     return operation->oversized && node->space ? yk_consider_pieces(node) : YOKE_SUCCESS;
 }
 
@@ -110,6 +111,7 @@ static yoke_status bind(yk_node *node) {
         scheduler->measuring++;
         scheduler->measured++;
     }
+    yk_pace_note(launch);
     if (worker->load.queues)
         yk_load_add(launch);
     /* A launch that counts as load must be seen by placement, unless it is too brief to matter. */

@@ -15,6 +15,7 @@ sources += files(
   'listing.c',
   'node.c',
   'order.c',
+  'pace.c',
   'partition.c',
   'patterns.c',
   'pieces.c',

@@ -12,6 +12,8 @@ enum {
     GROUPS_PER_UNIT = 4, /* With fewer, a unit idles while one of them starts or ends. */
     LARGEST_SIZE = 1024, /* Above it no device gains, and searches would grow long. */
     TILE_ROW = 16,       /* 64 bytes of floats: two whole memory transactions. */
+    LONG_TILE_ROW = 64,
+    TILE_SIDE = 4,
     ASSUMED_MULTIPLE = 32,
     SMALLEST_LOCAL_ARRAY = 32 * sizeof(float),
     REGISTER_STEP = 8,
@@ -87,6 +89,7 @@ static size_t choose_size(const yk_group_limits *limits, const yk_shape *shape,
     *reason = limits->cpu ? "long contiguous rows, which a CPU vectorises"
                           : "the usual size for a GPU, in whole sub-groups";
     if (!limits->cpu && !limits->exact && shape->dimensions == 1 &&
+        (limits->walk.gathers || !limits->walk.known) &&
         resident_items(limits, 2 * size) >= GROUPS_PER_UNIT * 2 * size) {
         size *= 2;
         *reason = "large groups, whose items share a cache, since a compute unit holds several";
@@ -126,12 +129,35 @@ static void grow(const yk_group_limits *limits, const yk_shape *shape, size_t si
         group[d] *= 2;
 }
 
+/* The threads of a sub-group are neighbours along the first side that is longer than 1. So a kernel
+ * that walks along a later axis gets no length before that, and one that reads along one axis and
+ * writes along another gets sub-groups that are tiles, longer where it writes. */
+static bool follow_walk(const yk_group_limits *limits, const yk_shape *shape, size_t size,
+                        size_t group[3]) {
+    const unsigned reads = yk_axis_within(limits->walk.read_axis, shape);
+    const unsigned writes = yk_axis_within(limits->walk.write_axis, shape);
+    const unsigned first = YK_MIN(reads, writes);
+    const unsigned last = YK_MAX(reads, writes);
+    if (last == 0 || shape->count[last] < limits->multiple)
+        return false;
+    group[0] = group[1] = group[2] = 1;
+    if (first != last)
+        grow(limits, shape, size, first, first == writes ? 2 * TILE_SIDE : TILE_SIDE, group);
+    grow(limits, shape, size, last, size, group);
+    for (size_t d = shape->dimensions; d-- > 0;)
+        grow(limits, shape, size, d, size, group);
+    return 4 * group[0] * group[1] * group[2] > size;
+}
+
 static void shape_group(const yk_group_limits *limits, const yk_shape *shape, size_t size,
                         size_t group[3]) {
-    /* A GPU gets a compact tile, whose rows are long enough for coalesced accesses. It shares the
-     * most between neighbours, and loses the least if the kernel walks along another dimension. */
-    const size_t tile_row =
-        shape->dimensions == 2 ? YK_MAX(TILE_ROW, limits->multiple / 2) : limits->multiple;
+    /* A GPU gets a tile, which shares the most between neighbours. In a plane, short rows lose less
+     * unless it is known that the kernel walks along them. */
+    size_t tile_row = limits->multiple;
+    if (shape->dimensions == 2 && (!limits->walk.known || limits->walk.scattered))
+        tile_row = YK_MAX(TILE_ROW, limits->multiple / 2);
+    else if (shape->dimensions == 2 && pads_little(shape->count[0], LONG_TILE_ROW))
+        tile_row = YK_MAX(LONG_TILE_ROW, limits->multiple);
     const size_t row = limits->cpu || shape->dimensions == 1 ? size : tile_row;
     const size_t longest = YK_MIN(size, limits->max_sides[0]);
     group[0] = power_below(YK_MIN(row, longest));
@@ -214,6 +240,8 @@ const char *yk_default_group(const yk_group_limits *limits, const yk_shape *shap
                              size_t group[3]) {
     const char *reason = NULL;
     const size_t size = choose_size(limits, shape, &reason);
+    if (follow_walk(limits, shape, size, group))
+        return "long where the kernel's accesses are contiguous";
     shape_group(limits, shape, size, group);
     if (!limits->exact || yk_group_allowed(limits, shape, group))
         return reason;

@@ -2,7 +2,7 @@
 #ifndef YK_RULE_H
 #define YK_RULE_H
 
-#include "scheduler/policy/timings.h"
+#include "scheduler/policy/tuning/walk.h"
 
 /* Of one kernel on one device. The first five are at least 1; of the others, 0 is unknown. */
 typedef struct yk_group_limits {
@@ -18,6 +18,7 @@ typedef struct yk_group_limits {
     size_t local_bytes; /* Declared in the kernel. */
     bool cpu;
     bool exact; /* The group must divide the range. */
+    yk_walk walk;
 } yk_group_limits;
 
 yk_group_limits yk_group_limits_of(const yk_variant *variant, const yoke_target *device);

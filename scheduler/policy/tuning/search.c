@@ -4,322 +4,345 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <xxhash.h>
 
 enum {
-    /* Trial 0 warms up. The default's next three launches show work that alternates, and their
-     * later period is a prime, so that it does not keep in step with the application's. */
-    OPENING_TRIALS = 4,
-    REFERENCE_PERIOD = 7,
-    REFINEMENT_TRIALS = 20,
-    MOST_REFINEMENTS = 3,
-    REFINEMENT_PACE = 13, /* One launch in so many is a trial, so that the gain is already felt. */
-    FINALISTS = 3,
-    FINAL_ROUNDS = 2,
-    DUEL_ROUNDS = 12,
-    SHORT_NS = 12000, /* Below it, the launch's own latency is most of what is measured. */
-    SHORT_LAUNCHES = 2,
+    OPENING_REFERENCES = 3,
+    REFERENCE_PERIOD = 5, /* A prime, so that it does not keep in step with the application's. */
+    MOST_UNANSWERED = 24,
+    MOST_DUELS = 12,
+    MOST_WANTED = 6, /* Forms that are being built at once. */
+    MOST_FORMS = 12,
+    SPARE_PROBES = 12,
+    SPARE_PROBES_A_FORM = 4,
+    FEW_LAUNCHES = 48,
+    TIMING_NS = 3000 /* What it costs to time a launch. */
 };
 
-_Static_assert(YK_SURVEY_TRIALS + FINALISTS * FINAL_ROUNDS + YK_MOST_ENTRANTS * DUEL_ROUNDS <=
-                   YK_MOST_TRIALS,
-               "every stage has room for its trials");
-
 /* Differences of logarithms, and so about fractions of a launch's time. */
-static const double least_gain = 0.005;
-static const double final_margin = 0.03;
-static const double tolerated_noise = 0.10;
-static const double steep_gain = 0.25;
-static const double widest_spread = 6;
+static const float least_promise = 0.01F;
+static const float least_lead = 0.008F;
+static const float largest_surprise = 0.5F;
+static const double tolerated_noise = 0.06;
+/* A candidate promises its expected gain plus so many standard deviations. */
+static const float optimism = 2.5F;
 
-void yk_search_start(yk_search *search, const yk_group_limits *limits, const yk_shape *shape) {
-    memset(search, 0, offsetof(yk_search, candidates));
-    yk_candidates_list(limits, shape, &search->candidates);
-    search->candidates.items[0].tried = search->candidates.items[0].known = true;
-    search->stage_end = YK_SURVEY_TRIALS;
+/* In launches' times: what may be lost at the start and with each launch, which is more once the
+ * kernel has proved to be one that runs often; and what a trial is charged until it is reported. */
+static const double first_credit = 0.1;
+static const double early_allowance = 0.012;
+static const double later_allowance = 0.06;
+static const double deposit = 0.15;
+static const double largest_charge = 2;
+
+static size_t layout_of(const yk_search *search, size_t candidate) {
+    return candidate / search->candidates.group_count;
 }
 
-void yk_search_resume(yk_search *search, const size_t group[3], double cost) {
-    const size_t index = yk_candidates_find(&search->candidates, group);
-    if (index == search->candidates.count || search->candidates.items[index].tried)
-        return;
-    yk_candidate *candidate = &search->candidates.items[index];
-    candidate->tried = candidate->known = true;
-    candidate->cost = cost;
-    search->stage_end = YK_MAX(search->stage_end - 1, OPENING_TRIALS + 1);
+static void restore(yk_search *search, const yk_note *note) {
+    const size_t index = yk_candidates_find(&search->candidates, &note->candidate);
+    yk_probe *probe = index < search->belief.count && index != search->holder
+                          ? yk_belief_probe(&search->belief, &search->candidates, index)
+                          : NULL;
+    if (probe)
+        yk_belief_answer(&search->belief, probe, (float)note->cost);
 }
 
-/* The reference's trials in the survey that have a time. */
-typedef struct references {
-    size_t count;
-    size_t trial[YK_SURVEY_TRIALS];
-    double cost[YK_SURVEY_TRIALS];
-} references;
+yk_search *yk_search_create(const yk_group_limits *limits, const yk_shape *shape,
+                            yk_freedom freedom, const yk_candidate *holder, const yk_note *notes,
+                            size_t note_count) {
+    yk_search *search = calloc(1, sizeof *search);
+    if (!search)
+        return NULL;
+    yk_candidates_list(limits, shape, freedom, holder, &search->candidates);
+    search->holder = yk_candidates_find(&search->candidates, holder);
+    search->stock[0] = YK_IN_STOCK;
+    search->stock[layout_of(search, search->holder)] = holder->rewritten ? YK_WANTED : YK_IN_STOCK;
+    search->credit = first_credit;
+    search->has_run[0] = true;
+    yk_belief *belief = &search->belief;
+    if (!yk_belief_start(belief, &search->candidates) ||
+        !yk_belief_probe(belief, &search->candidates, search->holder)) {
+        yk_search_destroy(search);
+        return NULL;
+    }
+    const float guessed = belief->means[search->holder];
+    for (size_t i = 0; i < belief->count; i++)
+        belief->means[i] -= guessed;
+    yk_belief_answer(belief, belief->probes, 0);
+    search->duelled[0] = true;
+    for (size_t i = 0; i < note_count; i++)
+        restore(search, &notes[i]);
+    return search;
+}
 
-static void find_references(const yk_search *search, size_t ignored_trial, references *found) {
-    found->count = 0;
-    for (size_t i = 1; i < search->issued; i++) {
-        const yk_trial *trial = &search->trials[i];
-        if (i != ignored_trial && trial->candidate == search->reference && trial->reported &&
-            isfinite(trial->cost)) {
-            found->trial[found->count] = i;
-            found->cost[found->count++] = trial->cost;
+void yk_search_destroy(yk_search *search) {
+    if (search)
+        yk_belief_clear(&search->belief);
+    free(search);
+}
+
+/* ---- The holder's time ---- */
+
+static double recent_level(const yk_search *search, size_t age) {
+    return search
+        ->levels[(search->level_count - 1 - YK_MIN(age, search->level_count - 1)) % YK_LEVELS];
+}
+
+/* The median of the last three. */
+static double level(const yk_search *search) {
+    const double a = recent_level(search, 0);
+    const double b = recent_level(search, 1);
+    return fmax(fmin(a, b), fmin(fmax(a, b), recent_level(search, 2)));
+}
+
+double yk_search_level(const yk_search *search) {
+    return level(search) + search->holder_cost;
+}
+
+/* One slow launch was disturbed. More than that, or a fast one, means that the work varies. */
+static bool is_noisy(const yk_search *search) {
+    size_t slow = 0;
+    for (size_t age = 0; age < YK_MIN(search->level_count, (size_t)YK_LEVELS); age++) {
+        const double above = recent_level(search, age) - level(search);
+        slow += above < -tolerated_noise ? 2 : above > tolerated_noise;
+    }
+    return slow > 1;
+}
+
+/* ---- Choosing a trial ---- */
+
+static size_t forms_that_are(const yk_search *search, yk_stock stock) {
+    size_t count = 0;
+    for (size_t i = 1; i < search->candidates.layout_count; i++)
+        count += search->stock[i] == stock;
+    return count;
+}
+
+/* Returns whether the form is in stock. */
+static bool want(yk_search *search, size_t layout) {
+    if (search->stock[layout] == YK_UNWANTED && search->may_want_forms)
+        search->stock[layout] = YK_WANTED;
+    return search->stock[layout] == YK_IN_STOCK;
+}
+
+static bool can_run(const yk_search *search, const yk_shape *shape, size_t candidate) {
+    const uint16_t *sides = search->candidates.groups[candidate % search->candidates.group_count];
+    const size_t group[3] = {sides[0], sides[1], sides[2]};
+    const size_t largest = search->largest_group[layout_of(search, candidate)];
+    return !group[0] || ((!largest || group[0] * group[1] * group[2] <= largest) &&
+                         yk_group_allowed(&search->candidates.limits, shape, group));
+}
+
+typedef struct prospect {
+    size_t candidate;
+    float promise; /* 0 if the layout has no candidate that is worth a trial. */
+} prospect;
+
+static void find_prospects(const yk_search *search, const yk_shape *shape, prospect *prospects) {
+    const yk_belief *belief = &search->belief;
+    bool probed[YK_MOST_LAYOUTS * YK_MOST_GROUPS] = {0};
+    const float reach = optimism * yk_belief_scale(belief);
+    float least = (float)search->holder_cost;
+    for (size_t i = 0; i < belief->probe_count; i++) {
+        probed[belief->probes[i].candidate] = true;
+        least = belief->probes[i].answered ? fminf(least, belief->probes[i].cost) : least;
+    }
+    for (size_t layout = 0, i = 0; layout < search->candidates.layout_count; layout++) {
+        prospect *best = &prospects[layout];
+        *best = (prospect){0};
+        for (size_t group = 0; group < search->candidates.group_count; group++, i++) {
+            const float promise = least - belief->means[i] + reach * sqrtf(belief->variances[i]);
+            if (promise > least_promise && promise > best->promise && !probed[i] &&
+                search->stock[layout] != YK_UNOBTAINABLE && can_run(search, shape, i))
+                *best = (prospect){i, promise};
         }
     }
 }
 
-static double on_line(const references *found, size_t first, size_t second, size_t trial) {
-    const double along = ((double)trial - (double)found->trial[first]) /
-                         ((double)found->trial[second] - (double)found->trial[first]);
-    return found->cost[first] + along * (found->cost[second] - found->cost[first]);
-}
-
-/* What the reference would have cost at this trial. */
-static double reference_at(const references *found, size_t trial) {
-    size_t after = 0;
-    while (after < found->count && found->trial[after] < trial)
-        after++;
-    if (after == 0 || after == found->count)
-        return found->cost[after ? after - 1 : 0];
-    return on_line(found, after - 1, after, trial);
-}
-
-static bool is_noisy(const references *found) {
-    for (size_t i = 1; i + 1 < found->count; i++) {
-        if (fabs(found->cost[i] - on_line(found, i - 1, i + 1, found->trial[i])) > tolerated_noise)
-            return true;
-    }
-    return false;
-}
-
-/* One slow launch was disturbed, and would make the candidates around it look fast. */
-static void drop_disturbed_reference(const yk_search *search, references *found) {
-    if (found->count <= OPENING_TRIALS || !is_noisy(found))
-        return;
-    size_t slowest = 0;
-    for (size_t i = 1; i < found->count; i++) {
-        if (found->cost[i] > found->cost[slowest])
-            slowest = i;
-    }
-    find_references(search, found->trial[slowest], found);
-}
-
-static double handicapped(const yk_search *search, size_t candidate) {
-    return candidate ? search->candidates.items[candidate].cost : -least_gain;
-}
-
-static bool is_entrant(const yk_search *search, size_t candidate) {
-    for (size_t i = 0; i < search->entrant_count; i++) {
-        if (search->entrants[i] == candidate)
-            return true;
-    }
-    return false;
-}
-
-/* Adds the cheapest known candidates until there are `count`, or the next is above `most`. */
-static void enter_cheapest(yk_search *search, size_t count, double most) {
-    while (search->entrant_count < count) {
-        size_t cheapest = SIZE_MAX;
-        for (size_t i = 0; i < search->candidates.count; i++) {
-            if (search->candidates.items[i].known && handicapped(search, i) < most &&
-                !is_entrant(search, i) &&
-                (cheapest == SIZE_MAX || handicapped(search, i) < handicapped(search, cheapest)))
-                cheapest = i;
-        }
-        if (cheapest == SIZE_MAX)
-            return;
-        search->entrants[search->entrant_count++] = cheapest;
+/* Wants the forms that promise most. Returns the best candidate that can run now, or SIZE_MAX; and
+ * says whether there may be one later. */
+static size_t next_candidate(yk_search *search, const yk_shape *shape, bool *more) {
+    prospect prospects[YK_MOST_LAYOUTS];
+    find_prospects(search, shape, prospects);
+    for (;;) {
+        prospect *best = prospects;
+        for (size_t i = 1; i < search->candidates.layout_count; i++)
+            best = prospects[i].promise > best->promise ? &prospects[i] : best;
+        const size_t layout = (size_t)(best - prospects);
+        if (best->promise <= 0)
+            return SIZE_MAX;
+        /* Most probes are saved for the forms that promise more, and are yet to come. */
+        const size_t spare =
+            SPARE_PROBES + SPARE_PROBES_A_FORM * forms_that_are(search, YK_IN_STOCK);
+        if (search->stock[layout] == YK_IN_STOCK)
+            return *more && search->belief.probe_count >= spare ? SIZE_MAX : best->candidate;
+        const size_t wanted = forms_that_are(search, YK_WANTED);
+        const bool has_room = wanted + forms_that_are(search, YK_IN_STOCK) < MOST_FORMS;
+        if (has_room && wanted < MOST_WANTED)
+            want(search, layout);
+        *more |= has_room || search->stock[layout] == YK_WANTED;
+        best->promise = 0;
     }
 }
 
-static void begin_stage(yk_search *search, yk_stage stage, size_t rounds) {
-    search->stage = stage;
-    search->stage_start = search->issued;
-    search->stage_end = search->issued + rounds * search->entrant_count;
-}
-
-static void begin_duel(yk_search *search) {
-    search->best = search->entrants[0] = 0;
-    search->entrant_count = 1;
-    enter_cheapest(search, YK_MOST_ENTRANTS, HUGE_VAL);
-    begin_stage(search, YK_STAGE_DUEL, DUEL_ROUNDS);
-}
-
-static void end_survey(yk_search *search, double reference_cost) {
-    const yk_candidate *items = search->candidates.items;
-    const double gain = items[search->reference].cost - items[search->best].cost;
-    search->expected = reference_cost - gain;
-    if (gain > (search->refinements ? final_margin : steep_gain) &&
-        search->refinements < MOST_REFINEMENTS && search->blind &&
-        yk_candidates_next_beside(&search->candidates, search->best)) {
-        search->refinements++;
-        search->reference = search->best;
-        search->issued = search->reported = 0;
-        search->stage_end = REFINEMENT_TRIALS;
-        return;
-    }
-    enter_cheapest(search, FINALISTS, handicapped(search, search->best) + final_margin);
-    begin_stage(search, YK_STAGE_FINAL, FINAL_ROUNDS);
-}
-
-static void review_survey(yk_search *search) {
-    yk_candidate *items = search->candidates.items;
-    references found;
-    find_references(search, 0, &found);
-    drop_disturbed_reference(search, &found);
-    for (size_t i = 0; found.count && i < search->issued; i++) {
-        const yk_trial *trial = &search->trials[i];
-        if (trial->candidate == search->reference || !trial->reported)
-            continue;
-        items[trial->candidate].cost =
-            items[search->reference].cost + trial->cost - reference_at(&found, i);
-        items[trial->candidate].known = true;
-    }
-    search->entrant_count = 0;
-    enter_cheapest(search, 1, HUGE_VAL);
-    /* A winner that does not repeat its time met a launch with little to do. */
-    const bool doubtful =
-        found.count == 0 || is_noisy(&found) ||
-        (search->refinements && found.cost[0] > search->expected + tolerated_noise);
-    search->best = doubtful ? search->reference : search->entrants[0];
-    if (search->reported < search->stage_end)
-        return;
-    if (doubtful)
-        begin_duel(search);
-    else
-        end_survey(search, found.cost[found.count - 1]);
-}
-
-static double cheapest_trial(const yk_search *search, size_t candidate) {
-    double least = HUGE_VAL;
-    for (size_t i = search->stage_start; i < search->stage_end; i++) {
-        if (search->trials[i].candidate == candidate)
-            least = fmin(least, search->trials[i].cost);
-    }
-    return least;
-}
-
-static void review_final(yk_search *search) {
-    double least = HUGE_VAL;
-    for (size_t i = 0; i < search->entrant_count; i++) {
-        const size_t entrant = search->entrants[i];
-        const double cost = cheapest_trial(search, entrant) - (entrant ? 0 : least_gain);
-        if (cost < least) {
-            least = cost;
-            search->best = entrant;
+static void find_challenger(yk_search *search, const yk_shape *shape) {
+    float least = (float)search->holder_cost - least_lead;
+    for (size_t i = 0; i < search->belief.probe_count && search->duels < MOST_DUELS; i++) {
+        yk_probe *probe = &search->belief.probes[i];
+        if (probe->answered && !search->duelled[i] && probe->cost < least &&
+            search->stock[layout_of(search, probe->candidate)] != YK_UNOBTAINABLE &&
+            can_run(search, shape, probe->candidate)) {
+            least = probe->cost;
+            search->challenger = probe;
         }
     }
-    /* The winner may have met launches with little to do, so each of its times must bear it out. */
-    bool borne_out = true;
-    for (size_t i = search->stage_start; i < search->stage_end; i++)
-        borne_out &= search->trials[i].candidate != search->best ||
-                     search->trials[i].cost < search->expected + tolerated_noise;
-    if (!borne_out && search->best != 0)
-        begin_duel(search);
-    else
-        search->stage = YK_STAGE_SETTLED;
+    if (!search->challenger)
+        return;
+    search->duels++;
+    search->duelled[search->challenger - search->belief.probes] = true;
+    yk_duel_start(&search->duel, is_noisy(search), yk_search_level(search));
 }
 
-typedef struct statistics {
-    double mean;
-    double variance; /* Of the mean. */
-} statistics;
+static yk_trial next_in_duel(yk_search *search) {
+    const size_t challenger = search->challenger->candidate;
+    const size_t layout = layout_of(search, challenger);
+    if (search->stock[layout] == YK_UNOBTAINABLE && search->duel.issued == search->duel.reported)
+        search->challenger = NULL;
+    if (search->duel.issued == search->duel.length || !want(search, layout))
+        return (yk_trial){0};
+    const size_t launch = search->duel.issued++;
+    return (yk_trial){YK_DUEL, yk_duel_is_challengers(launch) ? challenger : search->holder,
+                      launch};
+}
 
-/* Without its slowest trial, and with none counting as far slower than its fastest. */
-static statistics duel_statistics(const yk_search *search, size_t candidate) {
-    double sum = 0;
-    double squares = 0;
-    double slowest = 0;
-    const double least = cheapest_trial(search, candidate);
-    for (size_t i = search->stage_start; i < search->stage_end; i++) {
-        if (search->trials[i].candidate != candidate)
-            continue;
-        const double above = fmin(search->trials[i].cost - least, widest_spread);
-        sum += above;
-        squares += above * above;
-        slowest = fmax(slowest, above);
+static yk_trial next_probe(yk_search *search, const yk_shape *shape) {
+    if (search->repeat_count) {
+        const size_t number = search->repeats[--search->repeat_count];
+        return (yk_trial){YK_PROBE, search->belief.probes[number].candidate, number};
     }
-    const double count = DUEL_ROUNDS - 1;
-    const double mean = (sum - slowest) / count;
-    const double spread = (squares - slowest * slowest - count * mean * mean) / (count - 1);
-    return (statistics){least + mean, fmax(spread, 0) / count};
-}
-
-/* The default keeps its place unless another is faster by three standard errors. */
-static void review_duel(yk_search *search) {
-    const statistics holder = duel_statistics(search, 0);
-    double most = least_gain;
-    for (size_t i = 1; i < search->entrant_count; i++) {
-        const statistics challenger = duel_statistics(search, search->entrants[i]);
-        const double gain =
-            holder.mean - challenger.mean - 3 * sqrt(holder.variance + challenger.variance);
-        if (gain > most) {
-            most = gain;
-            search->best = search->entrants[i];
-        }
+    bool more = false;
+    const bool has_room = search->belief.probe_count < YK_MOST_PROBES;
+    const size_t candidate = has_room ? next_candidate(search, shape, &more) : SIZE_MAX;
+    if (candidate == SIZE_MAX) {
+        search->settled = !more && !search->challenger && !search->outstanding;
+        return (yk_trial){0};
     }
-    search->stage = YK_STAGE_SETTLED;
+    if (search->launches - search->last_reference >= REFERENCE_PERIOD)
+        return (yk_trial){YK_REFERENCE, search->holder, 0};
+    if (!yk_belief_probe(&search->belief, &search->candidates, candidate))
+        return (yk_trial){0};
+    return (yk_trial){YK_PROBE, candidate, search->belief.probe_count - 1};
 }
 
-static size_t next_in_survey(yk_search *search) {
-    const size_t trial = search->issued;
-    search->blind |= trial - search->reported > REFERENCE_PERIOD;
-    if (trial < OPENING_TRIALS || trial + 1 == search->stage_end)
-        return search->reference;
-    const size_t candidate = search->refinements
-                                 ? yk_candidates_next_beside(&search->candidates, search->reference)
-                                 : yk_candidates_next(&search->candidates);
-    if (candidate == 0)
-        search->stage_end = trial + 1;
-    const bool reference_due =
-        (trial - OPENING_TRIALS + 1) % REFERENCE_PERIOD == 0 && trial + 3 < search->stage_end;
-    return candidate == 0 || reference_due ? search->reference : candidate;
+static yk_trial next_trial(yk_search *search, const yk_shape *shape) {
+    if (search->launches <= OPENING_REFERENCES)
+        return (yk_trial){YK_REFERENCE, search->holder, 0};
+    if (!search->challenger && search->level_count)
+        find_challenger(search, shape);
+    const bool in_mid_pair = search->challenger && search->duel.issued % 4;
+    if (search->credit < 0 && !in_mid_pair)
+        return (yk_trial){0};
+    const yk_trial trial = search->challenger ? next_in_duel(search) : (yk_trial){0};
+    if (trial.kind || search->outstanding >= MOST_UNANSWERED)
+        return trial;
+    return next_probe(search, shape);
 }
 
-/* Each round starts at another entrant, with no period that the application's could match. */
-static size_t next_entrant(const yk_search *search) {
-    const size_t count = search->entrant_count;
-    const size_t round = (search->issued - search->stage_start) / count;
-    const size_t place = (search->issued - search->stage_start) % count;
-    const size_t first = XXH3_64bits(&round, sizeof round) % count;
-    return search->entrants[(first + (round % 2 ? count - place : place)) % count];
-}
-
-size_t yk_search_next(yk_search *search, const yk_group_limits *limits, const yk_shape *shape,
-                      size_t *candidate) {
-    if (search->stage >= YK_STAGE_SETTLED || search->issued == search->stage_end)
+size_t yk_search_next(yk_search *search, const yk_shape *shape, size_t *candidate) {
+    search->credit += (++search->launches <= FEW_LAUNCHES ? early_allowance : later_allowance) +
+                      (exp(-search->holder_cost) - 1) / 2;
+    const size_t slot = search->issued % YK_MOST_TRIALS;
+    if (search->settled || search->trials[slot].kind)
         return 0;
-    if (search->stage == YK_STAGE_SURVEY && search->refinements &&
-        search->issued >= OPENING_TRIALS && ++search->passed % REFINEMENT_PACE != 0)
+    const yk_trial trial = search->trials[slot] = next_trial(search, shape);
+    if (!trial.kind)
         return 0;
-    *candidate = search->stage == YK_STAGE_SURVEY ? next_in_survey(search) : next_entrant(search);
-    if (!yk_group_allowed(limits, shape, search->candidates.items[*candidate].group))
-        return 0;
-    search->candidates.items[*candidate].tried = true;
-    search->trials[search->issued++] = (yk_trial){.candidate = *candidate};
-    return search->issued;
+    search->issued++;
+    search->outstanding++;
+    search->credit -= trial.kind == YK_PROBE ? deposit : 0;
+    search->last_reference = trial.kind == YK_REFERENCE ? search->launches : search->last_reference;
+    *candidate = trial.candidate;
+    return slot + 1;
 }
 
-void yk_search_report(yk_search *search, size_t trial, double items, uint64_t ns) {
-    if (search->stage >= YK_STAGE_SETTLED || trial == 0 || trial > search->issued ||
-        search->trials[trial - 1].reported)
+/* ---- Reports ---- */
+
+/* A reference may be of an earlier holder. */
+static double cost_of_holder(const yk_search *search, size_t candidate) {
+    const yk_probe *probe = search->belief.probes;
+    while (probe->candidate != candidate)
+        probe++;
+    return probe->cost;
+}
+
+static void add_level(yk_search *search, double first_holders) {
+    search->levels[search->level_count++ % YK_LEVELS] = first_holders;
+}
+
+static void report_duel(yk_search *search, const yk_trial *trial, double time) {
+    yk_probe *challenger = search->challenger;
+    double difference = 0;
+    if (trial->candidate == search->holder && isfinite(time))
+        add_level(search, time - search->holder_cost);
+    const yk_outcome outcome = yk_duel_report(&search->duel, trial->number, time, &difference);
+    if (outcome == YK_UNDECIDED)
         return;
-    search->trials[trial - 1].reported = true;
-    search->trials[trial - 1].cost = ns ? log((double)ns / items) : HUGE_VAL;
-    search->reported++;
-    if (trial <= OPENING_TRIALS && search->refinements == 0 && ns && ns < SHORT_NS &&
-        ++search->short_launches == SHORT_LAUNCHES) {
-        search->best = 0;
-        search->stage = YK_STAGE_SHORT;
-    } else if (search->stage == YK_STAGE_SURVEY) {
-        review_survey(search);
-    } else if (search->reported == search->stage_end) {
-        (search->stage == YK_STAGE_FINAL ? review_final : review_duel)(search);
+    search->challenger = NULL;
+    if (outcome == YK_HOLDER_WINS) {
+        challenger->cost = (float)(search->holder_cost + fmax(difference, 0));
+        return;
+    }
+    challenger->cost = (float)(search->holder_cost + difference);
+    search->holder = challenger->candidate;
+    search->holder_cost = challenger->cost;
+}
+
+/* A form's first launch may pay for loading it, and any other may have been disturbed. */
+static void report_probe(yk_search *search, const yk_trial *trial, float cost) {
+    yk_probe *probe = &search->belief.probes[trial->number];
+    const size_t layout = layout_of(search, trial->candidate);
+    const float surprise = cost - search->belief.means[trial->candidate];
+    const bool doubtful = surprise > (search->has_run[layout] ? largest_surprise : 0);
+    search->has_run[layout] = true;
+    if (search->repeated[trial->number]) {
+        yk_belief_answer(&search->belief, probe, fminf(cost, probe->cost));
+    } else if (doubtful && isfinite(cost)) {
+        probe->cost = cost;
+        search->repeated[trial->number] = true;
+        search->repeats[search->repeat_count++] = trial->number;
+    } else {
+        yk_belief_answer(&search->belief, probe, cost);
     }
 }
 
-bool yk_search_is_conclusive(const yk_search *search) {
-    return search->stage == YK_STAGE_FINAL || search->stage == YK_STAGE_SETTLED ||
-           (search->stage == YK_STAGE_SURVEY && search->refinements > 0);
+void yk_search_report(yk_search *search, size_t number, double items, uint64_t ns) {
+    if (number == 0 || number > YK_MOST_TRIALS || !search->trials[number - 1].kind)
+        return;
+    const yk_trial trial = search->trials[number - 1];
+    search->trials[number - 1].kind = YK_NO_TRIAL;
+    search->outstanding--;
+    const double time = ns ? log((double)ns / items) : HUGE_VAL;
+    const double cost = search->level_count ? time - level(search) : HUGE_VAL;
+    if (trial.kind == YK_PROBE)
+        search->credit += deposit;
+    if (trial.candidate != search->holder && trial.kind != YK_REFERENCE)
+        search->credit -= fmin(fmax(exp(cost - search->holder_cost) - 1, 0), largest_charge);
+    search->credit -= ns ? fmin(TIMING_NS / (double)ns, 1) : 0;
+    if (trial.kind == YK_DUEL)
+        report_duel(search, &trial, time);
+    else if (trial.kind == YK_PROBE)
+        report_probe(search, &trial, (float)cost);
+    else if (ns)
+        add_level(search, time - cost_of_holder(search, trial.candidate));
+}
+
+size_t yk_search_notes(const yk_search *search, yk_note *notes) {
+    size_t count = 0;
+    for (size_t i = 0; i < search->belief.probe_count; i++) {
+        const yk_probe *probe = &search->belief.probes[i];
+        if (probe->answered && isfinite(probe->cost) && probe->candidate != search->holder)
+            notes[count++] = (yk_note){yk_candidate_at(&search->candidates, probe->candidate),
+                                       probe->cost - search->holder_cost};
+    }
+    return count;
 }

@@ -1,63 +1,81 @@
-/* The search for the fastest group of one kernel at about one size. Pure.
+/* The search for the fastest form and group of one kernel at about one size. Pure.
  *
- * It surveys candidates, one launch each, between launches of the default group, against which they
- * are measured so that drift cancels. It never waits for a report to go on. The best then run
- * again in a final. If launches differ too much for single times to be believed, the best meet the
- * default in a longer duel instead. A survey whose reports came too late to guide it may end on a
- * slope, and is then followed by a shorter one around its winner. */
+ * The holder runs all launches but trials, and is timed now and then, so that drift cancels. Each
+ * other trial probes the candidate that promises most (belief.h). One that seems faster replaces
+ * the holder only after a duel (duel.h). The search never waits for a report to go on, but trials
+ * are paid for from a small share of the kernel's time, and from what they have gained. */
 #ifndef YK_SEARCH_H
 #define YK_SEARCH_H
 
-#include "scheduler/policy/tuning/candidates.h"
+#include "scheduler/policy/tuning/belief.h"
+#include "scheduler/policy/tuning/duel.h"
 
-enum { YK_SURVEY_TRIALS = 34, YK_MOST_ENTRANTS = 4, YK_MOST_TRIALS = 96 };
+enum { YK_MOST_TRIALS = 128, YK_LEVELS = 5 };
 
-typedef enum yk_stage {
-    YK_STAGE_SURVEY,
-    YK_STAGE_FINAL,
-    YK_STAGE_DUEL,
-    YK_STAGE_SETTLED,
-    YK_STAGE_SHORT /* The launches are too short to gain. */
-} yk_stage;
+/* A measured candidate, with its cost against the holder. */
+typedef struct yk_note {
+    yk_candidate candidate;
+    double cost;
+} yk_note;
+
+/* How far a form is. The search makes it WANTED, and whoever builds forms does the rest. */
+typedef enum yk_stock { YK_UNWANTED, YK_WANTED, YK_IN_STOCK, YK_UNOBTAINABLE } yk_stock;
+
+typedef enum yk_trial_kind { YK_NO_TRIAL, YK_REFERENCE, YK_PROBE, YK_DUEL } yk_trial_kind;
 
 typedef struct yk_trial {
+    yk_trial_kind kind;
     size_t candidate;
-    bool reported;
-    double cost; /* The logarithm of its time per index; infinite if it failed. */
+    size_t number; /* Of its probe, or of its launch in the duel. */
 } yk_trial;
 
 typedef struct yk_search {
-    yk_stage stage;
-    size_t best;        /* The candidate to use outside trials. */
-    size_t reference;   /* The candidate against which this survey measures. */
-    size_t refinements; /* Surveys after the first. */
-    size_t issued;      /* Trials. */
-    size_t reported;    /* Trials. */
-    size_t stage_start, stage_end;
-    size_t short_launches;
-    size_t passed;   /* Launches during refinements. */
-    bool blind;      /* Many trials were started before the earlier ones were reported. */
-    double expected; /* What the best should cost in the final. */
-    size_t entrants[YK_MOST_ENTRANTS];
-    size_t entrant_count;
-    yk_trial trials[YK_MOST_TRIALS];
     yk_candidates candidates;
+    yk_belief belief; /* Costs are against the first holder's. */
+    yk_stock stock[YK_MOST_LAYOUTS];
+    size_t largest_group[YK_MOST_LAYOUTS]; /* Of a form in stock; 0 if there is no limit. */
+    bool may_want_forms;
+    bool settled;
+
+    size_t holder;
+    double holder_cost;
+    /* The latest references: logarithms of the first holder's time for an index. */
+    double levels[YK_LEVELS];
+    size_t level_count;
+
+    size_t launches, last_reference;
+    double credit; /* In launches' times. */
+    size_t issued, outstanding;
+    yk_trial trials[YK_MOST_TRIALS]; /* Those that are outstanding. */
+
+    bool has_run[YK_MOST_LAYOUTS];
+    bool repeated[YK_MOST_PROBES];
+    size_t repeats[YK_MOST_PROBES]; /* Probes that are to be made once more. */
+    size_t repeat_count;
+
+    yk_probe *challenger; /* NULL while there is no duel. */
+    yk_duel duel;
+    size_t duels;
+    bool duelled[YK_MOST_PROBES];
 } yk_search;
 
-void yk_search_start(yk_search *search, const yk_group_limits *limits, const yk_shape *shape);
+/* From malloc; NULL if there is no memory. `notes` are from earlier runs. */
+yk_search *yk_search_create(const yk_group_limits *limits, const yk_shape *shape,
+                            yk_freedom freedom, const yk_candidate *holder, const yk_note *notes,
+                            size_t note_count);
+void yk_search_destroy(yk_search *search);
 
-/* Takes a candidate's cost from an earlier run, before any trial. */
-void yk_search_resume(yk_search *search, const size_t group[3], double cost);
-
-/* Starts a trial if one is due, and its group is allowed for this shape. Returns its number, from
- * 1, and sets its candidate; or returns 0. */
-size_t yk_search_next(yk_search *search, const yk_group_limits *limits, const yk_shape *shape,
-                      size_t *candidate);
+/* For a launch that could run the holder, or any form in stock. Starts a trial if one is due, and
+ * returns its number, from 1 to YK_MOST_TRIALS; or returns 0. */
+size_t yk_search_next(yk_search *search, const yk_shape *shape, size_t *candidate);
 
 /* A trial that failed took 0 ns. */
 void yk_search_report(yk_search *search, size_t trial, double items, uint64_t ns);
 
-/* Whether `best` is good enough to keep, although the search has not ended. */
-bool yk_search_is_conclusive(const yk_search *search);
+/* The logarithm of the nanoseconds that the holder takes for an index, once it was timed. */
+double yk_search_level(const yk_search *search);
+
+/* Gives at most YK_MOST_PROBES, and returns how many. */
+size_t yk_search_notes(const yk_search *search, yk_note *notes);
 
 #endif

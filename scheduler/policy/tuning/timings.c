@@ -24,6 +24,7 @@ struct yk_timing {
     yk_timings *timings;
     yoke_device *device;
     yk_foldable foldable;
+    bool studied; /* The limits have the walk of a real launch. */
     uint64_t identity;
     yk_key key;
     size_t stored_count; /* The model's points when it was read. */
@@ -60,16 +61,20 @@ static bool is_reproducible(const yk_timings *timings) {
 
 /* A file that is missing, damaged or not trusted leaves everything to be learned again. */
 static void read_stored(const yk_timings *timings, yk_timing *timing, yk_model *model) {
-    char *bytes = NULL;
-    yk_record record;
-    if (!yk_store_read(&timings->store, YK_SECTION_TIMINGS, &yk_timing_kind, timing->key, &bytes,
-                       &record))
-        yk_timing_read(record.payload, model, &timing->tuner);
-    free(bytes);
+    yoke_status status = YOKE_ERROR_FORMAT;
+    for (size_t i = 0; i < YK_TIMING_FORMATS && status == YOKE_ERROR_FORMAT; i++) {
+        char *bytes = NULL;
+        yk_record record;
+        status = yk_store_read(&timings->store, YK_SECTION_TIMINGS, &yk_timing_kinds[i],
+                               timing->key, &bytes, &record);
+        if (!status)
+            yk_timing_read(&yk_timing_kinds[i], record.payload, model, &timing->tuner);
+        free(bytes);
+    }
 }
 
 static bool has_news(const yk_timing *timing) {
-    if (timing->tuner.learned)
+    if (yk_tuner_has_learned(&timing->tuner))
         return true;
     if (timing->model.launches < 2)
         return false;
@@ -159,10 +164,13 @@ static yk_timing *timing_make(yk_timings *timings, const yk_variant *variant, yo
     timing->device = device;
     if (variant->language == YOKE_LANGUAGE_OPENCL_C)
         timing->foldable = yk_foldable_of(variant->signature);
-    timing->tuner.limits = yk_group_limits_of(variant, device->description);
-    timing->tuner.chunked = device->traits.host_memory;
-    timing->tuner.mode =
-        is_reproducible(timings) ? YOKE_TUNING_OFF : timings->runtime->options.tuning;
+    timing->tuner.setting = (yk_tuning_setting){
+        .limits = yk_group_limits_of(variant, device->description),
+        .mode = is_reproducible(timings) ? YOKE_TUNING_OFF : timings->runtime->options.tuning,
+        .chunked = device->traits.host_memory,
+        .group_is_required = variant->signature->required_group[0],
+        /* On the virtual clock, no form takes another time. */
+        .has_forms = timing->foldable.has_forms && !device->backend->due};
     yk_message saved;
     yk_message_save(&saved);
     if (variant->identity && !is_reproducible(timings) &&
@@ -210,43 +218,71 @@ size_t yk_timings_force(yk_timings *timings, const yk_layout *layout) {
     return launches;
 }
 
-static void force(yk_timing *timing, const yk_subject *subject, yk_group_choice *choice) {
-    const yk_shape *shape = &subject->shape;
+/* The forms of one launch's kernel. */
+typedef struct source {
+    yk_timing *timing;
+    yoke_kernel *kernel;
+} source;
+
+static yk_readiness obtain(const yk_supply *supply, const yk_conditions *given,
+                           const yk_arrangement *arrangement, const yk_variant **variant) {
+    const source *from = supply->data;
+    const yk_form form = yk_form_under(&from->timing->foldable, given, arrangement);
+    return yk_kernel_try_form(from->kernel, from->timing->device, &form, variant);
+}
+
+static void force(yk_timing *timing, const yk_shape *shape, const yk_supply *supply,
+                  yk_group_choice *choice) {
     const yk_arrangement arrangement = {shape->dimensions, !shape->part, timing->timings->forced,
                                         choice->group, timing->foldable.nd_range};
-    yk_extent extents[YK_FORM_PARAMETERS];
-    yk_conditions conditions;
-    choice->watched = true;
-    subject->locate(subject, extents);
-    if (!yk_conditions_of(&timing->foldable, subject->launch, extents, &conditions))
-        return;
-    const yk_form form = yk_form_under(&timing->foldable, &conditions, &arrangement);
     const yk_variant *variant = NULL;
-    if (yk_kernel_try_form(subject->kernel, timing->device, &form, &variant) != YK_FORM_READY)
+    if (obtain(supply, supply->conditions, &arrangement, &variant) != YK_FORM_READY)
         return;
     const size_t most = variant->limits.max_group_size;
     if (most && choice->group[0] * choice->group[1] * choice->group[2] > most)
         return;
     choice->variant = variant;
-    choice->layout = form.layout;
+    choice->layout = arrangement.layout;
     timing->timings->forced_launches++;
+}
+
+/* The first launch speaks for all, since a kernel seldom changes the way it walks. */
+static void study(yk_timing *timing, const yk_subject *subject) {
+    yk_group_limits *limits = &timing->tuner.setting.limits;
+    if (timing->studied || limits->exact || limits->cpu ||
+        subject->plain->language != YOKE_LANGUAGE_OPENCL_C || !subject->plain->signature->facts)
+        return;
+    limits->walk = yk_walk_of(subject->plain->signature, subject->launch, &subject->shape);
+    timing->studied = subject->launch;
+}
+
+__attribute__((noinline)) static void choose_afresh(yk_timing *timing, const yk_subject *subject,
+                                                    bool peek, yk_group_choice *choice) {
+    const bool forcing = timing->timings->forcing;
+    yk_extent extents[YK_FORM_PARAMETERS];
+    yk_conditions conditions;
+    yk_supply supply = {NULL, obtain, &(source){timing, subject->kernel}};
+    if (subject->locate &&
+        (forcing || yk_freedom_of(&timing->tuner.setting, &subject->shape).forms)) {
+        subject->locate(subject, extents);
+        if (yk_conditions_of(&timing->foldable, subject->launch, extents, &conditions))
+            supply.conditions = &conditions;
+    }
+    study(timing, subject);
+    const bool plain = forcing || (subject->launch && !supply.conditions);
+    yk_tuner_choose(&timing->tuner, &subject->shape, plain ? NULL : &supply, peek || forcing,
+                    choice);
+    choice->watched |= forcing;
+    if (forcing && supply.conditions)
+        force(timing, &subject->shape, &supply, choice);
 }
 
 void yk_timing_choose(yk_timing *timing, const yk_subject *subject, bool peek,
                       yk_group_choice *choice) {
-    const size_t *fixed = subject->shape.group;
-    const bool forcing = timing->timings->forcing && subject->locate;
-    if (fixed[0])
-        *choice = (yk_group_choice){{fixed[0], fixed[1], fixed[2]},
-                                    subject->plain->signature->required_group[0]
-                                        ? "the kernel requires it"
-                                        : "the caller gave it",
-                                    .lasting = true};
-    else
-        yk_tuner_choose(&timing->tuner, &subject->shape, peek || forcing, choice);
-    choice->variant = subject->plain;
-    if (forcing)
-        force(timing, subject, choice);
+    if (timing->timings->forcing || !yk_tuner_recall(&timing->tuner, &subject->shape, peek, choice))
+        choose_afresh(timing, subject, peek, choice);
+    if (!choice->variant)
+        choice->variant = subject->plain;
 }
 
 void yk_timing_report(yk_timing *timing, const yk_shape *shape, const yk_group_choice *choice,

@@ -140,10 +140,6 @@ static void items_are_told_apart(void **state) {
     assert_false(keep_apart("add", 1, "columns", 1));
     assert_false(keep_apart("add", 0, "scatter", 1));
     assert_false(keep_apart("same", 1, "same", 1));
-    launch any;
-    assert_int_equal(yk_contiguous_axis(prepare(&any, kernel("add")->facts, 2, 500, 1 << 20)), 0);
-    assert_int_equal(yk_contiguous_axis(prepare(&any, kernel("columns")->facts, 2, 500, 1 << 20)),
-                     1);
 }
 
 static void assert_explained(const char *name, const char *words) {

@@ -60,6 +60,12 @@ static const char *simple_statement(generator *g) {
 static const char *statement(generator *g, unsigned depth) {
     if (depth == 0 || below(g, 3))
         return simple_statement(g);
+    if (g->program->has_rows && !below(g, 3))
+        return ONE_OF(
+            g, "for (int t = 0; t < 600; t++)\nr += (R)in[4 * i + t + @D + 2] / 512;\n",
+            "for (uint t = @D + 2; t < 400 + 8 * m; t += m)\nh += (uint)in[t] * (t / 3);\n",
+            "for (int t = i & 7; t < 300; t += 4)\nh += t / 4 + t % 8 + (t < 299);\n",
+            "for (size_t t = 0; t < 640; t++)\n@W += in[16 * j + t] / 2;\n");
     if (!g->program->observes_group && !below(g, 6))
         return g->loops ? ONE_OF(g, "if @C\nbreak;\n", "if @C\ncontinue;\n") : "if @C\nreturn;\n";
     return ONE_OF(g, "if @C {\n@S@S}\n", "if @C {\n@S} else {\n@S}\n",
@@ -128,7 +134,8 @@ random_program generate_kernels(uint64_t seed) {
     random_program program = {.element_size = types[type].size,
                               .real = type % 2 == 0,
                               .side_by_side = seed % 5 == 3,
-                              .observes_group = seed % 7 == 2};
+                              .observes_group = seed % 7 == 2,
+                              .has_rows = seed % 4 == 1};
     size_t size = 0;
     generator *g = &(generator){seed, open_memstream(&program.source, &size), &program, 0};
     assert_non_null(g->out);

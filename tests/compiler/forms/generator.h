@@ -29,6 +29,7 @@ typedef struct random_program {
     char *source; /* From malloc. */
     size_t element_size;
     bool real, side_by_side, observes_group;
+    bool has_rows; /* Loops that are too long to be unrolled whole. */
 } random_program;
 
 random_program generate_kernels(uint64_t seed);

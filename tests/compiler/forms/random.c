@@ -135,7 +135,7 @@ static yk_layout random_layout(uint64_t *state, size_t dimensions) {
         for (size_t d = 0; d < dimensions; d++)
             items *= layout.items[d] = (uint8_t)ANY(state, 1, 1, 2, 4, 4, 8);
     }
-    layout.spread = layout.items[0] > 1 && test_random(state) % 4 == 0;
+    layout.spread = layout.items[0] > 1 ? (uint8_t)ANY(state, 0, 0, 0, 0, 0, 0, 8, 32) : 0;
     return layout;
 }
 

@@ -1,4 +1,4 @@
-#include "tests/scheduler/policy/sweep.h"
+#include "tests/scheduler/policy/fixture.h"
 
 static void a_prime_range_gets_full_groups(void **state) {
     (void)state;
@@ -138,12 +138,20 @@ static void the_default_and_every_candidate_are_within_any_limits(void **state) 
     static yk_candidates candidates;
     uint64_t seed = 1;
     for (size_t i = 0; i < 20000; i++) {
-        const yk_group_limits limits = random_limits(&seed);
+        yk_group_limits limits = random_limits(&seed);
+        const uint64_t bits = test_random(&seed);
+        if (!limits.exact && !limits.cpu)
+            limits.walk = (yk_walk){true, bits % 2, bits % 2, (unsigned)(bits / 2 % 3),
+                                    (unsigned)(bits / 6 % 3)};
         const yk_shape shape = random_shape(&seed);
-        yk_candidates_list(&limits, &shape, &candidates);
-        assert_true(candidates.count > 0);
-        for (size_t c = 0; c < candidates.count; c++) {
-            const size_t *group = candidates.items[c].group;
+        size_t group[3];
+        yk_default_group(&limits, &shape, group);
+        const yk_candidate first = {
+            .group = {(uint16_t)group[0], (uint16_t)group[1], (uint16_t)group[2]}};
+        yk_candidates_list(&limits, &shape, (yk_freedom){true, true, true}, &first, &candidates);
+        for (size_t c = 0; c < candidates.group_count; c++) {
+            for (size_t d = 0; d < 3; d++)
+                group[d] = candidates.groups[c][d];
             assert_in_range(size_of(group), 1, limits.max_size);
             for (size_t d = 0; d < 3; d++) {
                 assert_in_range(group[d], 1, d < shape.dimensions ? limits.max_sides[d] : 1);
@@ -166,24 +174,25 @@ static void a_large_range_of_any_shape_gets_large_groups(void **state) {
     }
 }
 
-static double mean_ratio(const swept_kernel *kernels, size_t count, size_t fixed_size) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t group[3] = {fixed_size, 1, 1};
-        if (!fixed_size)
-            yk_default_group(&kernels[i].limits, &kernels[i].shape, group);
-        sum += log(sweep_ratio(&kernels[i], group));
-    }
-    return exp(sum / (double)count);
-}
-
-static void the_rule_beats_every_fixed_size_on_measured_kernels(void **state) {
+static void the_group_follows_the_kernels_walk(void **state) {
     (void)state;
-    static swept_kernel kernels[MOST_KERNELS];
-    const size_t count = sweep_read(kernels);
-    assert_true(count >= 12);
-    for (size_t size = 32; size <= 1024; size *= 2)
-        assert_true(mean_ratio(kernels, count, 0) < mean_ratio(kernels, count, size));
+    static const struct {
+        yk_walk walk;
+        size_t dimensions, group[3];
+    } cases[] = {
+        {{true, false, false, 0, 0}, 2, {64, 4, 1}},  {{true, true, true, 0, 0}, 2, {16, 16, 1}},
+        {{true, false, false, 1, 1}, 2, {1, 256, 1}}, {{true, false, false, 0, 1}, 2, {4, 64, 1}},
+        {{true, false, false, 1, 0}, 2, {8, 32, 1}},  {{true, false, false, 2, 2}, 3, {1, 4, 64}},
+        {{true, false, false, 2, 2}, 2, {64, 4, 1}}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        yk_group_limits limits = gpu_limits();
+        limits.walk = cases[i].walk;
+        const bool volume = cases[i].dimensions == 3;
+        const yk_shape shape = shape_of(2 + volume, 2048, 2048, volume ? 512 : 1);
+        size_t group[3];
+        yk_default_group(&limits, &shape, group);
+        assert_group(group, cases[i].group[0], cases[i].group[1], cases[i].group[2]);
+    }
 }
 
 int main(void) {
@@ -200,7 +209,7 @@ int main(void) {
         cmocka_unit_test(a_cpu_gets_long_rows),
         cmocka_unit_test(the_default_and_every_candidate_are_within_any_limits),
         cmocka_unit_test(a_large_range_of_any_shape_gets_large_groups),
-        cmocka_unit_test(the_rule_beats_every_fixed_size_on_measured_kernels),
+        cmocka_unit_test(the_group_follows_the_kernels_walk),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

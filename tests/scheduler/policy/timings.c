@@ -14,7 +14,7 @@ static const yk_shape line = {.dimensions = 1, .count = {1 << 22, 1, 1}};
 static const yk_signature guarded = {.guarded = true};
 static const yk_variant plain = {.signature = &guarded};
 
-enum { DEFAULT_SIZE = 256, BEST_SIZE = 64 };
+enum { DEFAULT_SIZE = 256, BEST_SIZE = 64, ENOUGH = 300 };
 
 typedef struct program_run {
     const char *device; /* cuda:0 if NULL. */
@@ -41,9 +41,12 @@ static size_t launch(yk_timing *timing, const yk_shape *shape, size_t launches) 
     size_t measured = 0;
     for (size_t i = 0; i < launches; i++) {
         yk_group_choice choice;
-        yk_timing_choose(timing, &(yk_subject){*shape, .plain = &plain}, false, &choice);
+        yk_timing_choose(timing, &(yk_subject){*shape, .plain = &plain, .launch = &(yk_launch){0}},
+                         false, &choice);
         measured += choice.measure;
-        yk_timing_report(timing, shape, &choice, choice.group[0] == BEST_SIZE ? 100000 : 200000);
+        yk_timing_report(timing, shape, &choice,
+                         100000 +
+                             50000 * (uint64_t)fabs(log2((double)choice.group[0] / BEST_SIZE)));
     }
     return measured;
 }
@@ -56,7 +59,8 @@ static outcome run(program_run plan) {
         open_timing(timings, device(plan.device ? plan.device : "cuda:0"), !plan.anonymous);
     outcome result = {0};
     yk_group_choice choice;
-    yk_timing_choose(timing, &(yk_subject){*shape, .plain = &plain}, true, &choice);
+    yk_timing_choose(timing, &(yk_subject){*shape, .plain = &plain, .launch = &(yk_launch){0}},
+                     true, &choice);
     result.first_group = choice.group[0];
     yk_timing_predict(timing, (double)shape->count[0], &result.predicted);
     result.measured = launch(timing, shape, plan.launches);
@@ -77,7 +81,7 @@ static size_t stored_files(void (*visit)(const char *path)) {
 
 static void the_next_run_starts_tuned_and_informed_on_an_equal_device_only(void **state) {
     (void)state;
-    assert_int_equal(run((program_run){.launches = 50}).first_group, DEFAULT_SIZE);
+    assert_int_equal(run((program_run){.launches = ENOUGH}).first_group, DEFAULT_SIZE);
     const outcome equal = run((program_run){.device = "cuda:1", .launches = 5});
     assert_int_equal(equal.first_group, BEST_SIZE);
     assert_int_equal(equal.measured, 0);
@@ -99,7 +103,7 @@ static void restore(const char *path) {
 
 static void timings_of_format_1_keep_their_name_and_meaning(void **state) {
     (void)state;
-    run((program_run){.launches = 50});
+    run((program_run){.launches = ENOUGH});
     assert_int_equal(stored_files(restore), 1);
     const outcome next = run((program_run){0});
     assert_int_equal(next.first_group, BEST_SIZE);
@@ -108,7 +112,7 @@ static void timings_of_format_1_keep_their_name_and_meaning(void **state) {
 
 static void another_driver_is_tuned_again(void **state) {
     (void)state;
-    run((program_run){.launches = 50});
+    run((program_run){.launches = ENOUGH});
     assert_ok(yoke_target_set_string(device("cuda:0")->description, "driver_version", "2"));
     assert_int_equal(run((program_run){0}).first_group, DEFAULT_SIZE);
 }
@@ -116,18 +120,18 @@ static void another_driver_is_tuned_again(void **state) {
 static void frozen_uses_stored_results_and_learns_nothing(void **state) {
     (void)state;
     runtime->options.tuning = YOKE_TUNING_FROZEN;
-    assert_int_equal(run((program_run){.launches = 50}).measured + stored_files(NULL), 0);
+    assert_int_equal(run((program_run){.launches = ENOUGH}).measured + stored_files(NULL), 0);
     runtime->options.tuning = YOKE_TUNING_ON;
-    run((program_run){.launches = 50});
+    run((program_run){.launches = ENOUGH});
     runtime->options.tuning = YOKE_TUNING_FROZEN;
     assert_int_equal(run((program_run){0}).first_group, BEST_SIZE);
 }
 
 static void off_ignores_stored_results_and_keeps_them(void **state) {
     (void)state;
-    run((program_run){.launches = 50});
+    run((program_run){.launches = ENOUGH});
     runtime->options.tuning = YOKE_TUNING_OFF;
-    const outcome off = run((program_run){.launches = 50});
+    const outcome off = run((program_run){.launches = ENOUGH});
     assert_true(off.first_group == DEFAULT_SIZE && off.measured == 0);
     runtime->options.tuning = YOKE_TUNING_ON;
     assert_int_equal(run((program_run){0}).first_group, BEST_SIZE);
@@ -135,9 +139,9 @@ static void off_ignores_stored_results_and_keeps_them(void **state) {
 
 static void a_reproducible_run_depends_on_no_earlier_one(void **state) {
     (void)state;
-    run((program_run){.launches = 50});
+    run((program_run){.launches = ENOUGH});
     runtime->options.flags = YOKE_RUNTIME_REPRODUCIBLE;
-    const outcome fixed = run((program_run){.launches = 50});
+    const outcome fixed = run((program_run){.launches = ENOUGH});
     assert_true(fixed.first_group == DEFAULT_SIZE && fixed.measured == 0 && fixed.predicted == 0);
 }
 
@@ -145,16 +149,16 @@ static void only_the_first_rank_writes(void **state) {
     (void)state;
     runtime->options.local_size = 4;
     runtime->options.local_rank = 3;
-    run((program_run){.launches = 50});
+    run((program_run){.launches = ENOUGH});
     assert_int_equal(stored_files(NULL), 0);
     runtime->options.local_rank = 0;
-    run((program_run){.launches = 50});
+    run((program_run){.launches = ENOUGH});
     assert_int_equal(stored_files(NULL), 1);
 }
 
 static void a_c_functions_timings_are_not_stored(void **state) {
     (void)state;
-    run((program_run){.anonymous = true, .launches = 50});
+    run((program_run){.anonymous = true, .launches = ENOUGH});
     assert_int_equal(stored_files(NULL), 0);
 }
 
@@ -164,9 +168,9 @@ static void cut_short(const char *path) {
 
 static void a_damaged_file_is_learned_again(void **state) {
     (void)state;
-    run((program_run){.launches = 50});
+    run((program_run){.launches = ENOUGH});
     assert_int_equal(stored_files(cut_short), 1);
-    assert_int_equal(run((program_run){.launches = 50}).first_group, DEFAULT_SIZE);
+    assert_int_equal(run((program_run){.launches = ENOUGH}).first_group, DEFAULT_SIZE);
     assert_int_equal(run((program_run){0}).first_group, BEST_SIZE);
 }
 
@@ -175,8 +179,8 @@ static void runs_that_overlap_keep_each_others_sizes(void **state) {
     const yk_shape large = {.dimensions = 1, .count = {1 << 28, 1, 1}};
     yk_timings *timings = NULL;
     assert_ok(yk_timings_create(runtime, &timings));
-    launch(open_timing(timings, device("cuda:0"), 1), &large, 50);
-    run((program_run){.launches = 50});
+    launch(open_timing(timings, device("cuda:0"), 1), &large, ENOUGH);
+    run((program_run){.launches = ENOUGH});
     yk_timings_destroy(timings);
     assert_int_equal(run((program_run){0}).first_group, BEST_SIZE);
     assert_int_equal(run((program_run){.shape = large}).first_group, BEST_SIZE);
@@ -184,10 +188,10 @@ static void runs_that_overlap_keep_each_others_sizes(void **state) {
 
 static void a_run_that_learns_nothing_writes_nothing(void **state) {
     (void)state;
-    run((program_run){.launches = 50});
+    run((program_run){.launches = ENOUGH});
     yk_timings *timings = NULL;
     assert_ok(yk_timings_create(runtime, &timings));
-    launch(open_timing(timings, device("cuda:0"), 1), &line, 50);
+    launch(open_timing(timings, device("cuda:0"), 1), &line, ENOUGH);
     assert_int_equal(rename(path_of("cache"), path_of("moved")), 0);
     yk_timings_destroy(timings);
     assert_int_equal(stored_files(NULL), 0);
@@ -205,7 +209,7 @@ static void a_simulated_device_is_keyed_by_its_description(void **state) {
     simulated.due = never_due;
     device("cuda:0")->backend = &simulated;
     runtime->setting.sim_file = write_file("sim.json", "fast");
-    run((program_run){.launches = 50});
+    run((program_run){.launches = ENOUGH});
     runtime->setting.sim_file = write_file("sim.json", "slow");
     assert_true(run((program_run){0}).predicted == 0);
     runtime->setting.sim_file = write_file("copy.json", "fast");
