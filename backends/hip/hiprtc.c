@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static yk_rtc calls;
+/* hipRTC has one lock for all builds, and that of ROCm 5 crashes when a thread has to wait for it.
+ */
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static yk_rtc calls = {.turn = &turn};
 
 /* The architectures that the compiler knows, each after a space; empty if it would not say. */
 static char known[2048];

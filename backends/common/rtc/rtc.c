@@ -83,17 +83,27 @@ static yoke_status compile_program(const yk_rtc *rtc, void *program, const char 
     return status;
 }
 
-yoke_status yk_rtc_compile(const yk_rtc *rtc, const char *text, const char *const *options,
-                           size_t option_count, yk_image *image) {
-    image->compiler_version = strdup(rtc->name);
-    if (!image->compiler_version)
-        return yk_out_of_memory();
+static yoke_status compile_text(const yk_rtc *rtc, const char *text, const char *const *options,
+                                size_t option_count, yk_image *image) {
     void *program = NULL;
     const int result = rtc->create(&program, text, "program.cu", 0, NULL, NULL);
     if (result)
         return call_failed(rtc, "make a program", result);
     const yoke_status status = compile_program(rtc, program, options, option_count, image);
     rtc->destroy(&program);
+    return status;
+}
+
+yoke_status yk_rtc_compile(const yk_rtc *rtc, const char *text, const char *const *options,
+                           size_t option_count, yk_image *image) {
+    image->compiler_version = strdup(rtc->name);
+    if (!image->compiler_version)
+        return yk_out_of_memory();
+    if (rtc->turn)
+        pthread_mutex_lock(rtc->turn);
+    const yoke_status status = compile_text(rtc, text, options, option_count, image);
+    if (rtc->turn)
+        pthread_mutex_unlock(rtc->turn);
     return status;
 }
 

@@ -4,6 +4,8 @@
 
 #include "core/compiler.h"
 
+#include <pthread.h>
+
 /* The two libraries' functions differ only in their handle and result types. 0 is success. */
 typedef struct yk_rtc {
     char name[64];    /* With its version, such as "NVRTC 13.0". */
@@ -20,6 +22,7 @@ typedef struct yk_rtc {
     int (*destroy)(void **program);
     /* NULL before NVRTC 12.8. Compiling stops once the callback gives 1. */
     int (*set_flow)(void *program, int (*callback)(void *data, void *unused), void *data);
+    pthread_mutex_t *turn; /* Held around each build, if the compiler can do only one at a time. */
 } yk_rtc;
 
 /* Finds the calls in an open library. `prefix` starts their names, and `code` says which output is
