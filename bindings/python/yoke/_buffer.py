@@ -18,7 +18,7 @@ from yoke._c import library
 from yoke._device import Device
 from yoke._dlpack import Memory
 from yoke._errors import natural, naturals, suggest
-from yoke._event import Event, finish, run
+from yoke._event import Event, finish, leave_running, run
 from yoke._queue import Queue, given_or_current
 from yoke._storage import Storage
 
@@ -418,11 +418,23 @@ def lend(queue: Queue, arrays: Sequence[object]) -> Iterator[tuple[list[Buffer],
     for buffer in buffers:
         buffer._storage.take_turn(queue)
     events: list[Event] = []
-    try:
+    if not borrowed:
         yield buffers, events
-    finally:
-        if borrowed:
-            for buffer in borrowed.values():
-                events += buffer._storage.hand_back(queue)
-            views = [b._handle for b in borrowed.values() if b._handle is not b._storage.handle]
-            finish(events, borrowed, [*views, *wrapped])
+        return
+
+    def hand_back() -> list[Event]:
+        for buffer in borrowed.values():
+            events.extend(buffer._storage.hand_back(queue))
+        return events
+
+    views = [one._handle for one in borrowed.values() if one._handle is not one._storage.handle]
+    try:
+        try:
+            yield buffers, events
+        except Exception:
+            finish(hand_back(), borrowed, [*views, *wrapped])
+            raise
+        finish(hand_back(), borrowed, [*views, *wrapped])
+    except (KeyboardInterrupt, SystemExit, GeneratorExit):
+        leave_running([*hand_back(), queue.mark()], borrowed)
+        raise

@@ -12,7 +12,7 @@ from yoke import _c, _native
 from yoke._c import library
 from yoke._device import Device, device_at
 from yoke._errors import Error, StateError
-from yoke._runtime import wait_for
+from yoke._runtime import note_interruption, wait_for
 
 
 class Event:
@@ -80,6 +80,12 @@ def command_options(
 _in_use: dict[Event, object] = {}
 
 
+def leave_running(events: Iterable[Event], memory: object) -> None:
+    """For Ctrl-C: keeps `memory` until the events end, which neither this nor the exit awaits."""
+    _in_use.update(dict.fromkeys(events, memory))
+    note_interruption()
+
+
 def finish(events: Iterable[Event], memory: object, spent: Iterable[_native.Handle] = ()) -> None:
     """Waits for all the events, and raises the first failure.
 
@@ -114,7 +120,7 @@ def run(function: Any, *arguments: object, memory: object) -> None:
     options = command_options(event)
     try:
         _native.call(function, *arguments, byref(options))
-    except KeyboardInterrupt:
-        _in_use[event] = memory
+        finish([event], memory)
+    except (KeyboardInterrupt, SystemExit):
+        leave_running([event], memory)
         raise
-    finish([event], memory)

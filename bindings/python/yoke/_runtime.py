@@ -86,9 +86,14 @@ def wait_for(function: Any, handle: _native.Handle, timeout: float | None) -> No
                 if time.monotonic() >= deadline:
                     error.args = (f"the work has not finished after {timeout:g} s",)
                     raise
-    except KeyboardInterrupt:
-        _interrupted = True
+    except (KeyboardInterrupt, SystemExit):
+        note_interruption()
         raise
+
+
+def note_interruption() -> None:
+    global _interrupted
+    _interrupted = True
 
 
 @atexit.register

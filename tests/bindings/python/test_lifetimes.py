@@ -1,8 +1,10 @@
 """Threads, signals, the collector and the process's end."""
 
 import gc
+import itertools
 import random
 import signal
+import sys
 import threading
 
 import numpy as np
@@ -112,6 +114,31 @@ def test_ctrl_c_ends_every_kind_of_wait(host, kernels, flag, how):
         flag[0] = 1
         signal.signal(signal.SIGALRM, before)
     assert buffer[0] == 1
+
+
+def test_ctrl_c_is_heard_wherever_it_falls_in_a_launch_with_an_array(host, kernels):
+    """It is raised at each line in turn, while the kernel cannot end."""
+    flag = np.array([1, 0], "i4")
+    kernels.spin[1](flag)
+    reached_the_wait = False
+    for lines in itertools.count(step=3):
+        flag = np.zeros(2, "i4")
+
+        def trace(frame, event, argument):
+            nonlocal lines, reached_the_wait
+            lines -= event == "line" and "yoke" in frame.f_globals["__name__"]
+            if lines < 0:
+                reached_the_wait = frame.f_code.co_name == "wait_for"
+                raise KeyboardInterrupt
+            return trace
+
+        with pytest.raises(KeyboardInterrupt):
+            sys.settrace(trace)
+            kernels.spin[1](flag)
+        flag[0] = 1
+        host.wait()
+        if reached_the_wait:
+            break
 
 
 def test_ctrl_c_ends_the_process_though_a_kernel_never_ends(script):
