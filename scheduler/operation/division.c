@@ -1,6 +1,6 @@
 #include "scheduler/operation/division.h"
 
-#include "scheduler/operation/footprint.h"
+#include "scheduler/operation/part.h"
 #include "scheduler/operation/room.h"
 
 #include <string.h>

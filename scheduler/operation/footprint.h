@@ -3,7 +3,7 @@
 #ifndef YK_OPERATION_FOOTPRINT_H
 #define YK_OPERATION_FOOTPRINT_H
 
-#include "scheduler/operation/accesses.h"
+#include "scheduler/operation/part.h"
 
 /* For an operation that has its uses, its range and its workers: checks and judges its
  * declarations, and then does what yk_footprint_derive does. */
@@ -11,14 +11,5 @@ yoke_status yk_footprint_assign(yk_operation *operation);
 
 /* Sets the accesses of an operation whose uses are judged, and whether it may be split. */
 yoke_status yk_footprint_derive(yk_operation *operation);
-
-/* Adds the accesses of `count` indices of a launch's slowest dimension, from the global id `first`
- * on, to an empty list, and merges them. */
-yoke_status yk_footprint_of_part(const yk_operation *operation, size_t first, size_t count,
-                                 yk_access_list *list);
-
-/* Those indices as an operation of their own, with one reference. */
-yoke_status yk_operation_part(const yk_operation *whole, size_t first, size_t count,
-                              yk_operation **part);
 
 #endif

@@ -11,6 +11,7 @@ sources += files(
   'known.c',
   'launch.c',
   'operation.c',
+  'part.c',
   'remember.c',
   'room.c',
   'validate.c',

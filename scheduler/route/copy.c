@@ -164,4 +164,17 @@ static void end(yk_node *node) {
     yk_transfer_end(&node->command);
 }
 
-const yk_node_kind yk_copy_kind = {sizeof(copy_node), locate, bind, choose_timeline, .end = end};
+/* Bytes that the device could take in pieces can as well wait on the host. */
+static yoke_status retreat(yk_node *node, yoke_status status) {
+    const yk_operation *operation = node->operation;
+    const yk_use *use = operation->uses;
+    if (yk_copy_device(operation, 0) || yk_copy_device(operation, 1) ||
+        !yk_may_be_sparse(use->buffer, use->buffer_size, node->space))
+        return status;
+    node->space = &operation->scheduler->host;
+    node->command.worker = NULL;
+    return YOKE_SUCCESS;
+}
+
+const yk_node_kind yk_copy_kind = {sizeof(copy_node), locate,     bind,
+                                   choose_timeline,   .end = end, .retreat = retreat};

@@ -33,14 +33,18 @@ static yoke_status allocate(const yk_worker *worker, yk_fault_record *record) {
         (yk_memory){.address = (char *)&record->own, .kind = YK_MEMORY_HOST};
     if (worker->traits.host_memory)
         return YOKE_SUCCESS;
-    YK_TRY(worker->backend->alloc(worker->context, YK_MEMORY_BUFFER, sizeof(yk_fault),
-                                  &record->on_device));
-    record->has_device_memory = true;
-    if (worker->traits.direct_copies)
+    const yoke_status status = worker->backend->alloc(worker->context, YK_MEMORY_BUFFER,
+                                                      sizeof(yk_fault), &record->on_device);
+    /* A device with no byte left writes to the host, which costs something only after a fault. */
+    if (status && (status != YOKE_ERROR_OUT_OF_MEMORY || !worker->properties.pinned_pointers))
+        return status;
+    record->has_device_memory = !status;
+    if (!status && worker->traits.direct_copies)
         return YOKE_SUCCESS;
     YK_TRY(worker->backend->alloc(worker->context, YK_MEMORY_PINNED, sizeof(yk_fault),
                                   &record->on_host));
     record->has_pinned_memory = true;
+    record->on_device = status ? record->on_host : record->on_device;
     return YOKE_SUCCESS;
 }
 

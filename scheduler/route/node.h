@@ -26,6 +26,8 @@ typedef struct yk_node_kind {
     void (*issued)(yk_node *node);
     /* Only for a node that was bound. */
     void (*end)(yk_node *node);
+    /* Its space has no room after all. Sets another, or `expansion`; or returns the status. */
+    yoke_status (*retreat)(yk_node *node, yoke_status status);
 } yk_node_kind;
 
 struct yk_node {

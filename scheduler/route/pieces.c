@@ -125,9 +125,6 @@ yoke_status yk_consider_pieces(yk_node *node) {
 
 yoke_status yk_retreat_to_pieces(yk_node *node, yoke_status status) {
     yk_operation *launch = node->operation;
-    if (status != YOKE_ERROR_OUT_OF_MEMORY || launch->kind != YK_OPERATION_LAUNCH ||
-        node->command.scheduler->broken)
-        return status;
     /* A guard that was made for the whole range says nothing of single slices. */
     if (!launch->grain && !launch->guard && launch->fact_workers)
         launch->grain = yk_least_grain(launch);

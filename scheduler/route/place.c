@@ -109,6 +109,16 @@ static bool inherit_failures(yk_node *node) {
     return node->command.failure;
 }
 
+static yoke_status find_memory(yk_node *node, bool *later) {
+    const yk_scheduler *scheduler = node->command.scheduler;
+    const yoke_status status = yk_reside(node, later);
+    if (status != YOKE_ERROR_OUT_OF_MEMORY || !node->kind->retreat || !node->space->worker ||
+        scheduler->broken || yk_has_flag(scheduler, YOKE_RUNTIME_NO_EVICTION))
+        return status;
+    YK_TRY(node->kind->retreat(node, status));
+    return node->expansion ? YOKE_SUCCESS : yk_reside(node, later);
+}
+
 static yoke_status find_place(yk_node *node, bool *later) {
     yk_command *command = &node->command;
     yk_operation *operation = node->operation;
@@ -136,7 +146,7 @@ static yoke_status find_place(yk_node *node, bool *later) {
     node->settled &= node->space == operation->last.space;
     if (*later || !node->space || node->settled || yk_is_resident(node))
         return YOKE_SUCCESS;
-    YK_TRY(yk_retreat_to_pieces(node, yk_reside(node, later)));
+    YK_TRY(find_memory(node, later));
     if (node->expansion) {
         expand(node);
         *later = true;

@@ -155,4 +155,5 @@ static void end(yk_node *node) {
     }
 }
 
-const yk_node_kind yk_graph_kind = {sizeof(graph_node), locate, bind, choose_timeline, issued, end};
+const yk_node_kind yk_graph_kind = {sizeof(graph_node), locate, bind,
+                                    choose_timeline,    issued, .end = end};

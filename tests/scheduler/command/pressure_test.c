@@ -154,6 +154,23 @@ static void a_launch_goes_to_the_device_that_can_hold_it(void **state) {
     assert_ok(node_close(&sim));
 }
 
+static void a_guarded_launch_runs_on_a_device_with_no_byte_left(void **state) {
+    (void)state;
+    node sim;
+    node_open(&sim, small_device, &(yoke_options){.flags = YOKE_RUNTIME_CHECK});
+    yoke_program *program = NULL;
+    assert_ok(yoke_program_create(
+        sim.runtime, "kernel void add(uint v, global uint *w) { w[get_global_id(0) + w[0]] += v; }",
+        NULL, &program));
+    assert_ok(yoke_kernel_create(program, "add", &sim.add));
+    yoke_buffer *zeros = node_words(sim.queue, 3 * (size_t)WORDS, 0);
+    assert_ok(node_add(&sim, sim.queue, zeros, 0, NULL));
+    assert_words(sim.queue, zeros, 0);
+    assert_ok(node_add(&sim, sim.queue, node_words(sim.queue, 3 * (size_t)WORDS, 1), 0, NULL));
+    assert_fails(yoke_queue_wait(sim.queue), YOKE_ERROR_CHECK, "index 3072");
+    assert_ok(node_close(&sim));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_working_set_larger_than_the_device_completes),
@@ -163,6 +180,7 @@ int main(void) {
         cmocka_unit_test(a_pointer_evicts_buffers_but_a_held_buffer_stays),
         cmocka_unit_test(room_is_not_awaited_from_what_waits_for_the_application),
         cmocka_unit_test(a_buffer_grows_although_old_and_new_do_not_fit_together),
+        cmocka_unit_test(a_guarded_launch_runs_on_a_device_with_no_byte_left),
         cmocka_unit_test(short_lived_buffers_share_one_block_without_waiting),
         cmocka_unit_test(a_launch_goes_to_the_device_that_can_hold_it)};
     return cmocka_run_group_tests(tests, NULL, NULL);
