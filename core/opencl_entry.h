@@ -11,7 +11,8 @@
 enum {
     YK_OPENCL_FAST_FMA = 1,
     /* Each barrier in a loop multiplies the time that the driver takes to compile, as in PoCL. */
-    YK_OPENCL_FEW_BARRIERS = 2
+    YK_OPENCL_FEW_BARRIERS = 2,
+    YK_OPENCL_EXACT_DIVISION = 4 /* Of floats; and their square roots too. */
 };
 
 /* Bits of a signature's convention. The lower ones are a backend's own. */

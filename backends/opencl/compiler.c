@@ -115,6 +115,8 @@ static yoke_status describe_machine(const yk_build *build, yk_hardware *machine)
     machine->abilities = has_arithmetic(build, CL_FP_FMA) ? YK_OPENCL_FAST_FMA : 0;
     if (((const yk_opencl_context *)build->context)->device.pocl)
         machine->abilities |= YK_OPENCL_FEW_BARRIERS;
+    if (has_arithmetic(build, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT))
+        machine->abilities |= YK_OPENCL_EXACT_DIVISION;
     return YOKE_SUCCESS;
 }
 

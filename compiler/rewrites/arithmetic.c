@@ -2,6 +2,7 @@
 #include "compiler/normal/normal.h"
 #include "compiler/normal/order.h"
 #include "compiler/rewrites/steps.h"
+#include "core/opencl_entry.h"
 
 /* Each gives its argument. */
 #define WATCHED "yk_watched_"
@@ -32,12 +33,26 @@ static bool is_mark(cc_value value) {
     return cc_starts(cc_callee(value), WATCHED) || cc_starts(cc_callee(value), PINNED);
 }
 
-/* The host's math is plain arithmetic, which folds exactly. */
-static bool is_approximate(const cc_kernel *kernel, cc_value instruction) {
+static bool divides_roughly(const cc_kernel *kernel, cc_value instruction) {
+    return kernel->machine->dialect == YK_DIALECT_OPENCL &&
+           !(kernel->machine->abilities & YK_OPENCL_EXACT_DIVISION) &&
+           cc_kind(instruction) == LLVMFloatTypeKind;
+}
+
+/* How many operands it has, if its result is approximate; else 0. The host's math is plain
+ * arithmetic, which folds exactly. */
+static unsigned approximate_operands(const cc_kernel *kernel, cc_value instruction) {
     const char *name = cc_callee(instruction);
-    return !cc_is_for_host(kernel) && kernel->math != YOKE_MATH_FAST && cc_starts(name, "yk_") &&
-           cc_is_real(LLVMTypeOf(instruction)) && cc_primitive_is_pure(name) &&
-           !is_mark(instruction) && !cc_starts(name, HIDDEN);
+    if (cc_is_for_host(kernel) || kernel->math == YOKE_MATH_FAST)
+        return 0;
+    if (cc_opcode(instruction) == LLVMFDiv)
+        return divides_roughly(kernel, instruction) ? 2 : 0;
+    if (cc_starts(name, "llvm.sqrt."))
+        return divides_roughly(kernel, instruction);
+    return cc_starts(name, "yk_") && cc_is_real(LLVMTypeOf(instruction)) &&
+                   cc_primitive_is_pure(name) && !is_mark(instruction) && !cc_starts(name, HIDDEN)
+               ? LLVMGetNumArgOperands(instruction)
+               : 0;
 }
 
 static bool is_variable_real(cc_value value) {
@@ -81,8 +96,7 @@ static bool has_suspect_operand(const cc_kernel *kernel) {
     const cc_values all = cc_in_order(kernel->function);
     const cc_map suspects = find_suspects(all);
     for (size_t i = 0; i < all.count; i++) {
-        for (unsigned k = 0;
-             is_approximate(kernel, all.items[i]) && k < LLVMGetNumArgOperands(all.items[i]); k++) {
+        for (unsigned k = 0; k < approximate_operands(kernel, all.items[i]); k++) {
             cc_value operand = LLVMGetOperand(all.items[i], k);
             if (is_variable_real(operand) && !is_mark(operand) && cc_map_get(&suspects, operand))
                 return true;
@@ -98,8 +112,7 @@ void cc_watch_arithmetic(cc_kernel *kernel, bool always) {
         cc_unroll_constant_loops(kernel);
     const cc_values all = cc_instructions(kernel->function);
     for (size_t i = 0; i < all.count; i++) {
-        for (unsigned k = 0;
-             is_approximate(kernel, all.items[i]) && k < LLVMGetNumArgOperands(all.items[i]); k++) {
+        for (unsigned k = 0; k < approximate_operands(kernel, all.items[i]); k++) {
             cc_value operand = LLVMGetOperand(all.items[i], k);
             if (is_variable_real(operand) && (always || !is_mark(operand)))
                 mark_operand(all.items[i], k, always ? PINNED : WATCHED);
