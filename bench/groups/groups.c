@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FEW_LAUNCHES = 40, BATCH = 10, ROUNDS = 3, LONGEST_TUNING_SECONDS = 30 };
+enum { FEW_LAUNCHES = 40, BATCH = 10, ROUNDS = 3, LONGEST_TUNING_SECONDS = 25 };
 
 typedef enum figure {
     BY_HAND,       /* The best hand-made form, over plain CUDA in habitual groups. */

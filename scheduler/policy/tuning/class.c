@@ -7,7 +7,8 @@ enum {
     NUMBER_BITS = 8, /* Of a trial. The generation comes above them. */
     OWN_TRIAL = 0xFF,
     OPENING_LAUNCHES = 2,
-    SHORT_NS = 12000, /* Below it, the launch's own latency is most of what is measured. */
+    SHORT_NS = 12000,   /* Below it, the launch's own latency is most of what is measured. */
+    SHORT_LAUNCHES = 3, /* In a row, once there has been a long one. */
     STEADY_LAUNCHES = 4,
     FIRST_WATCH = 8,
     WATCH_PERIOD = 251,
@@ -21,6 +22,8 @@ static const double forms_after_ns = 4e6;
 static const double cpu_forms_after_ns = 100e6;
 /* A result that takes longer by this factor is searched again. It grows with each such review. */
 static const double staleness = 1.2;
+
+static const char tuned[] = "tuned: the fastest of those measured at this size";
 
 /* A CPU's driver compiles the kernel again for each group size, which costs more than it gains. */
 yk_freedom yk_freedom_of(const yk_tuning_setting *setting, const yk_shape *shape) {
@@ -190,6 +193,7 @@ static void advance(const turn *now) {
     if (sizes->state == YK_CLASS_NEW) {
         enter(sizes, YK_CLASS_OPENING);
         sizes->short_launches = 0;
+        sizes->launch_ns = 0;
     }
     sizes->launches++;
     if (sizes->state == YK_CLASS_OPENING && sizes->launches > OPENING_LAUNCHES)
@@ -199,7 +203,8 @@ static void advance(const turn *now) {
     } else if (sizes->state == YK_CLASS_SEARCHING) {
         continue_search(now);
     } else if (sizes->state == YK_CLASS_TUNED && !sizes->watching &&
-               (sizes->slow_launches || sizes->launches % WATCH_PERIOD == FIRST_WATCH)) {
+               (sizes->slow_launches || sizes->short_launches ||
+                sizes->launches % WATCH_PERIOD == FIRST_WATCH)) {
         sizes->watching++;
         measure(now, OWN_TRIAL);
     }
@@ -208,9 +213,8 @@ static void advance(const turn *now) {
 /* Without a launch there is no form to give, but there is its group. */
 static yk_readiness take_best(const turn *now, bool has_launch) {
     const yk_size_class *sizes = now->sizes;
-    const char *reason = sizes->state == YK_CLASS_TUNED
-                             ? "tuned: the fastest of those measured at this size"
-                             : "the fastest of those tried so far";
+    const char *reason =
+        sizes->state == YK_CLASS_TUNED ? tuned : "the fastest of those tried so far";
     yk_candidate best = sizes->best;
     best.rewritten &= has_launch;
     const yk_readiness state = take(now, &best, reason);
@@ -221,8 +225,10 @@ static yk_readiness take_best(const turn *now, bool has_launch) {
 
 void yk_class_choose(yk_size_class *sizes, const yk_tuning_setting *setting, const yk_shape *shape,
                      const yk_supply *supply, bool peek, yk_group_choice *choice) {
-    if (sizes->state == YK_CLASS_SHORT)
+    if (sizes->state == YK_CLASS_SHORT) {
+        take(&(turn){sizes, setting, shape, NULL, choice}, &sizes->plain, tuned);
         return;
+    }
     const bool has_launch = !supply || supply->conditions;
     const bool learns = setting->mode != YOKE_TUNING_FROZEN;
     const yk_standing standing = supply && has_launch
@@ -246,9 +252,14 @@ void yk_class_choose(yk_size_class *sizes, const yk_tuning_setting *setting, con
 
 /* ---- Reports ---- */
 
-static void report_opening(yk_size_class *sizes, uint64_t ns) {
-    if (ns && ns < SHORT_NS && ++sizes->short_launches == OPENING_LAUNCHES)
+/* The first launches may have been slow only because all was cold, so later ones count too. */
+static void notice_shortness(yk_size_class *sizes, uint64_t ns) {
+    const bool is_short = ns && ns < SHORT_NS && !sizes->best.rewritten;
+    sizes->short_launches = is_short ? sizes->short_launches + 1 : 0;
+    if (sizes->short_launches >= (sizes->launch_ns > 0 ? SHORT_LAUNCHES : OPENING_LAUNCHES))
         enter(sizes, YK_CLASS_SHORT);
+    else if (!is_short)
+        sizes->launch_ns = (double)ns;
 }
 
 static void report_watched(yk_size_class *sizes, double index_ns) {
@@ -275,8 +286,6 @@ static bool report_trial(yk_size_class *sizes, size_t number, double items, uint
         sizes->best = yk_candidate_at(&search->candidates, search->holder);
         sizes->plain = sizes->best.rewritten ? sizes->plain : sizes->best;
     }
-    if (trial.kind == YK_REFERENCE && search->level_count <= OPENING_LAUNCHES)
-        report_opening(sizes, ns);
     return trial.candidate == holder;
 }
 
@@ -289,8 +298,7 @@ bool yk_class_report(yk_size_class *sizes, uint32_t trial, double items, uint64_
         typical = report_trial(sizes, number, items, ns);
     else if (sizes->state == YK_CLASS_TUNED)
         report_watched(sizes, (double)ns / items);
-    else
-        report_opening(sizes, ns);
-    sizes->launch_ns = typical ? (double)ns : sizes->launch_ns;
+    if (typical && trial >> NUMBER_BITS == sizes->generation)
+        notice_shortness(sizes, ns);
     return typical;
 }

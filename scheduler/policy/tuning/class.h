@@ -42,7 +42,7 @@ typedef struct yk_size_class {
     uint16_t generation; /* So that a late report of an earlier state is dropped. */
     size_t launches;     /* In this state. */
     size_t short_launches;
-    double launch_ns; /* Of the last that was timed. */
+    double launch_ns; /* Of the last long one that was timed. */
 
     double index_ns; /* What the best took for an index when it was chosen. */
     unsigned slow_launches, watching, reviews;

@@ -8,6 +8,7 @@
 enum {
     OPENING_REFERENCES = 3,
     REFERENCE_PERIOD = 5, /* A prime, so that it does not keep in step with the application's. */
+    IDLE_REFERENCE_PERIOD = 31, /* While forms are awaited. */
     MOST_UNANSWERED = 24,
     MOST_DUELS = 12,
     MOST_WANTED = 6, /* Forms that are being built at once. */
@@ -225,7 +226,8 @@ static yk_trial next_probe(yk_search *search, const yk_shape *shape) {
     const size_t candidate = has_room ? next_candidate(search, shape, &more) : SIZE_MAX;
     if (candidate == SIZE_MAX) {
         search->settled = !more && !search->challenger && !search->outstanding;
-        return (yk_trial){0};
+        if (!more || search->launches - search->last_reference < IDLE_REFERENCE_PERIOD)
+            return (yk_trial){0};
     }
     if (search->launches - search->last_reference >= REFERENCE_PERIOD)
         return (yk_trial){YK_REFERENCE, search->holder, 0};

@@ -90,24 +90,28 @@ static void the_next_run_starts_tuned_and_informed_on_an_equal_device_only(void 
     assert_true(other.first_group == DEFAULT_SIZE && other.predicted == 0);
 }
 
+static int restored_format;
+
 static void restore(const char *path) {
     char kept[PATH_MAX];
     char *bytes = NULL;
     size_t size = 0;
-    snprintf(kept, sizeof kept, "%s/tests/stored/format-1/timings/%s", getenv("YOKE_SOURCE_DIR"),
-             strrchr(path, '/') + 1);
+    snprintf(kept, sizeof kept, "%s/tests/stored/format-%d/timings/%s", getenv("YOKE_SOURCE_DIR"),
+             restored_format, strrchr(path, '/') + 1);
     assert_ok(yk_file_read(kept, 1 << 16, &bytes, &size));
     assert_ok(yk_file_publish(path, bytes, size));
     free(bytes);
 }
 
-static void timings_of_format_1_keep_their_name_and_meaning(void **state) {
+static void timings_of_every_format_keep_their_name_and_meaning(void **state) {
     (void)state;
     run((program_run){.launches = ENOUGH});
-    assert_int_equal(stored_files(restore), 1);
-    const outcome next = run((program_run){0});
-    assert_int_equal(next.first_group, BEST_SIZE);
-    assert_true(fabs(next.predicted - 1e-4) < 1e-9);
+    for (restored_format = 1; restored_format <= 2; restored_format++) {
+        assert_int_equal(stored_files(restore), 1);
+        const outcome next = run((program_run){0});
+        assert_int_equal(next.first_group, BEST_SIZE);
+        assert_true(fabs(next.predicted - 1e-4) < 1e-9);
+    }
 }
 
 static void another_driver_is_tuned_again(void **state) {
@@ -219,7 +223,7 @@ static void a_simulated_device_is_keyed_by_its_description(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         fixture_test(the_next_run_starts_tuned_and_informed_on_an_equal_device_only),
-        fixture_test(timings_of_format_1_keep_their_name_and_meaning),
+        fixture_test(timings_of_every_format_keep_their_name_and_meaning),
         fixture_test(another_driver_is_tuned_again),
         fixture_test(frozen_uses_stored_results_and_learns_nothing),
         fixture_test(off_ignores_stored_results_and_keeps_them),

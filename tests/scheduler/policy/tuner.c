@@ -181,6 +181,16 @@ static void a_short_kernel_is_timed_twice_and_left_alone(void **state) {
     assert_false(yk_tuner_has_learned(&run.tuner));
 }
 
+static void a_short_kernel_whose_first_launches_were_slow_is_left_alone_too(void **state) {
+    (void)state;
+    for (size_t slow = 1; slow < 60; slow += 3) {
+        start_with_forms(0);
+        launch_steadily(line, slow, 20000);
+        launch_steadily(line, 1000, 2000);
+        assert_true(peek(line).lasting && !peek(line).watched);
+    }
+}
+
 static void a_short_kernel_that_grows_long_is_tuned_in_the_end(void **state) {
     (void)state;
     start(0);
@@ -438,6 +448,7 @@ int main(void) {
         cmocka_unit_test(one_disturbed_launch_does_not_hide_the_best),
         cmocka_unit_test(a_large_gain_is_found_through_noise),
         cmocka_unit_test(a_short_kernel_is_timed_twice_and_left_alone),
+        cmocka_unit_test(a_short_kernel_whose_first_launches_were_slow_is_left_alone_too),
         cmocka_unit_test(a_short_kernel_that_grows_long_is_tuned_in_the_end),
         cmocka_unit_test(a_kernel_that_runs_a_few_times_gets_no_trial_and_no_form),
         cmocka_unit_test(failed_launches_leave_the_default),
