@@ -19,6 +19,8 @@
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #endif
 
+enum { LONGEST_BLOCK = 500 };
+
 static bool provides_without_fma(const cc_kernel *kernel, const char *name) {
     (void)kernel;
     return cc_starts(name, "yk_rare_");
@@ -84,6 +86,26 @@ static void hide_all_but_the_table(LLVMModuleRef module) {
     }
 }
 
+/* The time that LLVM takes to select instructions grows with the square of a block's length. It
+ * would join the pieces again, were their addresses not taken. */
+static void cut_long_blocks(cc_value function) {
+    const cc_values all = cc_instructions(function);
+    cc_values cuts = {0};
+    size_t length = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        const LLVMOpcode opcode = cc_opcode(all.items[i]);
+        if (LLVMIsATerminatorInst(all.items[i]) || opcode == LLVMPHI || opcode == LLVMAlloca) {
+            length = 0;
+        } else if (++length > LONGEST_BLOCK) {
+            cc_split_before(all.items[i]);
+            CC_PUSH(cuts, all.items[i]);
+            length = 0;
+        }
+    }
+    for (size_t i = 0; i < cuts.count; i++)
+        LLVMBlockAddress(function, LLVMGetInstructionParent(cuts.items[i]));
+}
+
 cc_code cc_emit_host(cc_kernel *kernel) {
     const cc_cpu cpu = cc_cpu_of(kernel->machine);
     const bool *noalias = withhold_noalias(kernel->function);
@@ -99,6 +121,7 @@ cc_code cc_emit_host(cc_kernel *kernel) {
                   "loop-mssa(licm),adce,sink,simplifycfg)",
                   cpu.machine);
     CC_EACH_FUNCTION (function, kernel->module) {
+        cut_long_blocks(function);
         if (!cpu.has_mask_registers)
             cc_keep_masks_wide(function);
     }
