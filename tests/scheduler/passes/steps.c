@@ -286,6 +286,56 @@ static void an_unforced_step_tries_merging(void **state) {
     close_patches(&own);
 }
 
+static void a_new_value_stays_in_its_own_recording(void **state) {
+    (void)state;
+    patches own;
+    open_patches(&own, MERGING | FUSING, NULL);
+    yoke_recording *inner = NULL;
+    yoke_recording *outer = NULL;
+    assert_ok(yoke_record_begin(own.on.queue));
+    submit_step(&own, 1);
+    assert_ok(yoke_record_end(own.on.queue, &inner));
+    assert_ok(yoke_replay(inner, NULL));
+    assert_ok(yoke_record_begin(own.on.queue));
+    assert_ok(yoke_replay(inner, NULL));
+    assert_ok(yoke_record_end(own.on.queue, &outer));
+    for (uint32_t round = 0; round < 8; round++) {
+        assert_ok(yoke_recording_set_argument(inner, 0, 2, yoke_uint(100 * round)));
+        assert_ok(yoke_replay(outer, NULL));
+        assert_ok(yoke_replay(inner, NULL));
+        for (size_t patch = 0; patch < PATCHES; patch++)
+            own.expected[patch] += 2 + (patch ? 2 : 100 * round);
+        rig_await_kernels(&own.on);
+    }
+    assert_ok(yoke_queue_wait(own.on.queue));
+    assert_true(rig_counter(&own.on, YOKE_COUNTER_MERGED_LAUNCHES) > 0);
+    close_patches(&own);
+}
+
+/* They are long enough to wait for their turn, while the next ones bring other values. */
+static void steps_that_are_placed_late_keep_their_own_values(void **state) {
+    (void)state;
+    enum { MANY = 1 << 19, STEPS = 150 };
+    rig on;
+    rig_open(&on, selector, 0, NULL);
+    yoke_buffer *sums[2];
+    for (size_t i = 0; i < 2; i++)
+        assert_ok(yoke_buffer_create(on.runtime, MANY * sizeof(uint32_t), &sums[i]));
+    uint32_t expected[2] = {0};
+    for (uint32_t turn = 0; turn < 2 * STEPS; turn++) {
+        assert_ok(YOKE_LAUNCH(on.queue, on.kernels[ADD], yoke_range1(MANY),
+                              yoke_uses(sums[turn % 2]), yoke_uses(sums[!(turn % 2)]),
+                              yoke_uint(turn / 6)));
+        expected[turn % 2] += expected[!(turn % 2)] + turn / 6;
+    }
+    uint32_t last = 0;
+    assert_ok(yoke_read(on.queue, sums[1], (MANY - 1) * sizeof last, &last, sizeof last));
+    assert_int_equal(last, expected[1]);
+    assert_ok(yoke_queue_wait(on.queue));
+    assert_int_equal(rig_counter(&on, YOKE_COUNTER_LAUNCHES), 2 * STEPS);
+    assert_ok(yoke_close(on.runtime));
+}
+
 int main(int count, char **words) {
     selector = words[count - 1];
     const struct CMUnitTest tests[] = {
@@ -299,6 +349,8 @@ int main(int count, char **words) {
         cmocka_unit_test(threads_may_share_a_queue),
         cmocka_unit_test(nothing_is_rewritten_without_tuning_or_in_a_trace),
         cmocka_unit_test(frozen_tuning_keeps_what_an_earlier_run_measured),
+        cmocka_unit_test(a_new_value_stays_in_its_own_recording),
+        cmocka_unit_test(steps_that_are_placed_late_keep_their_own_values),
         cmocka_unit_test(an_unforced_step_tries_merging)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
