@@ -62,6 +62,14 @@ static double run(side *own, int steps) {
     return (bench_seconds() - start) / steps;
 }
 
+/* Both sides get the time to find their kernel's fastest form. */
+static void warm_up(side *by_hand, side *job, int steps) {
+    for (double seconds = 0; seconds < 2;) {
+        seconds += steps * (run(by_hand, steps) + run(job, steps));
+        MPI_Bcast(&seconds, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    }
+}
+
 static void report_memory(const side *job, const slab *part, const char *selector) {
     uint64_t bytes = 0;
     char what[128];
@@ -87,9 +95,10 @@ static void compare(const char *selector, int steps, bool with_memory) {
     set_up_job(&job, selector, &by_hand.part, planes);
     double ours[SAMPLES];
     double theirs[SAMPLES];
-    for (int i = -2; i < SAMPLES; i++) { /* The first also try group sizes. */
-        theirs[i < 0 ? 0 : i] = run(&by_hand, steps) * 1e3;
-        ours[i < 0 ? 0 : i] = run(&job, steps) * 1e3;
+    warm_up(&by_hand, &job, steps);
+    for (size_t i = 0; i < SAMPLES; i++) {
+        theirs[i] = run(&by_hand, steps) * 1e3;
+        ours[i] = run(&job, steps) * 1e3;
     }
     char what[128];
     snprintf(what, sizeof what, "a step of heat %zu^3 on a job's queue, %d ranks on %s", edge,

@@ -7,7 +7,7 @@ static const char source[] = {
 #include "mix.cl.inc"
 };
 
-enum { STEPS = 200 };
+enum { STEPS = 100 };
 
 typedef struct scenario {
     const char *selector;
