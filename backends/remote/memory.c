@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_TRIES = 24, FIRST_STEP_ASIDE = 1 << 20 };
+enum { MOST_TRIES = 16, FIRST_SPARE = 1 << 20 };
 
 yoke_status yk_remote_free_memory(yk_context *context, uint64_t *bytes) {
     const yk_remote_device *device = (yk_remote_device *)context;
@@ -40,38 +40,36 @@ static yoke_status allocate(const yk_remote_device *device, yk_memory_kind kind,
     return yk_link_conclude(device->link, &call, status);
 }
 
-static bool reserve_addresses(uintptr_t address, size_t size) {
-    void *wanted = (void *)address; // NOLINT(performance-no-int-to-ptr)
+static bool reserve_addresses(void *wanted, size_t size) {
     void *given = mmap(wanted, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (given != wanted && given != MAP_FAILED)
         munmap(given, size);
-    return address && given == wanted;
+    return wanted && given == wanted;
 }
 
 /* A kernel may find a pointer in memory, so it must have the value that it has on the server. Here
  * those addresses are kept free, since a pointer also says whose memory it is. If they are taken,
- * the allocation stays for a while, with a growing one behind it, so that the next lies elsewhere.
- */
+ * the allocation stays for a while, and a larger one is tried, which lies elsewhere. */
 static yoke_status allocate_pointer(const yk_remote_device *device, size_t size,
                                     yk_remote_memory *made, char **pointer) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    uint64_t in_the_way[2 * MOST_TRIES];
+    uint64_t in_the_way[MOST_TRIES];
     size_t count = 0;
     yoke_status status = YOKE_SUCCESS;
     made->reserved = (YK_MAX(size, 1) + page - 1) / page * page;
-    for (size_t aside = FIRST_STEP_ASIDE; !status; aside *= 2) {
+    while (!status) {
+        const size_t spare = count ? (size_t)FIRST_SPARE << (count - 1) : page;
         uintptr_t address = 0;
-        status = count + 2 > YK_COUNT(in_the_way)
-                     ? yoke_fail(YOKE_ERROR_OUT_OF_MEMORY,
-                                 "the addresses that the server gives are in use in this process")
-                     : allocate(device, YK_MEMORY_DEVICE, made->reserved + page, &made->number,
-                                &address);
+        status =
+            allocate(device, YK_MEMORY_DEVICE, made->reserved + spare, &made->number, &address);
         made->start = -address % page;
         *pointer = (char *)(address + made->start); // NOLINT(performance-no-int-to-ptr)
-        if (status || reserve_addresses(address + made->start, made->reserved))
+        if (status || reserve_addresses(*pointer, made->reserved))
             break;
         in_the_way[count++] = made->number;
-        count += !allocate(device, YK_MEMORY_DEVICE, aside, &in_the_way[count], &address);
+        if (count == MOST_TRIES)
+            status = yoke_fail(YOKE_ERROR_OUT_OF_MEMORY,
+                               "the addresses that the server gives are in use in this process");
     }
     while (count)
         yk_link_tell(device->link, YK_DO_FREE, in_the_way[--count]);

@@ -104,6 +104,9 @@ typedef struct server {
     serve_device *devices;
     yk_channel in;
     yk_handles handles;
+    /* Counts the messages sent. A request may rest on one, so loading this orders its handler after
+     * the work that was reported. */
+    _Atomic uint64_t said;
     pthread_mutex_t speaking; /* Guards the next two. */
     yk_channel out;
     off_t forwarded; /* The bytes of `printed` that the client has. */

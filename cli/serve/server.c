@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -43,6 +44,7 @@ static yoke_status obey(server *self) {
         yk_message_kind kind = YK_DO_END;
         yk_reader fields;
         YK_TRY(yk_channel_receive(&self->in, YK_ASK_OPEN, YK_DO_END, &kind, &fields));
+        (void)atomic_load_explicit(&self->said, memory_order_acquire);
         if (kind == YK_DO_END)
             return YOKE_SUCCESS;
         if (requests[kind].writes)

@@ -15,6 +15,7 @@ void serve_fail(const server *self, yoke_status status) {
 
 static void say(server *self, yk_writer *message, const void *bytes, size_t size) {
     yk_message_end(message, 0);
+    self->said++;
     yoke_status status = message->status;
     if (!status)
         status = yk_channel_write(&self->out, message->bytes, message->size);

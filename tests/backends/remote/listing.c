@@ -25,9 +25,7 @@ static yoke_device *only_device(const char *selector) {
 static void the_command_starts_only_when_its_devices_are_named(void **state) {
     (void)state;
     remove("server.pid");
-    setenv("YOKE_BACKENDS", "remote", 1);
     open_watched();
-    unsetenv("YOKE_BACKENDS");
     const char *const others[] = {NULL, "all", "best", "cpu", "*:*", "!remote"};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         assert_string_equal(yoke_device_id(only_device(others[i])), "host:0");
@@ -165,5 +163,6 @@ int main(void) {
         REMOTE_TEST(a_command_that_never_answers_is_given_up),
         REMOTE_TEST(a_banner_or_another_version_is_named),
     };
+    setenv("YOKE_BACKENDS", "remote,sim", 1);
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }
