@@ -30,7 +30,10 @@ def _array(buffer: Buffer, dtype: np.dtype[Any] | None = None) -> _c.Array:
     if buffer._alignment < buffer.dtype.alignment:
         raise ValueError("the array is not aligned to its items; copy it with yoke.array(x)")
     code = TYPES.get(buffer.dtype if dtype is None else dtype, 0)
-    return _c.Array(buffer._handle.pointer, None, 0, buffer.size, buffer.dtype.itemsize, code)
+    # Not every device takes a view that starts anywhere, but all take a first item.
+    first, rest = divmod(buffer._offset, buffer.dtype.itemsize)
+    handle, first = (buffer._handle, 0) if rest else (buffer._storage.handle, first)
+    return _c.Array(handle.pointer, None, first, buffer.size, buffer.dtype.itemsize, code)
 
 
 def _numbers(buffer: Buffer) -> _c.Array:

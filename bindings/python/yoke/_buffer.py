@@ -100,7 +100,8 @@ class Buffer(_native.Operand):
         made._alignment = math.gcd(start, ALIGNMENT) if made.nbytes else ALIGNMENT
         # All that decides whether a kernel's parameter takes it.
         item = dtype.descr if dtype.names else dtype.str
-        made._kind = sys.intern(f"{item} {made._alignment} {read_only} {shape[-1:] == (3,)}")
+        alignments = (made._alignment, offset & -offset)
+        made._kind = sys.intern(f"{item} {alignments} {read_only} {shape[-1:] == (3,)}")
         made._describe(bytes(made._argument), made._kind, storage)
         return made
 
@@ -114,7 +115,7 @@ class Buffer(_native.Operand):
 
     @property
     def _location(self) -> _c.Location:
-        return _c.Location(self._handle.pointer)
+        return _c.Location(self._storage.handle.pointer, None, self._offset)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -192,6 +193,16 @@ class Buffer(_native.Operand):
     def _check_writable(self) -> None:
         if self._read_only:
             raise ValueError("the array is read-only; copy it with yoke.array(x)")
+
+    def _check_start(self, queue: Queue) -> None:
+        """Kernels of OpenCL and Vulkan get no address, but a handle, which must be aligned."""
+        for device in queue.devices if self._offset else ():
+            step = device.mem_base_addr_align or 1
+            if _dlpack.place_of(device)[0] in _dlpack.HANDLE_KINDS and self._offset % step:
+                raise ValueError(
+                    f"it starts at byte {self._offset} of its memory, and {device.id} needs a "
+                    f"multiple of {step}; pass the whole and an index, or a copy"
+                )
 
     def numpy(self, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """Waits for the commands that write the buffer, and returns a copy of its contents."""
@@ -336,7 +347,7 @@ class Buffer(_native.Operand):
         max_version: tuple[int, int] | None = None,
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
-    ) -> object:
+    ) -> Any:
         """Shares the memory. It waits for Yoke's work on it, so any stream may follow."""
         self._queue._refuse_while_recording("sharing a buffer")
         own = self.__dlpack_device__()

@@ -22,6 +22,7 @@ PINNED_KINDS = (3, 11)
 CUDA_MANAGED = 13
 # The kinds of device whose memory has addresses that another library can use.
 SHARED_KINDS = (_c.KIND_CUDA, _c.KIND_ROCM, _c.KIND_ONEAPI)
+HANDLE_KINDS = (_c.KIND_OPENCL, _c.KIND_VULKAN)
 READ_ONLY, COPIED = 1, 2
 # NumPy's kinds of dtype, by DLPack's code.
 KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}

@@ -186,10 +186,11 @@ class Kernel(_native.Kernel):
         arrays = [one.buffer if isinstance(one := converted[i], Access) else one for i in places]
         with lend(queue, arrays) as (buffers, events):
             for index, buffer in zip(places, buffers, strict=True):
-                if isinstance(converted[index], _dlpack.Memory):
-                    with self._blaming(index, parameters[index]):
+                with self._blaming(index, parameters[index]):
+                    buffer._check_start(queue)
+                    if isinstance(converted[index], _dlpack.Memory):
                         parameters[index]._check_buffer(buffer)
-                    converted[index] = buffer
+                        converted[index] = buffer
             event = event or (Event() if borrows else None)
             chosen = byref(command_options(event, **options or {})) if event else None
             arguments = (_c.Argument * len(converted))(*map(argument_of, converted))

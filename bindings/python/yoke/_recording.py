@@ -71,6 +71,7 @@ class Recording:
             raise TypeError("a recording takes a yoke.Buffer; make one with yoke.from_dlpack")
         buffer = converted.buffer if isinstance(converted, Access) else converted
         if isinstance(buffer, Buffer):
+            buffer._check_start(self.queue)
             self._contents.add_storage(buffer._storage)
         function = library.yoke_recording_set_argument
         _native.call(function, self._ready(), step, index, argument_of(converted))
@@ -89,6 +90,7 @@ class Recording:
             raise TypeError(f"{first!r} and {second!r} must have the same dtype, and be aligned")
         for buffer in (first, second):
             buffer._check_writable()
+            buffer._check_start(self.queue)
             self._contents.add_storage(buffer._storage)
         function = library.yoke_recording_swap_buffers
         _native.call(function, self._ready(), first._handle, second._handle)

@@ -199,3 +199,18 @@ def test_the_algorithms_agree_with_numpy(host):
     assert np.array_equal(yoke.gather(x, order), keys)
     with pytest.raises(TypeError, match="32 or 64 bits"):
         yoke.sum(np.zeros(4, "f2"))
+
+
+def test_a_view_that_opencl_cannot_take_is_refused_at_once(kernels):
+    try:
+        queue = yoke.Queue("opencl:0")
+    except yoke.NotFoundError:
+        pytest.skip("there is no OpenCL device")
+    with queue:
+        x = yoke.array(np.ones(2048, "f4"))
+        kernels.saxpy[1024](1.0, x, x[1024:])
+        with pytest.raises(ValueError, match="starts at byte 4 "):
+            kernels.saxpy[4](1.0, x, x[1:])
+        x[1:3] = 5
+        yoke.sum(x[1:], out=x[3:4])
+        assert list(x[2:5]) == [5, 3079, 1]
