@@ -22,7 +22,7 @@ test('python', python, env: python_environment, depends: python_package, timeout
 test('python-documents', python, args: [pytest, files('test_documents.py')],
      env: python_environment, depends: python_package, timeout: 300)
 test('python-mpi', python, args: [pytest, files('test_mpi.py')], env: python_environment,
-     depends: python_package, timeout: 300)
+     depends: python_package, timeout: 300, suite: 'extended')
 foreach suite, cases : {'default': 'not built_in', 'extended': 'built_in'}
   test('python-targets-' + suite, python, args: [pytest, files('test_targets.py'), '-k', cases],
        env: python_environment + {'CLANG': clang.full_path()}, depends: python_package, timeout: 600,
