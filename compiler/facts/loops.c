@@ -162,6 +162,15 @@ static cc_formula *assigned(loop *in, cc_formula *next, const cc_formula *variab
     return one && other ? cc_choose(next->operands[0], one, other) : one ? one : other;
 }
 
+/* What the formula was in another pass, whose data is unknown. */
+static cc_formula *in_pass(const loop *in, cc_formula *formula, cc_formula *pass) {
+    cc_rewriting earlier = {.level = in->level, .renews = true, .new_level = in->level};
+    cc_map_put(&earlier.done, in->pass, pass);
+    formula = cc_rewrite(&earlier, formula);
+    cc_map_clear(&earlier.done);
+    return formula;
+}
+
 /* A variable without a closed form is still its start, or what an earlier pass assigned. That
  * bounds the position of a greatest element, or a counter that is taken modulo some number. */
 static cc_formula *earlier_value(loop *in, const cc_formula *variable, cc_formula *start,
@@ -169,20 +178,19 @@ static cc_formula *earlier_value(loop *in, const cc_formula *variable, cc_formul
     bool keeps = false;
     in->effort = 0;
     cc_formula *value = assigned(in, next, variable, &keeps);
+    if (!value)
+        return start;
     cc_formula *is_start = cc_apply_number(YK_OP_EQUAL, in->pass, 0);
-    cc_formula *pass = cc_apply_number(YK_OP_SUBTRACT, in->pass, 1);
-    if (keeps) {
-        is_start = cc_apply(YK_OP_OR, is_start, cc_unknown(1, in->level));
-        pass = cc_apply(YK_OP_MIN, cc_unknown(64, in->level), pass);
-    }
-    cc_rewriting earlier = {.level = in->level, .renews = true, .new_level = in->level};
-    cc_map_put(&earlier.done, in->pass, pass);
-    value = value ? cc_rewrite(&earlier, value) : start;
-    cc_map_clear(&earlier.done);
+    cc_formula *before = cc_apply_number(YK_OP_SUBTRACT, in->pass, 1);
+    cc_formula *last = in_pass(in, value, before);
     /* A sum that contains an unknown has no bound either. */
-    const bool useless = value->op == YK_OP_UNKNOWN ||
-                         (value->of_data && value->op >= YK_OP_ADD && value->op <= YK_OP_MULTIPLY);
-    return useless ? NULL : cc_choose(is_start, start, value);
+    if (last->op == YK_OP_UNKNOWN ||
+        (last->of_data && last->op >= YK_OP_ADD && last->op <= YK_OP_MULTIPLY))
+        return NULL;
+    if (!keeps)
+        return cc_choose(is_start, start, last);
+    return cc_choose(cc_apply(YK_OP_OR, is_start, cc_unknown(1, in->level)), start,
+                     in_pass(in, value, cc_apply(YK_OP_MIN, cc_unknown(64, in->level), before)));
 }
 
 typedef struct recurrence {
