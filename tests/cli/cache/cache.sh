@@ -11,7 +11,8 @@ echo 'kernel void one(global int *x) { x[get_global_id(0)] = 1; }' >one.cl
 YOKE_CACHE_DIR=filled "$yoke" build one.cl -t host -o one.bundle >/dev/null
 key=0123456789abcdef0123456789abcdef
 
-# One entry, one file of timings, and files that are not Yoke's.
+# Two entries (the program's outline and its kernel's code), one file of timings, and files that
+# are not Yoke's.
 fill() {
     rm -rf "$YOKE_CACHE_DIR"
     cp -a filled "$YOKE_CACHE_DIR"
@@ -37,7 +38,7 @@ the_default_folder_follows_the_environment() {
 show_counts_both_kinds_and_names_an_untrusted_folder() {
     fill
     YOKE_CACHE_LIMIT=3MiB fails 0 'Limit    3 MiB
-Kernels  1 file' "$yoke" cache
+Kernels  2 files' "$yoke" cache
     [[ $("$yoke" cache --json | tr -d ' \n') == *'"timings":{"files":1,"bytes":10},"problem":null}' ]]
     chmod o+w "$YOKE_CACHE_DIR/kernels"
     fails 0 'other users can write' "$yoke" cache show
@@ -54,23 +55,24 @@ list_names_programs_kernels_and_damage() {
 bundles_can_be_exported_joined_and_listed() {
     fill
     "$yoke" cache export all.bundle
-    cmp all.bundle one.bundle
+    diff <("$yoke" cache list all.bundle | sort) <("$yoke" cache list one.bundle | sort)
+    prints "$(wc -c <one.bundle)" stat -c %s all.bundle
     cat all.bundle one.bundle >two.bundle
-    prints 2 grep -c 'one.cl: one' <("$yoke" cache list two.bundle)
+    prints 4 grep -c 'one.cl: one' <("$yoke" cache list two.bundle)
     fails 1 'not a Yoke bundle' "$yoke" cache list one.cl
 }
 
 trim_removes_the_least_recently_used() {
     fill
     touch -d yesterday "$YOKE_CACHE_DIR"/kernels/*
-    fails 0 'removed  1 file' "$yoke" cache trim --limit 100
+    fails 0 'removed  2 files' "$yoke" cache trim --limit 100
     fails 0 'Timings  1 file' "$yoke" cache
 }
 
 clear_removes_only_what_yoke_named() {
     fill
     fails 0 'removed  1 file, 10 bytes' "$yoke" cache clear timings
-    fails 0 'Kernels  1 file' "$yoke" cache
+    fails 0 'Kernels  2 files' "$yoke" cache
     "$yoke" cache clear
     prints 2 grep -c . <(find "$YOKE_CACHE_DIR" -type f)
 }
