@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LAUNCHES = 1000, ITEMS = 1024, SAMPLES = 7, DELAY_MS = 20, PIPE_SIZE = 1 << 20 };
+enum { LAUNCHES = 1000, ITEMS = 1 << 16, SAMPLES = 7, DELAY_MS = 20, PIPE_SIZE = 1 << 20 };
 
 static const size_t transfer_size = (size_t)256 << 20;
 static const char source[] = "kernel void add(global uint *x) { x[get_global_id(0)] += 1; }";
@@ -21,28 +21,30 @@ static yoke_queue *open_queue(const char *command, const char *selector) {
     return queue;
 }
 
-/* The first round builds and loads the kernel, and allocates the buffer. */
-static double launches_and_a_read(yoke_queue *queue) {
+/* The first round builds and loads the kernel, and allocates the buffer. Gives the median of the
+ * others, in which it is also tuned, or the slowest. */
+static double launches_and_a_read(yoke_queue *queue, bool slowest) {
     yoke_runtime *runtime = yoke_queue_runtime(queue);
     yoke_program *program = NULL;
     yoke_kernel *add = NULL;
     yoke_buffer *buffer = NULL;
-    uint32_t found[ITEMS];
+    uint32_t found = 0;
     BENCH_OK(yoke_program_create(runtime, source, NULL, &program));
     BENCH_OK(yoke_kernel_create(program, "add", &add));
-    BENCH_OK(yoke_buffer_create(runtime, sizeof found, &buffer));
+    BENCH_OK(yoke_buffer_create(runtime, ITEMS * sizeof found, &buffer));
     double samples[1 + SAMPLES];
     for (size_t round = 0; round <= SAMPLES; round++) {
         const double start = bench_seconds();
         for (int i = 0; i < LAUNCHES; i++)
             BENCH_OK(YOKE_LAUNCH(queue, add, yoke_range1(ITEMS), yoke_uses(buffer)));
-        BENCH_OK(yoke_read(queue, buffer, 0, found, sizeof found));
+        BENCH_OK(yoke_read(queue, buffer, 0, &found, sizeof found));
         samples[round] = bench_seconds() - start;
-        BENCH_OK(found[ITEMS - 1] != (round + 1) * LAUNCHES &&
+        BENCH_OK(found != (round + 1) * LAUNCHES &&
                  yoke_fail(YOKE_ERROR_CHECK, "the sum is wrong"));
     }
     BENCH_OK(yoke_close(runtime));
-    return bench_median(samples + 1, SAMPLES);
+    const double median = bench_median(samples + 1, SAMPLES);
+    return slowest ? samples[SAMPLES] : median;
 }
 
 static void move_all(int file, char *bytes, size_t size, bool writing) {
@@ -128,9 +130,9 @@ int main(int count, char **words) {
     snprintf(direct, sizeof direct, "'%s' serve '%s'", words[1], selector);
     snprintf(delayed, sizeof delayed, "'%s' %d %s", words[2], DELAY_MS, direct);
     compare_transfers(direct);
-    const double local = launches_and_a_read(open_queue(NULL, selector));
-    const double near = launches_and_a_read(open_queue(direct, "remote:0"));
-    const double far = launches_and_a_read(open_queue(delayed, "remote:0"));
+    const double local = launches_and_a_read(open_queue(NULL, selector), false);
+    const double near = launches_and_a_read(open_queue(direct, "remote:0"), false);
+    const double far = launches_and_a_read(open_queue(delayed, "remote:0"), true);
     bench_report("1,000 launches and a read through a pipe", "locally", "ms", near * 1e3,
                  local * 1e3, BENCH_NO_TARGET, 0);
     bench_report("what 20 ms of delay each way adds to the local time", "a round trip", "ms",

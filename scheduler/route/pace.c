@@ -33,7 +33,10 @@ static yk_command *find_milestone(const yk_node *node, const yk_kernel_entry *en
 }
 
 void yk_pace_assign(yk_node *node, yk_worker *worker, bool *later) {
-    yk_command *behind = find_milestone(node, node->operation->kernel->entries[worker->index]);
+    /* Across a network, hearing of a milestone would cost more than any form can gain. */
+    const bool near = worker->traits.link_latency_seconds < seconds_ahead / STRIDE;
+    yk_command *behind =
+        near ? find_milestone(node, node->operation->kernel->entries[worker->index]) : NULL;
     if (behind && ends_by_itself(behind))
         yk_node_park(node, behind, later);
     else
