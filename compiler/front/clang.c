@@ -19,10 +19,14 @@ enum { LONGEST_CHAIN = 4 };
 
 typedef CC_LIST(const char *) command;
 
+/* How much is accepted that the machine lacks, so that only the kernels that use it fail. Clang
+ * declares an extension's functions only with its macro, which also misleads an #ifdef. */
+typedef enum leniency { ACCEPT_NOTHING, ACCEPT_DOUBLE_TYPE, ACCEPT_EXTENSIONS } leniency;
+
 /* One way of reading the source. */
 typedef struct reading {
     const char *standard; /* NULL if the user's flags name one. */
-    bool lenient; /* Accepts what the machine lacks, so that only the kernels that use it fail. */
+    leniency lenient;
     bool own_float_addition; /* The source has its own atomic_add_float. */
     bool own_double_addition;
     bool whole_header; /* Declares every built-in function beforehand, which is slow. */
@@ -86,9 +90,11 @@ static void add_target(command *line, const yk_source *source, const yk_hardware
         add_words(line, "-cl-ext=+cl_khr_fp64,+__opencl_c_fp64");
     if (!machine->fp64 && way.lenient)
         add_words(line, "-cl-single-precision-constant");
-    if (machine->int64_atomics || way.lenient)
+    if (way.lenient == ACCEPT_DOUBLE_TYPE)
+        add_words(line, "-DYK_HIDE_FP64");
+    if (machine->int64_atomics || way.lenient == ACCEPT_EXTENSIONS)
         add_words(line, "-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics");
-    const bool sub_groups = machine->sub_groups || way.lenient;
+    const bool sub_groups = machine->sub_groups || way.lenient == ACCEPT_EXTENSIONS;
     if (sub_groups)
         add_words(line, "-cl-ext=+cl_khr_subgroups,+__opencl_c_subgroups");
     add_words(line, cc_format("-DYK_SUB_GROUPS=%d -DYK_ADD_FLOAT=%d -DYK_ADD_DOUBLE=%d", sub_groups,
@@ -210,7 +216,9 @@ static bool accept(const yk_source *source, const yk_hardware *machine, bool who
     const bool lacking = !machine->fp64 || !machine->sub_groups || !machine->int64_atomics;
     const char *standards[] = {has_flag(source, "-cl-std=") ? NULL : "-cl-std=CL1.2",
                                "-cl-std=CL3.0"};
-    for (int lenient = 0; lenient <= lacking; lenient++) {
+    for (leniency lenient = 0; lenient <= (lacking ? ACCEPT_EXTENSIONS : 0); lenient++) {
+        if (lenient == ACCEPT_DOUBLE_TYPE && machine->fp64)
+            continue;
         for (size_t i = 0; i < (standards[0] ? YK_COUNT(standards) : 1); i++) {
             const reading way = {
                 .standard = standards[i], .lenient = lenient, .whole_header = whole_header};

@@ -77,6 +77,9 @@ static void judge_instruction(cc_kernel *kernel, cc_value instruction) {
     if (opcode == LLVMAlloca && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
         refuse(kernel, instruction, "it has an array whose size is not constant");
     judge_type(kernel, instruction, LLVMTypeOf(instruction));
+    /* A constant has no instruction of its own. */
+    for (int i = 0; opcode != LLVMCall && i < LLVMGetNumOperands(instruction); i++)
+        judge_type(kernel, instruction, LLVMTypeOf(LLVMGetOperand(instruction, i)));
 }
 
 static void judge_globals(cc_kernel *kernel) {
@@ -103,6 +106,8 @@ void cc_judge_needs(cc_kernel *kernel) {
     const cc_values all = cc_instructions(kernel->function);
     for (size_t i = 0; i < all.count; i++)
         judge_instruction(kernel, all.items[i]);
+    for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++)
+        judge_type(kernel, NULL, LLVMTypeOf(LLVMGetParam(kernel->function, i)));
     judge_globals(kernel);
     signature->guarded = !signature->nd_range;
     const uint32_t size = signature->required_sub_group_size;

@@ -37,6 +37,12 @@
 #undef cl_intel_subgroup_buffer_prefetch
 #undef cl_intel_subgroup_local_block_io
 
+#ifdef YK_HIDE_FP64
+#undef cl_khr_fp64
+#undef __opencl_c_fp64
+#undef YK_HIDE_FP64
+#endif
+
 #undef cl_khr_subgroups
 #undef cl_khr_subgroup_ballot
 #undef cl_khr_subgroup_extended_types

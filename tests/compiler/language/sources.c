@@ -324,7 +324,9 @@ static void without_fp64_only_the_kernels_that_need_it_are_lost(void **state) {
         "typedef double real;\nreal twice(real x) { return 2 * x; }\n"
         "#ifdef cl_khr_fp64\n#define WIDEST double\n#else\n#define WIDEST float\n#endif\n"
         "kernel void needs(global float *y) { *y = twice(*y); }\n"
-        "kernel void adapts(global WIDEST *y) { *y = 1; }\n";
+        "kernel void adapts(global WIDEST *y) { *y = 1; }\n"
+        "kernel void stores(global real *y) { *y = 1; }\n"
+        "kernel void takes(real unused) {}\n";
     yoke_target *target = NULL;
     assert_ok(yoke_target_copy(host, &target));
     assert_ok(yoke_target_set_boolean(target, "fp64", false));
@@ -332,6 +334,10 @@ static void without_fp64_only_the_kernels_that_need_it_are_lost(void **state) {
     assert_ok(yoke_program_build(trial_program(text, NULL), target, &info));
     assert_contains(info.kernel_refusals[0], "lacks fp64");
     assert_null(info.kernel_refusals[1]);
+    for (size_t i = 2; i < 4; i++) {
+        assert_non_null(info.kernel_refusals[i]);
+        assert_contains(info.kernel_refusals[i], "lacks fp64");
+    }
     yoke_target_release(target);
 }
 
