@@ -9,6 +9,10 @@
 enum { FEW = 8, MANY = 4096, WIDTH = 64, ROWS = 16, STEPS = 100, TRIALS = 15 };
 
 static const char source[] =
+    "kernel void start(uint nx, uint ny, uint planes, global float *b) {\n"
+    "    for (size_t k = 0; k < planes; k++)\n"
+    "        b[(k * ny + get_global_id(1)) * nx + get_global_id(0)] = 1;\n"
+    "}\n"
     "kernel void walled(uint nx, uint ny, global const float *a, global float *b) {\n"
     "    const size_t i = get_global_id(1) * nx + get_global_id(0);\n"
     "    b[i] = a[i - 1] + a[i + 1] + a[i - nx] + a[i + nx];\n"
@@ -85,19 +89,22 @@ static cost plan(const char *name, int rank, int ranks) {
     yoke_queue *queue = NULL;
     yoke_program *program = NULL;
     yoke_kernel *kernel = NULL;
+    yoke_kernel *start = NULL;
     yoke_explanation *built = NULL;
     yoke_buffer *fields[2] = {NULL, NULL};
     BENCH_OK(yoke_open(NULL, &runtime) || yoke_queue_create(runtime, "host", NULL, &queue) ||
              yoke_queue_join(queue, &transport) ||
              yoke_program_create(runtime, source, NULL, &program) ||
              yoke_kernel_create(program, name, &kernel) ||
+             yoke_kernel_create(program, "start", &start) ||
              yoke_kernel_explain(kernel, yoke_queue_device(queue, 0), &built) ||
              yoke_buffer_create(runtime, size, &fields[0]) ||
              yoke_buffer_create(runtime, size, &fields[1]));
     yoke_explanation_release(built);
     for (size_t i = 0; i < 2; i++) /* So that even the first step has messages. */
-        BENCH_OK(
-            yoke_fill(queue, yoke_in_buffer(fields[i], 0), &(float){1}, sizeof(float), size, NULL));
+        BENCH_OK(YOKE_LAUNCH(queue, start, yoke_range2(WIDTH, ny), yoke_uint(WIDTH),
+                             yoke_uint((uint32_t)ny), yoke_uint(periodic ? 3 : 1),
+                             yoke_uses(fields[i])));
     BENCH_OK(yoke_queue_wait(queue));
     double samples[STEPS];
     cost found = {0};
@@ -105,11 +112,11 @@ static cost plan(const char *name, int rank, int ranks) {
     for (int step = -2; step < STEPS; step++) {
         seen.weighs = step < 0;
         const size_t heap = seen.weighs ? heap_in_use() : 0;
-        const double start = bench_seconds();
+        const double began = bench_seconds();
         bytes_before = seen.bytes;
         BENCH_OK(YOKE_LAUNCH(queue, kernel, range, yoke_uint(WIDTH), yoke_uint((uint32_t)ny),
                              yoke_uses(fields[step & 1]), yoke_uses(fields[!(step & 1)])));
-        const double seconds = seen.at - start;
+        const double seconds = seen.at - began;
         if (step < 0) {
             found.memory += (double)seen.heap - (double)heap;
             found.first += seconds;

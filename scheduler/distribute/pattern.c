@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* On either side, around the ring. */
-enum { NEAREST_RANKS = 4 };
+enum { NEAREST_RANKS = 2 };
 
 typedef struct evaluation {
     yk_tree_node node;

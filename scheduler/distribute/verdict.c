@@ -77,24 +77,21 @@ static int rank_of(const yk_launch_pattern *pattern, size_t unit) {
 }
 
 /* Where the items keep apart, ranks meet only if their bytes are so finely interleaved that
- * footprints blur them. That shows at the ends or in the middle, so only those ranks are tried. */
+ * footprints blur them. That shows at the ends or in the middle, so two ranks at each are tried. */
 static int find_shared_slot(const yk_launch_pattern *pattern) {
     const int ranks = pattern->pattern.ranks;
     const bool sampled = ranks > SAMPLED_RANKS && items_keep_apart(pattern);
     const size_t units = pattern->units;
+    const size_t last = yk_division_cut(&pattern->division, rank_of(pattern, units - 1), ranks);
+    const size_t before_last = last ? last - 1 : 0;
     yk_intervals written[YOKE_MAX_ARGUMENTS] = {0};
     int slot = -1;
     for (size_t unit = 0, tried = 0; unit < units && slot < 0; tried++) {
         const int rank = rank_of(pattern, unit);
         slot = add_writes(pattern, rank, written);
         unit = yk_division_cut(&pattern->division, rank + 1, ranks);
-        if (sampled && tried == 2)
-            unit = YK_MAX(unit, units / 2);
-        if (sampled && tried == 5)
-            unit = YK_MAX(
-                unit,
-                YK_MAX(yk_division_cut(&pattern->division, rank_of(pattern, units - 1), ranks), 1) -
-                    1);
+        if (sampled && (tried == 1 || tried == 3))
+            unit = YK_MAX(unit, tried == 1 ? units / 2 : before_last);
     }
     for (uint32_t i = 0; i < pattern->launch->use_count; i++)
         yk_intervals_clear(&written[i]);

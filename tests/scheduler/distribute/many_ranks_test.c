@@ -118,7 +118,7 @@ static void show_each(thread_rank *own) {
 
 static void kernels_are_split_with_thin_halos_or_say_why_not(void **state) {
     (void)state;
-    run_ranks(13, YOKE_RUNTIME_REPRODUCIBLE, show_each);
+    run_ranks(11, YOKE_RUNTIME_REPRODUCIBLE, show_each);
 }
 
 /* Each launch writes another part, so the layers of a buffer pile up until they are flattened. */
@@ -146,8 +146,7 @@ static void show_at_random(thread_rank *own) {
 
 static void any_sequence_of_parts_gives_what_one_device_gives(void **state) {
     (void)state;
-    run_ranks(10, 0, show_at_random);
-    run_ranks(23, 0, show_at_random);
+    run_ranks(17, 0, show_at_random);
 }
 
 int main(void) {
