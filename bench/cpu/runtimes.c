@@ -141,7 +141,8 @@ static void measure(const ours *host, const theirs *other, const problem *task, 
     least[0] = least[1] = INFINITY;
     for (int round = 0; round < 2 * ROUNDS; round++) {
         const int side = round % 2;
-        nanosleep(&(struct timespec){.tv_nsec = 3000000}, NULL); /* The other side stops spinning. */
+        nanosleep(&(struct timespec){.tv_nsec = 3000000},
+                  NULL); /* The other side stops spinning. */
         for (int repeat = 0; repeat < 3; repeat++)
             least[side] = fmin(least[side], 1e3 * (side ? time_theirs(other, kernel, task)
                                                         : time_ours(host, own, task)));

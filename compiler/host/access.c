@@ -57,7 +57,8 @@ static cc_value join(const cc_widener *wide, const cc_value *vectors, unsigned c
     const unsigned half = room / 2;
     cc_value low = join(wide, vectors, YK_MIN(count, half), half);
     cc_value high = count > half ? join(wide, vectors + half, count - half, half) : NULL;
-    return rearrange(wide, low, high, (pattern){2 * LLVMGetVectorSize(LLVMTypeOf(low)), 0, 1, 1, 0});
+    return rearrange(wide, low, high,
+                     (pattern){2 * LLVMGetVectorSize(LLVMTypeOf(low)), 0, 1, 1, 0});
 }
 
 /* The parts of a store, in the order of lanes. */
@@ -81,7 +82,8 @@ static void set_interleaved(const wide_access *access, cc_value all) {
 /* ---- Lanes that are neighbours ---- */
 
 /* Loads a `type`, or stores the value. */
-static cc_value transfer(const wide_access *access, cc_type type, cc_value value, cc_value pointer) {
+static cc_value transfer(const wide_access *access, cc_type type, cc_value value,
+                         cc_value pointer) {
     LLVMBuilderRef builder = access->wide->builder;
     cc_value made = value ? cc_store(builder, value, pointer, access->alignment)
                           : cc_load(builder, type, pointer, access->alignment);
@@ -93,9 +95,9 @@ static cc_value transfer(const wide_access *access, cc_type type, cc_value value
 static cc_value transfer_masked(const wide_access *access, cc_type type, cc_value value,
                                 cc_value pointer, cc_value mask) {
     const char *name = value ? "llvm.masked.store" : "llvm.masked.load";
-    cc_value function = LLVMGetIntrinsicDeclaration(
-        LLVMGetGlobalParent(access->wide->function), LLVMLookupIntrinsicID(name, strlen(name)),
-        (cc_type[]){type, LLVMTypeOf(pointer)}, 2);
+    cc_value function = LLVMGetIntrinsicDeclaration(LLVMGetGlobalParent(access->wide->function),
+                                                    LLVMLookupIntrinsicID(name, strlen(name)),
+                                                    (cc_type[]){type, LLVMTypeOf(pointer)}, 2);
     cc_values inputs = {0};
     if (value)
         CC_PUSH(inputs, value);
@@ -125,8 +127,8 @@ static void access_neighbours(const wide_access *access, cc_value first, cc_valu
         const unsigned total = wide->width * access->count;
         if (mask)
             mask = rearrange(wide, mask, NULL, (pattern){total, 0, access->count, 1, 0});
-        cc_value all =
-            transfer_vector(access, total, access->stores ? interleaved(access) : NULL, first, mask);
+        cc_value all = transfer_vector(access, total, access->stores ? interleaved(access) : NULL,
+                                       first, mask);
         if (!access->stores)
             set_interleaved(access, all);
         return;
@@ -170,8 +172,8 @@ static bool keeps_strides(const cc_widener *wide, cc_value value) {
     if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMSExt ||
         opcode == LLVMZExt)
         return true;
-    const bool scales = (opcode == LLVMMul || opcode == LLVMShl) &&
-                        cc_shape_of(&wide->shapes, value).stride != 0;
+    const bool scales =
+        (opcode == LLVMMul || opcode == LLVMShl) && cc_shape_of(&wide->shapes, value).stride != 0;
     return (opcode == LLVMAdd || opcode == LLVMSub || scales) && cc_bits(LLVMTypeOf(value)) == 64;
 }
 
@@ -219,9 +221,9 @@ static void scatter(const wide_access *access) {
     cc_value all = interleaved(access);
     for (unsigned lane = 0; lane < wide->width; lane++) {
         const pattern own = {access->count, lane * access->count, 1, 1, 0};
-        cc_value value = access->count > 1
-                             ? rearrange(wide, all, NULL, own)
-                             : LLVMBuildExtractElement(wide->builder, all, cc_integer(32, lane), "");
+        cc_value value = access->count > 1 ? rearrange(wide, all, NULL, own)
+                                           : LLVMBuildExtractElement(wide->builder, all,
+                                                                     cc_integer(32, lane), "");
         transfer(access, NULL, value, lane_pointer(access, lane));
     }
 }
@@ -234,7 +236,8 @@ static void gather(const wide_access *access) {
     for (unsigned lane = 0; lane < wide->width; lane++) {
         loaded[lane] = transfer(access, type, NULL, lane_pointer(access, lane));
         if (access->count == 1)
-            all = LLVMBuildInsertElement(wide->builder, all, loaded[lane], cc_integer(32, lane), "");
+            all =
+                LLVMBuildInsertElement(wide->builder, all, loaded[lane], cc_integer(32, lane), "");
     }
     set_interleaved(access, access->count > 1 ? join(wide, loaded, wide->width, wide->width) : all);
 }
@@ -267,7 +270,8 @@ static void store_last_lane(const wide_access *access) {
     const cc_widener *wide = access->wide;
     LLVMBuilderRef builder = wide->builder;
     cc_value bits = LLVMBuildZExt(builder, cc_mask_bits(wide, wide->mask), cc_integer_type(64), "");
-    cc_value idle = cc_call_intrinsic(builder, "llvm.ctlz", (cc_value[]){bits, cc_integer(1, 1)}, 2);
+    cc_value idle =
+        cc_call_intrinsic(builder, "llvm.ctlz", (cc_value[]){bits, cc_integer(1, 1)}, 2);
     cc_value lane = LLVMBuildSub(builder, cc_integer(32, 63),
                                  LLVMBuildTrunc(builder, idle, cc_integer_type(32), ""), "");
     transfer(access, NULL, cc_one_lane(wide, LLVMGetOperand(access->narrow, 0), lane),
@@ -319,9 +323,10 @@ void cc_widen_access(cc_widener *wide, cc_value narrow) {
     }
     access.parts = access.stores ? CC_NEW(cc_value, access.count) : cc_set_parts(wide, narrow);
     for (unsigned i = 0; i < access.count; i++)
-        access.parts[i] = access.stores ? cc_all_lanes(wide, LLVMGetOperand(narrow, 0), i)
-                                        : cc_new_variable(wide->function,
-                                                          LLVMVectorType(access.element, wide->width));
+        access.parts[i] =
+            access.stores
+                ? cc_all_lanes(wide, LLVMGetOperand(narrow, 0), i)
+                : cc_new_variable(wide->function, LLVMVectorType(access.element, wide->width));
     if (cc_is_dense(&wide->shapes, narrow))
         access_dense(&access);
     else if (access.stores)

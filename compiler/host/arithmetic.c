@@ -33,13 +33,14 @@ static cc_value with(LLVMBuilderRef builder, LLVMOpcode opcode, cc_value bits, u
 
 static cc_value if_below(LLVMBuilderRef builder, cc_value bits, uint32_t limit, cc_value then,
                          cc_value otherwise) {
-    return LLVMBuildSelect(
-        builder, LLVMBuildICmp(builder, LLVMIntULT, bits, cc_integer(32, limit), ""), then,
-        otherwise, "");
+    return LLVMBuildSelect(builder,
+                           LLVMBuildICmp(builder, LLVMIntULT, bits, cc_integer(32, limit), ""),
+                           then, otherwise, "");
 }
 
 /* Takes the bits as a float, and gives the bits of the result. */
-static cc_value as_float(LLVMBuilderRef builder, LLVMOpcode opcode, cc_value bits, double constant) {
+static cc_value as_float(LLVMBuilderRef builder, LLVMOpcode opcode, cc_value bits,
+                         double constant) {
     cc_value real = LLVMBuildBitCast(builder, bits, cc_real_type(32), "");
     real = LLVMBuildBinOp(builder, opcode, real, LLVMConstReal(cc_real_type(32), constant), "");
     return LLVMBuildBitCast(builder, real, cc_integer_type(32), "");

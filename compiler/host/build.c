@@ -77,11 +77,11 @@ cc_value cc_insert_copy(LLVMBuilderRef builder, cc_value instruction, const cc_v
 }
 
 static cc_value rebuild_call(LLVMBuilderRef builder, cc_value call, cc_value *operands) {
-    static const char *const by_lane[] = {
-        "fma",      "fabs",   "sqrt",   "floor",    "ceil",     "trunc",    "rint",    "copysign",
-        "minnum",   "maxnum", "ctlz",   "cttz",     "ctpop",    "smin",     "smax",    "umin",
-        "umax",     "abs",    "fshl",   "fshr",     "bswap",    "sadd.sat", "uadd.sat", "ssub.sat",
-        "usub.sat"};
+    static const char *const by_lane[] = {"fma",   "fabs",     "sqrt",     "floor",    "ceil",
+                                          "trunc", "rint",     "copysign", "minnum",   "maxnum",
+                                          "ctlz",  "cttz",     "ctpop",    "smin",     "smax",
+                                          "umin",  "umax",     "abs",      "fshl",     "fshr",
+                                          "bswap", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"};
     const char *callee = cc_callee(call);
     if (!cc_starts(callee, "llvm."))
         return NULL;

@@ -20,7 +20,8 @@ static void find_x86_abilities(cc_cpu *cpu) {
     cc_cpu_adopt(cpu, module);
     cc_type floats = LLVMVectorType(cc_real_type(32), 16);
     cc_type parameters[] = {floats, cc_real_type(16)};
-    cc_value function = LLVMAddFunction(module, "f", LLVMFunctionType(floats, parameters, 2, false));
+    cc_value function =
+        LLVMAddFunction(module, "f", LLVMFunctionType(floats, parameters, 2, false));
     LLVMBuilderRef builder = cc_at_end(LLVMAppendBasicBlockInContext(cc_context(), function, ""));
     cc_value x = LLVMGetParam(function, 0);
     cc_value half = LLVMBuildFPExt(builder, LLVMGetParam(function, 1), cc_real_type(32), "");

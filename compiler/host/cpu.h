@@ -8,7 +8,7 @@ typedef struct cc_cpu {
     LLVMTargetMachineRef machine;
     bool has_fma;
     bool converts_halves;
-    bool masks_words;    /* It loads and stores lanes of 32 and 64 bits under a mask. */
+    bool masks_words;        /* It loads and stores lanes of 32 and 64 bits under a mask. */
     bool has_mask_registers; /* Masks cost nothing, for lanes of any size, and it can gather. */
 } cc_cpu;
 

@@ -182,14 +182,16 @@ static void run_regions(const entry_builder *entry) {
             add_successors(gang, i, choice, starts);
     }
     LLVMPositionBuilderAtEnd(builder, any);
-    cc_value choice = LLVMBuildSwitch(builder, cc_read_variable(builder, entry->next_region), end, 1);
+    cc_value choice =
+        LLVMBuildSwitch(builder, cc_read_variable(builder, entry->next_region), end, 1);
     for (unsigned i = 1; i < gang->region_count; i++)
         LLVMAddCase(choice, cc_integer(32, i), starts[i]);
     LLVMPositionBuilderAtEnd(builder, end);
     LLVMBuildRetVoid(builder);
 }
 
-/* To a debugger, the kernel is a function that was inlined into the entry, at its own first line. */
+/* To a debugger, the kernel is a function that was inlined into the entry, at its own first line.
+ */
 static LLVMMetadataRef describe(cc_value function, const cc_kernel *kernel) {
     LLVMMetadataRef original = LLVMGetSubprogram(kernel->function);
     if (!original)
@@ -198,8 +200,8 @@ static LLVMMetadataRef describe(cc_value function, const cc_kernel *kernel) {
     LLVMMetadataRef file = LLVMDIScopeGetFile(original);
     const unsigned line = LLVMDISubprogramGetLine(original);
     LLVMDIBuilderCreateCompileUnit(debug, LLVMDWARFSourceLanguageC99, file, "yoke-cc",
-                                   strlen("yoke-cc"), true, "", 0, 0, "", 0,
-                                   LLVMDWARFEmissionFull, 0, false, false, "", 0, "", 0);
+                                   strlen("yoke-cc"), true, "", 0, 0, "", 0, LLVMDWARFEmissionFull,
+                                   0, false, false, "", 0, "", 0);
     const char *name = cc_name(function);
     LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(debug, file, NULL, 0, LLVMDIFlagZero);
     LLVMMetadataRef scope =
@@ -215,9 +217,9 @@ static cc_value declare_entry(const cc_kernel *kernel, const cc_gang *gang) {
     cc_type parameters[ENTRY_PARAMETER_COUNT] = {pointer, pointer, pointer, pointer};
     const char *name = cc_format("%s_x%u%s", kernel->signature.name, gang->width,
                                  gang->crosses_rows ? "_any" : "");
-    cc_value function = LLVMAddFunction(
-        kernel->module, name,
-        LLVMFunctionType(cc_void_type(), parameters, ENTRY_PARAMETER_COUNT, false));
+    cc_value function =
+        LLVMAddFunction(kernel->module, name,
+                        LLVMFunctionType(cc_void_type(), parameters, ENTRY_PARAMETER_COUNT, false));
     LLVMSetLinkage(function, LLVMInternalLinkage);
     cc_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
     cc_add_attribute(function, LLVMAttributeFunctionIndex, "uwtable", 2);
@@ -230,7 +232,7 @@ static cc_value declare_entry(const cc_kernel *kernel, const cc_gang *gang) {
 
 static cc_value add_entry(const cc_kernel *kernel, const cc_gang *gang) {
     entry_builder entry = {.gang = gang,
-.runs_group = kernel->signature.nd_range,
+                           .runs_group = kernel->signature.nd_range,
                            .function = declare_entry(kernel, gang),
                            .arguments = CC_NEW(cc_value, LLVMCountParams(gang->function))};
     entry.builder = cc_at_end(cc_new_block(entry.function));
@@ -255,8 +257,12 @@ void cc_add_entries(const cc_kernel *kernel, const cc_gang *gangs, size_t count)
     bool has_barriers = false;
     for (size_t i = 0; i < count; i++)
         has_barriers |= gangs[i].region_count > 1;
-    const uint64_t head[] = {local_bytes(gangs), gangs->local_bytes, gangs->private_bytes,
-                             has_barriers, LLVMGetNamedFunction(kernel->module, "printf") != NULL, count};
+    const uint64_t head[] = {local_bytes(gangs),
+                             gangs->local_bytes,
+                             gangs->private_bytes,
+                             has_barriers,
+                             LLVMGetNamedFunction(kernel->module, "printf") != NULL,
+                             count};
     _Static_assert(sizeof head == offsetof(yk_host_code, versions), "the fields must agree");
     cc_values fields = {0};
     for (size_t i = 0; i < YK_COUNT(head); i++)

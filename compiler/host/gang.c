@@ -67,7 +67,7 @@ static void copy_body(cc_value from, cc_value to, cc_map *copies) {
     LLVMBuildBr(cc_at_end(entry), LLVMGetNextBasicBlock(entry));
     for (size_t i = 0; i < flow.order.count; i++) {
         LLVMBuilderRef builder = cc_at_end(cc_map_get(copies, flow.order.items[i]->block));
-        CC_EACH_INSTRUCTION(instruction, flow.order.items[i]->block) {
+        CC_EACH_INSTRUCTION (instruction, flow.order.items[i]->block) {
             cc_map_put(copies, instruction, copy_instruction(builder, instruction, copies));
             if (cc_opcode(instruction) == LLVMPHI)
                 CC_PUSH(phis, instruction);

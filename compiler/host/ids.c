@@ -75,8 +75,9 @@ static cc_value about_sub_group(LLVMBuilderRef builder, const cc_gang *gang, cc_
         return number;
     case CC_SUB_GROUP_COUNT:
         return LLVMBuildUDiv(
-            builder, LLVMBuildAdd(builder, group_items(builder, gang), cc_integer(64, size - 1), ""),
-            width, "");
+            builder,
+            LLVMBuildAdd(builder, group_items(builder, gang), cc_integer(64, size - 1), ""), width,
+            "");
     case CC_SUB_GROUP_SIZE:
         if (gang->crosses_rows) {
             cc_value left = LLVMBuildSub(builder, group_items(builder, gang),

@@ -162,7 +162,8 @@ cc_lane_loop cc_open_lane_loop(const cc_widener *wide) {
     LLVMPositionBuilderAtEnd(builder, body);
     cc_value left = LLVMBuildPhi(builder, cc_integer_type(64), "");
     LLVMAddIncoming(left, &all, &before, 1);
-    cc_value lane = cc_call_intrinsic(builder, "llvm.cttz", (cc_value[]){left, cc_integer(1, 1)}, 2);
+    cc_value lane =
+        cc_call_intrinsic(builder, "llvm.cttz", (cc_value[]){left, cc_integer(1, 1)}, 2);
     return (cc_lane_loop){LLVMBuildTrunc(builder, lane, cc_integer_type(32), ""), left};
 }
 

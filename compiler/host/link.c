@@ -9,7 +9,17 @@
 
 enum { LARGEST_PAGE = 65536, SEGMENT_COUNT = 4, DYNAMIC_COUNT = 11 };
 
-typedef enum added { HASH, SYMBOLS, NAMES, FIXES, STUBS, DYNAMIC, SLOTS, TITLES, ADDED_COUNT } added;
+typedef enum added {
+    HASH,
+    SYMBOLS,
+    NAMES,
+    FIXES,
+    STUBS,
+    DYNAMIC,
+    SLOTS,
+    TITLES,
+    ADDED_COUNT
+} added;
 
 typedef struct section {
     Elf64_Shdr header;
@@ -198,7 +208,8 @@ static void place_symbols(linker *link, const char *exported) {
         Elf64_Sym *symbol = symbol_at(link, i);
         if (symbol->st_shndx < SHN_LORESERVE)
             symbol->st_value += link->sections[symbol->st_shndx].header.sh_addr;
-        if (ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL && !strcmp(name_of(link, symbol), exported))
+        if (ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL &&
+            !strcmp(name_of(link, symbol), exported))
             *shown = (Elf64_Sym){shown->st_name,   symbol->st_info,  STV_DEFAULT,
                                  symbol->st_shndx, symbol->st_value, symbol->st_size};
         if (!link->slots[i])

@@ -28,8 +28,8 @@ static cc_value widened(cc_map *made, cc_value mask) {
 }
 
 static void narrow_before(cc_value user, cc_value mask, cc_value wide) {
-    cc_value again = LLVMBuildICmp(cc_before(user), LLVMIntSLT, wide,
-                                   LLVMConstNull(LLVMTypeOf(wide)), "");
+    cc_value again =
+        LLVMBuildICmp(cc_before(user), LLVMIntSLT, wide, LLVMConstNull(LLVMTypeOf(wide)), "");
     for (unsigned i = 0; i < cc_input_count(user); i++) {
         if (LLVMGetOperand(user, i) == mask)
             LLVMSetOperand(user, i, again);

@@ -50,7 +50,8 @@ static cc_value lane_number(const cc_widener *wide, cc_value any) {
 
 static cc_value ballot(const cc_widener *wide, cc_value call) {
     LLVMBuilderRef builder = wide->builder;
-    cc_value votes = LLVMBuildIsNotNull(builder, cc_all_lanes(wide, LLVMGetOperand(call, 0), 0), "");
+    cc_value votes =
+        LLVMBuildIsNotNull(builder, cc_all_lanes(wide, LLVMGetOperand(call, 0), 0), "");
     votes = LLVMBuildSelect(builder, wide->mask, votes, cc_constant_mask(wide, false), "");
     return LLVMBuildZExt(builder, cc_mask_bits(wide, votes), cc_integer_type(64), "");
 }
@@ -179,9 +180,10 @@ static cc_value as_vector(const cc_widener *wide, cc_value instruction) {
     }
     cc_type type = cc_part_vector(wide, LLVMTypeOf(instruction), 0);
     if (cc_starts(cc_callee(instruction), "yk_rare_")) {
-        in[0] = LLVMBuildSelect(wide->builder, wide->mask, in[0], cc_constant_mask(wide, false), "");
-        return cc_call(wide->builder, cc_format("%s.v%u", cc_callee(instruction), wide->width), type,
-                       in, count);
+        in[0] =
+            LLVMBuildSelect(wide->builder, wide->mask, in[0], cc_constant_mask(wide, false), "");
+        return cc_call(wide->builder, cc_format("%s.v%u", cc_callee(instruction), wide->width),
+                       type, in, count);
     }
     if (cc_is_division(instruction) && cc_bits(LLVMTypeOf(instruction)) <= 32 &&
         !LLVMIsAConstant(in[1]))

@@ -56,10 +56,10 @@ static void split_access(cc_value access) {
         cc_value index = cc_integer(64, i);
         cc_value at =
             LLVMBuildInBoundsGEP2(builder, element, cc_accessed_pointer(access), &index, 1, "");
-        cc_value part =
-            stores ? cc_store(builder, LLVMBuildExtractElement(builder, whole, index, ""), at,
-                              alignment)
-                   : cc_load(builder, element, at, alignment);
+        cc_value part = stores
+                            ? cc_store(builder, LLVMBuildExtractElement(builder, whole, index, ""),
+                                       at, alignment)
+                            : cc_load(builder, element, at, alignment);
         LLVMSetVolatile(part, LLVMGetVolatile(access));
         if (!stores)
             whole = LLVMBuildInsertElement(builder, whole, part, index, "");

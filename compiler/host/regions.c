@@ -215,7 +215,7 @@ void cc_cut_at_barriers(cc_gang *gang) {
     split_blocks(&cut, &barriers);
     cc_values staying = {0};
     for (size_t i = 1; i < cut.flow.order.count; i++) {
-        CC_EACH_INSTRUCTION(instruction, cut.flow.order.items[i]->block) {
+        CC_EACH_INSTRUCTION (instruction, cut.flow.order.items[i]->block) {
             recompute_if_cheap(&cut, instruction);
             if (LLVMGetInstructionParent(instruction) != cut.entry)
                 CC_PUSH(staying, instruction);

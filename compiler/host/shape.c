@@ -170,7 +170,8 @@ static cc_shape of_phi(const cc_shapes *shapes, const cc_stop *stop, cc_value ph
     return stop->joins ? mixed(shape) : shape;
 }
 
-/* A stride means something only to an integer or a pointer, and only if a gang cannot wrap twice. */
+/* A stride means something only to an integer or a pointer, and only if a gang cannot wrap twice.
+ */
 static cc_shape fit_to_type(cc_shape shape, cc_value value) {
     if (shape.kind == CC_SHAPE_EXACT && !shape.stride)
         return CC_UNIFORM;
@@ -212,7 +213,7 @@ static bool set_shape(cc_shapes *shapes, cc_value value, cc_shape shape) {
 
 static bool visit(cc_shapes *shapes, cc_stop *stop) {
     bool changed = false;
-    CC_EACH_INSTRUCTION(instruction, stop->block) {
+    CC_EACH_INSTRUCTION (instruction, stop->block) {
         const cc_shape shape = of_instruction(shapes, stop, instruction);
         changed |= set_shape(shapes, instruction, fit_to_type(shape, instruction));
     }

@@ -29,8 +29,8 @@ static cc_value striding_start(const cc_flow *flow, const cc_node *header) {
     for (; cc_opcode(phi) == LLVMPHI; phi = LLVMGetNextInstruction(phi)) {
         for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
             const cc_node *from = cc_node_of(flow, LLVMGetIncomingBlock(phi, i));
-            strides |= from && cc_loop_holds(header, from) &&
-                       spans_range(LLVMGetIncomingValue(phi, i), 0);
+            strides |=
+                from && cc_loop_holds(header, from) && spans_range(LLVMGetIncomingValue(phi, i), 0);
         }
     }
     return strides ? phi : NULL;

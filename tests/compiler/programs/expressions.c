@@ -18,7 +18,8 @@ static const char *any_index(generator *g, unsigned count, unsigned depth) {
 static place any_lanes(generator *g, place whole) {
     const type *of = whole.type;
     const bool half = of->count != 3 && !below(g, 3);
-    const char *name = half ? ONE_OF(g, "lo", "hi", "even", "odd") : text_of(g, "s%x", below(g, of->count));
+    const char *name =
+        half ? ONE_OF(g, "lo", "hi", "even", "odd") : text_of(g, "s%x", below(g, of->count));
     return (place){text_of(g, "%s.%s", whole.text, name),
                    number_type(g, of->lane, half ? of->count / 2 : 1), whole.space, false};
 }
@@ -30,8 +31,9 @@ place any_part(generator *g, place whole, const type *wanted, unsigned depth) {
     if (of->kind == NUMBER)
         return of->count > 1 && below(g, 2) ? any_lanes(g, whole) : whole;
     const unsigned member = of->kind == ARRAY ? 0 : below(g, of->count);
-    whole.text = of->kind == ARRAY ? text_of(g, "%s[%s]", whole.text, any_index(g, of->count, depth))
-                                   : text_of(g, "%s.m%u", whole.text, member);
+    whole.text = of->kind == ARRAY
+                     ? text_of(g, "%s[%s]", whole.text, any_index(g, of->count, depth))
+                     : text_of(g, "%s.m%u", whole.text, member);
     whole.type = of->members[member];
     whole.addressable &= of->kind != UNION;
     return any_part(g, whole, wanted, depth);
@@ -54,11 +56,14 @@ bool find_target(generator *g, const type *wanted, space in, place *found) {
 }
 
 const char *literal(generator *g, scalar lane) {
-    static const uint64_t edges[] = {0, 1, 2, UINT64_MAX, 0x7F, 0x80, 0x7FFF, 0x8000, 0x7FFFFFFF, 0x80000000, INT64_MAX, UINT64_C(1) << 63};
+    static const uint64_t edges[] = {0,          1,          2,         UINT64_MAX,
+                                     0x7F,       0x80,       0x7FFF,    0x8000,
+                                     0x7FFFFFFF, 0x80000000, INT64_MAX, UINT64_C(1) << 63};
     const char *name = number_type(g, lane, 1)->name;
     if (lane >= FLOAT)
         return text_of(g, "(%s)(%d * 0.0625f)", name, (int)below(g, 4001) - 2000);
-    const uint64_t bits = below(g, 3) ? test_random(&g->state) : edges[below(g, sizeof edges / sizeof *edges)];
+    const uint64_t bits =
+        below(g, 3) ? test_random(&g->state) : edges[below(g, sizeof edges / sizeof *edges)];
     return text_of(g, "(%s)%#" PRIx64 "ul", name, below(g, 4) ? bits : bits % 40);
 }
 
@@ -87,7 +92,8 @@ static const char *leaf(generator *g, const type *of, unsigned depth) {
     if (choice == 0)
         return text_of(g, "(%s)(%s)", of->name, literal(g, of->lane));
     if (choice == 1)
-        return converted(g, ONE_OF(g, "id", "i0", "i1", "(id / 8u)", "(uint)in[id]"), number_type(g, UINT, 1), of);
+        return converted(g, ONE_OF(g, "id", "i0", "i1", "(id / 8u)", "(uint)in[id]"),
+                         number_type(g, UINT, 1), of);
     if (choice == 2 && of->count > 1) {
         const char *load = text_of(g, "vload%u(id %% 7u, in + %u)", of->count, below(g, 200));
         return converted(g, load, number_type(g, UCHAR, of->count), of);
@@ -104,13 +110,18 @@ static const char *integer_operation(generator *g, const type *of, const char *x
     case 0:
         return text_of(g, "(%s)(%s %s %s)", name, x, ONE_OF(g, "&", "|", "^", "& ~", ">>"), y);
     case 1: /* The divisor is odd, and not -1. */
-        return text_of(g, "(%s)(%s %s (%s)(%s & (%s)~2 | (%s)1))", name, x, ONE_OF(g, "/", "%"), name, y, name, name);
+        return text_of(g, "(%s)(%s %s (%s)(%s & (%s)~2 | (%s)1))", name, x, ONE_OF(g, "/", "%"),
+                       name, y, name, name);
     case 2:
-        return text_of(g, "convert_%s(%s(%s, %s))", name, ONE_OF(g, "min", "max", "rotate", "add_sat", "sub_sat", "hadd", "mul_hi"), x, y);
+        return text_of(g, "convert_%s(%s(%s, %s))", name,
+                       ONE_OF(g, "min", "max", "rotate", "add_sat", "sub_sat", "hadd", "mul_hi"), x,
+                       y);
     case 3:
-        return text_of(g, "convert_%s(%s((%s)(%s ^ %s)))", name, ONE_OF(g, "popcount", "clz", "~"), name, x, y);
+        return text_of(g, "convert_%s(%s((%s)(%s ^ %s)))", name, ONE_OF(g, "popcount", "clz", "~"),
+                       name, x, y);
     default:
-        return text_of(g, "convert_%s(convert_%s(%s) %s convert_%s(%s))", name, wide, x, ONE_OF(g, "+", "+", "-", "*", "<<"), wide, y);
+        return text_of(g, "convert_%s(convert_%s(%s) %s convert_%s(%s))", name, wide, x,
+                       ONE_OF(g, "+", "+", "-", "*", "<<"), wide, y);
     }
 }
 
@@ -119,7 +130,9 @@ static const char *real_operation(generator *g, const type *of, const char *x, c
     case 0:
         return text_of(g, "%s(%s, %s)", ONE_OF(g, "fmin", "fmax"), x, y);
     case 1:
-        return tamed(g, of, text_of(g, "%s(%s - %s)", ONE_OF(g, "floor", "ceil", "trunc", "fabs", "-"), x, y));
+        return tamed(
+            g, of,
+            text_of(g, "%s(%s - %s)", ONE_OF(g, "floor", "ceil", "trunc", "fabs", "-"), x, y));
     default:
         return tamed(g, of, text_of(g, "%s %s %s", x, ONE_OF(g, "+", "-", "*"), y));
     }

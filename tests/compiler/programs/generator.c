@@ -53,13 +53,16 @@ static void put_pointers(generator *g) {
             put_line(g, "%s *p%u[2] = {&%s, &%s};", kind, i, target.text, target.text);
         else
             put_line(g, "%s *p%u = &%s;", kind, i, target.text);
-        add_place(g, text_of(g, i % 2 ? "(*p%u[i0 %% 2u])" : "(*p%u)", i), target.type, target.space);
+        add_place(g, text_of(g, i % 2 ? "(*p%u[i0 %% 2u])" : "(*p%u)", i), target.type,
+                  target.space);
     }
 }
 
 /* All variables come first, so that a goto skips none and a pointer outlives none. */
 static void put_body(generator *g, unsigned statement_count) {
-    put_line(g, "ulong hash = id;\nint fuel = 12;\nuint i0 = 0, i1 = 0, i2 = 0, u0 = 0, u1 = 0, u2 = 0;");
+    put_line(
+        g,
+        "ulong hash = id;\nint fuel = 12;\nuint i0 = 0, i1 = 0, i2 = 0, u0 = 0, u1 = 0, u2 = 0;");
     for (unsigned i = 0; i < VARIABLES; i++) {
         const type *of = any_type(g, MOST_RECORDS);
         put_line(g, "%s v%u = %s;", of->name, i, initial_value(g, of));
@@ -83,8 +86,11 @@ static void put_helper(generator *g) {
     made->result = below(g, 2) ? g->records[below(g, MOST_RECORDS)] : any_number_type(g);
     made->space = (space)below(g, CONSTANT);
     made->target = made->space == PRIVATE ? g->records[0] : g->records[MOST_RECORDS - 1];
-    put_line(g, "\n%s helper%u(global const uchar *in, uint id, ulong *total, %s value, %s %s *target) {",
-             made->result->name, g->helper_count, made->value->name, space_names[made->space], made->target->name);
+    put_line(
+        g,
+        "\n%s helper%u(global const uchar *in, uint id, ulong *total, %s value, %s %s *target) {",
+        made->result->name, g->helper_count, made->value->name, space_names[made->space],
+        made->target->name);
     put_line(g, "%s result = %s;", made->result->name, initial_value(g, made->result));
     g->place_count = 0;
     g->result = made->result;
@@ -101,7 +107,8 @@ static void put_group_variables(generator *g, const type *slot) {
     put_line(g, "const uint lid = get_local_id(1) * get_local_size(0) + get_local_id(0);");
     put_line(g, "const uint group = get_group_id(0), id = group * %d + lid;", GROUP_ITEMS);
     put_line(g, "{ %s first = %s; shared[lid] = first; }", slot->name, initial_value(g, slot));
-    put_line(g, "sized[lid] = x * 77u;\nif (lid < 6)\ntallies[lid] = 0;\nbarrier(CLK_LOCAL_MEM_FENCE);");
+    put_line(
+        g, "sized[lid] = x * 77u;\nif (lid < 6)\ntallies[lid] = 0;\nbarrier(CLK_LOCAL_MEM_FENCE);");
     add_place(g, "shared[lid]", slot, LOCAL);
     add_place(g, "sized[lid]", number_type(g, USHORT, 1), LOCAL);
 }
@@ -110,7 +117,8 @@ static void put_kernel(generator *g) {
     const type *slot = g->records[MOST_RECORDS - 1];
     g->place_count = 0;
     g->result = NULL;
-    put_line(g, "\nkernel void run(global const uchar *in, global long *out%s) {", g->groups ? ", local ushort *sized" : "");
+    put_line(g, "\nkernel void run(global const uchar *in, global long *out%s) {",
+             g->groups ? ", local ushort *sized" : "");
     put_line(g, "const uint x = get_global_id(0) - get_global_offset(0);");
     if (g->groups)
         put_group_variables(g, slot);
@@ -130,13 +138,15 @@ static void put_kernel(generator *g) {
 char *generate_program(uint64_t seed) {
     char *text = NULL;
     size_t size = 0;
-    generator *g = &(generator){seed, open_memstream(&text, &size), .groups = seed % 2, .generic = seed % 3 == 0};
+    generator *g = &(generator){seed, open_memstream(&text, &size), .groups = seed % 2,
+                                .generic = seed % 3 == 0};
     assert_non_null(g->out);
     fputs(prelude, g->out);
     for (unsigned i = 0; i < MOST_RECORDS; i++)
         g->records[i] = new_record(g, i);
     for (unsigned i = 0; i < MOST_HELPERS; i++)
-        put_line(g, "constant %s table%u = %s;", g->records[i]->name, i, initial_value(g, g->records[i]));
+        put_line(g, "constant %s table%u = %s;", g->records[i]->name, i,
+                 initial_value(g, g->records[i]));
     while (g->helper_count < MOST_HELPERS)
         put_helper(g);
     put_kernel(g);

@@ -83,8 +83,8 @@ static inline unsigned below(generator *g, size_t count) {
 }
 
 #define ONE_OF(g, ...)                                                                             \
-    ((const char *const[]){__VA_ARGS__})[below(                                                    \
-        g, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(const char *))]
+    ((const char *const[]){                                                                        \
+        __VA_ARGS__})[below(g, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(const char *))]
 
 /* ---- types.c ---- */
 

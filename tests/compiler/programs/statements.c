@@ -9,7 +9,8 @@ static const char *any_uint(generator *g) {
 
 /* The same for all of a group, since only uniform loops have set the counters named u. */
 static const char *uniform_number(generator *g, unsigned limit) {
-    return text_of(g, "(in[(%u + group + u0 + 3u * u1) %% %du] %% %uu)", below(g, IN_BYTES), IN_BYTES, limit);
+    return text_of(g, "(in[(%u + group + u0 + 3u * u1) %% %du] %% %uu)", below(g, IN_BYTES),
+                   IN_BYTES, limit);
 }
 
 static const char *condition_for(generator *g, context where) {
@@ -44,7 +45,8 @@ static void put_byte_access(generator *g) {
     if (!in.addressable || in.type->lane >= FLOAT || in.type->count == 3)
         return;
     const char *index = any_uint(g);
-    put_line(g, "((%s uchar *)&%s)[%s %% %uu] ^= (uchar)%s;", space_names[in.space], in.text, index, in.type->bytes, any_uint(g));
+    put_line(g, "((%s uchar *)&%s)[%s %% %uu] ^= (uchar)%s;", space_names[in.space], in.text, index,
+             in.type->bytes, any_uint(g));
 }
 
 static void put_pointing(generator *g) {
@@ -53,17 +55,20 @@ static void put_pointing(generator *g) {
     place second;
     if (through.text[1] == '*' && find_target(g, through.type, through.space, &first) &&
         find_target(g, through.type, through.space, &second))
-        put_line(g, "(%s = %s ? &%s : &%s;", through.text + 2, any_condition(g), first.text, second.text);
+        put_line(g, "(%s = %s ? &%s : &%s;", through.text + 2, any_condition(g), first.text,
+                 second.text);
 }
 
 static void put_generic_access(generator *g) {
     const place first = any_place(g, true, NULL, 1);
     place second;
     const space other = (space)((first.space + 1 + below(g, 2)) % CONSTANT);
-    if (!g->generic || !first.addressable || first.type->lane >= FLOAT || !find_target(g, first.type, other, &second))
+    if (!g->generic || !first.addressable || first.type->lane >= FLOAT ||
+        !find_target(g, first.type, other, &second))
         return;
     const char *condition = any_condition(g);
-    put_line(g, "XOR_EITHER(%s, %s, %s, %s, %s);", first.type->name, condition, first.text, second.text, any_value(g, first.type, 1));
+    put_line(g, "XOR_EITHER(%s, %s, %s, %s, %s);", first.type->name, condition, first.text,
+             second.text, any_value(g, first.type, 1));
 }
 
 static void put_call(generator *g) {
@@ -77,8 +82,10 @@ static void put_call(generator *g) {
     if (!find_target(g, callee->target, callee->space, &target))
         return;
     g->calls_left--;
-    const char *given = same_type(value.type, callee->value) ? value.text : text_of(g, "table%u", index);
-    put_line(g, "{ %s got = helper%u(in, id, &hash, %s, &%s); %s }", callee->result->name, index, given, target.text,
+    const char *given =
+        same_type(value.type, callee->value) ? value.text : text_of(g, "table%u", index);
+    put_line(g, "{ %s got = helper%u(in, id, &hash, %s, &%s); %s }", callee->result->name, index,
+             given, target.text,
              same_type(to.type, callee->result) ? text_of(g, "%s = got;", to.text) : "");
 }
 
@@ -114,7 +121,9 @@ static void put_switch(generator *g, context where) {
     const unsigned count = 2 + below(g, 3);
     const unsigned otherwise = below(g, count + 1);
     where.may_break = true;
-    put_line(g, "switch (%s) {", where.uniform ? uniform_number(g, count + 1) : text_of(g, "%s %% %uu", any_uint(g), count + 1));
+    put_line(g, "switch (%s) {",
+             where.uniform ? uniform_number(g, count + 1)
+                           : text_of(g, "%s %% %uu", any_uint(g), count + 1));
     for (unsigned i = 0; i < count; i++) {
         put_line(g, "%s:;", i == otherwise ? "default" : text_of(g, "case %u", i));
         put_block(g, where);
@@ -140,7 +149,8 @@ static void put_jump(generator *g, context where) {
     const char *condition = condition_for(g, where);
     const unsigned choice = below(g, 5);
     if (g->first_label < g->label_end)
-        put_line(g, "if (%s && fuel-- > 0) goto label%u;", condition, g->first_label + below(g, g->label_end - g->first_label));
+        put_line(g, "if (%s && fuel-- > 0) goto label%u;", condition,
+                 g->first_label + below(g, g->label_end - g->first_label));
     else if (choice < 2 && where.may_break)
         put_line(g, "if (%s) break;", condition);
     else if (choice < 4 && where.may_continue)
@@ -171,11 +181,15 @@ static void put_atomic(generator *g) {
     static const char *const operations[] = {"add", "xor", "max", "min", "or", "sub"};
     const unsigned which = below(g, sizeof operations / sizeof *operations);
     if (!g->result)
-        put_line(g, "atomic_%s(%s + %u, as_int(%s));", operations[which], g->groups && which % 3 ? "tallies" : "counters", which, any_uint(g));
+        put_line(g, "atomic_%s(%s + %u, as_int(%s));", operations[which],
+                 g->groups && which % 3 ? "tallies" : "counters", which, any_uint(g));
 }
 
 static void put_statement(generator *g, context where) {
-    static void (*const simple[])(generator *) = {put_assignment, put_assignment, put_assignment, put_assignment, put_copy, put_byte_access, put_pointing, put_pointing, put_generic_access, put_call, put_call, put_atomic};
+    static void (*const simple[])(generator *) = {
+        put_assignment,     put_assignment,  put_assignment, put_assignment,
+        put_copy,           put_byte_access, put_pointing,   put_pointing,
+        put_generic_access, put_call,        put_call,       put_atomic};
     const unsigned choice = below(g, 16);
     if (where.uniform && choice < 4) {
         put_exchange(g);

@@ -51,7 +51,8 @@ const type *new_record(generator *g, unsigned record_count) {
     made->kind = below(g, 3) ? STRUCT : UNION;
     for (unsigned wanted = 2 + below(g, MOST_MEMBERS - 1); made->count < wanted;) {
         const type *member = made->kind == UNION ? union_member(g) : any_type(g, record_count);
-        const unsigned room = (member->bytes + MOST_ALIGNMENT - 1) / MOST_ALIGNMENT * MOST_ALIGNMENT;
+        const unsigned room =
+            (member->bytes + MOST_ALIGNMENT - 1) / MOST_ALIGNMENT * MOST_ALIGNMENT;
         if (made->bytes + room > MOST_TYPE_BYTES && made->count)
             break;
         made->members[made->count++] = member;
@@ -74,8 +75,9 @@ const char *initial_value(generator *g, const type *of) {
                            : of->kind == NUMBER ? of->count
                                                 : of->count - (of->count > 1 && !below(g, 4));
     for (unsigned i = 0; i < count; i++) {
-        const char *item = of->kind == NUMBER ? literal(g, of->lane)
-                                              : initial_value(g, of->members[of->kind == STRUCT ? i : 0]);
+        const char *item = of->kind == NUMBER
+                               ? literal(g, of->lane)
+                               : initial_value(g, of->members[of->kind == STRUCT ? i : 0]);
         list = text_of(g, "%s%s%s", list, i ? ", " : "", item);
     }
     return of->kind == NUMBER ? text_of(g, "(%s)(%s)", of->name, list) : text_of(g, "{%s}", list);
@@ -85,7 +87,11 @@ void put_hashing(generator *g, const char *text, const type *of) {
     if (of->kind == NUMBER) {
         for (unsigned i = 0; i < of->count; i++) {
             const char *lane = of->count == 1 ? text : text_of(g, "%s.s%x", text, i);
-            put_line(g, "HASH(%s(%s));", of->lane == FLOAT ? "as_uint" : of->lane == DOUBLE ? "as_ulong" : "", lane);
+            put_line(g, "HASH(%s(%s));",
+                     of->lane == FLOAT    ? "as_uint"
+                     : of->lane == DOUBLE ? "as_ulong"
+                                          : "",
+                     lane);
         }
     } else if (of->kind == ARRAY) {
         const char *index = text_of(g, "at%zu", strlen(text));
