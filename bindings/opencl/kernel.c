@@ -145,8 +145,7 @@ static cl_int copy(cl_kernel original, cl_kernel *made) {
 
 cl_kernel clCloneKernel(cl_kernel original, cl_int *stored) {
     cl_kernel kernel = NULL;
-    const cl_int error =
-        icd_is(original, ICD_KERNEL) ? copy(original, &kernel) : CL_INVALID_KERNEL;
+    const cl_int error = icd_is(original, ICD_KERNEL) ? copy(original, &kernel) : CL_INVALID_KERNEL;
     return icd_deliver(kernel, error, stored);
 }
 
