@@ -46,9 +46,9 @@ yk_foldable yk_foldable_of(const yk_signature *signature) {
 }
 
 static bool may_overlap(const yk_extent *a, const yk_extent *b) {
-    if (a->unknown || b->unknown)
-        return a->addressed && b->addressed;
-    return a->owner == b->owner && a->begin < b->end && b->begin < a->end;
+    if (a->allocation && b->allocation && a->allocation != b->allocation)
+        return false;
+    return a->buffer == b->buffer && a->begin < b->end && b->begin < a->end;
 }
 
 static uint64_t find_apart(const yk_foldable *foldable, const yk_extent *extents) {

@@ -18,13 +18,12 @@ typedef struct yk_foldable {
 
 yk_foldable yk_foldable_of(const yk_signature *signature);
 
-/* The memory that a pointer parameter may reach. Extents of different owners never overlap. */
+/* The memory that a pointer parameter may reach: bytes of a buffer, or addresses. */
 typedef struct yk_extent {
-    uint64_t owner;
+    const void *buffer;  /* NULL for addresses, the application's wrapped memory among them. */
+    uint64_t allocation; /* Of addresses; 0 if it is not known. Different ones never overlap. */
     uint64_t begin, end;
-    bool addressed; /* The application has its address. */
-    bool unknown;   /* It may be any memory that is `addressed`. */
-    bool aligned;   /* To YK_FORM_ALIGNMENT. */
+    bool aligned; /* To YK_FORM_ALIGNMENT. */
 } yk_extent;
 
 enum {

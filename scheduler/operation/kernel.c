@@ -7,8 +7,10 @@
 static void destroy(void *data) {
     yk_kernel_state *state = data;
     for (size_t i = 0; i < YOKE_MAX_DEVICES; i++) {
-        if (state->entries[i])
+        if (state->entries[i]) {
             yk_timing_close(state->scheduler->timings, state->entries[i]->timing);
+            free(state->entries[i]->reaches);
+        }
         free(state->entries[i]);
     }
     for (size_t i = 0; i < state->bucket_count; i++) {

@@ -24,6 +24,7 @@ typedef struct yk_kernel_entry {
     /* Launches in a row whose search goes on, and some of the latest of them (route/pace.h). */
     size_t searching_launches;
     yk_ref milestones[YK_MILESTONES];
+    struct yk_reaches *reaches; /* From malloc (route/reach.h). */
 } yk_kernel_entry;
 
 typedef struct yk_kernel_state {

@@ -22,6 +22,7 @@ sources += files(
   'place.c',
   'placement.c',
   'queue.c',
+  'reach.c',
   'recording.c',
   'replay.c',
   'residency.c',

@@ -243,11 +243,12 @@ static float layout_likeness(const yk_candidates *candidates, size_t first, size
 
 void yk_candidates_likeness(const yk_candidates *candidates, size_t index, float *covariances) {
     const size_t groups = candidates->group_count;
+    const size_t own_layout = index / groups;
     float by_group[YK_MOST_GROUPS];
     for (size_t g = 0; g < groups; g++)
         by_group[g] = group_likeness(candidates->groups[g], candidates->groups[index % groups]);
     for (size_t layout = 0; layout < candidates->layout_count; layout++) {
-        const float by_layout = layout_likeness(candidates, layout, index / groups);
+        const float by_layout = layout_likeness(candidates, layout, own_layout);
         for (size_t g = 0; g < groups; g++)
             covariances[layout * groups + g] =
                 shared_variance + layout_variance * by_layout +

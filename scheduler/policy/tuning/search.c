@@ -150,7 +150,6 @@ static void find_prospects(const yk_search *search, const yk_shape *shape, prosp
     }
     for (size_t layout = 0, i = 0; layout < search->candidates.layout_count; layout++) {
         prospect *best = &prospects[layout];
-        *best = (prospect){0};
         for (size_t group = 0; group < search->candidates.group_count; group++, i++) {
             const float promise = least - belief->means[i] + reach * sqrtf(belief->variances[i]);
             if (promise > least_promise && promise > best->promise && !probed[i] &&
@@ -163,7 +162,7 @@ static void find_prospects(const yk_search *search, const yk_shape *shape, prosp
 /* Wants the forms that promise most. Returns the best candidate that can run now, or SIZE_MAX; and
  * says whether there may be one later. */
 static size_t next_candidate(yk_search *search, const yk_shape *shape, bool *more) {
-    prospect prospects[YK_MOST_LAYOUTS];
+    prospect prospects[YK_MOST_LAYOUTS] = {0};
     find_prospects(search, shape, prospects);
     for (;;) {
         prospect *best = prospects;

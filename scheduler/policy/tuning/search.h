@@ -70,7 +70,7 @@ void yk_search_destroy(yk_search *search);
 size_t yk_search_next(yk_search *search, const yk_shape *shape, size_t *candidate);
 
 /* A trial that failed took 0 ns. */
-void yk_search_report(yk_search *search, size_t trial, double items, uint64_t ns);
+void yk_search_report(yk_search *search, size_t number, double items, uint64_t ns);
 
 /* The logarithm of the nanoseconds that the holder takes for an index, once it was timed. */
 double yk_search_level(const yk_search *search);

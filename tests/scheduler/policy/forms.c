@@ -228,6 +228,32 @@ static void the_ranks_of_a_node_compile_a_form_once(void **state) {
     assert_int_equal(compiler_calls(), calls + 1);
 }
 
+/* The pointers that the form of a launch on two parts of one array takes to be apart. */
+static uint64_t apart_at(const program_run *run, size_t distance) {
+    static uint32_t words[3 * ITEMS];
+    yk_timings_force(run->runtime->scheduler->timings, &(yk_layout){0});
+    assert_ok(YOKE_LAUNCH(run->queue, run->kernel, yoke_range1(ITEMS),
+                          yoke_pointer(words + distance), yoke_pointer(words), yoke_uint(4)));
+    assert_ok(yoke_queue_wait(run->queue));
+    yk_programs_await_forms(run->runtime->programs);
+    const yk_kernel_state *state = yk_kernel_get_slot(run->kernel)->state;
+    yk_group_choice choice;
+    yk_lock(state->scheduler);
+    yk_choose_launch(state->latest, state->scheduler->workers[0], true, &choice);
+    yk_unlock(state->scheduler);
+    assert_int_equal(choice.variant->form->given.dimensions, 1);
+    return choice.variant->form->given.apart;
+}
+
+static void pointers_into_one_array_are_apart_if_their_footprints_are(void **state) {
+    (void)state;
+    const program_run run = open_run("pointers", 0, NULL);
+    assert_int_equal(apart_at(&run, ITEMS), 3);
+    assert_int_equal(apart_at(&run, ITEMS - 1), 0);
+    assert_int_equal(apart_at(&run, 0), 0);
+    close_run(&run);
+}
+
 static void assert_walk(const program_run *run, const char *statement, yk_walk expected) {
     char text[512];
     snprintf(text, sizeof text,
@@ -283,6 +309,7 @@ int main(void) {
         cmocka_unit_test(a_bundle_carries_forms_and_a_missing_one_is_not_used),
         cmocka_unit_test(neither_a_launch_nor_the_end_waits_for_a_form),
         cmocka_unit_test(the_ranks_of_a_node_compile_a_form_once),
+        cmocka_unit_test(pointers_into_one_array_are_apart_if_their_footprints_are),
         cmocka_unit_test(the_facts_tell_how_a_kernel_walks),
     };
     return cmocka_run_group_tests(tests, wrap_compiler, remove_folder);
