@@ -17,8 +17,8 @@ python_extension = shared_module(
   '_native.abi3', files('native/calls.c', 'native/launch.c', 'native/module.c', 'native/tensor.c'),
   name_prefix: '', c_args: [strict, '-isystem', python_headers], dependencies: yoke_dep,
   include_directories: includes, gnu_symbol_visibility: 'hidden',
-  link_args: '-Wl,-rpath,$ORIGIN', install: get_option('wheel'), install_dir: python_folder,
-  install_tag: 'python-runtime')
+  build_rpath: get_option('wheel') ? '' : '$ORIGIN', install: get_option('wheel'),
+  install_dir: python_folder, install_tag: 'python-runtime')
 
 # By the name that each is looked for.
 major = meson.project_version().split('.')[0]
