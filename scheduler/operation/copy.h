@@ -22,6 +22,6 @@ const yk_use *yk_copy_use(const yk_operation *operation, uint32_t end);
 
 /* These bytes of a copy or a fill of one row, with one reference. A copy's source is no value. */
 yoke_status yk_copy_part(const yk_operation *whole, size_t offset, size_t size,
-                         yk_operation **part);
+                         yk_operation **created);
 
 #endif

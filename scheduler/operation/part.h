@@ -16,7 +16,7 @@ yoke_status yk_footprint_of_part(const yk_operation *operation, size_t first, si
 
 /* Those indices as an operation of their own, with one reference. */
 yoke_status yk_operation_part(const yk_operation *whole, size_t first, size_t count,
-                              yk_operation **part);
+                              yk_operation **created);
 
 /* The two sources of those accesses, which are not merged yet. */
 yoke_status yk_footprint_add_declared(const yk_operation *operation, size_t first, size_t count,

@@ -120,8 +120,8 @@ yoke_status yk_consider_scatter(yk_node *node) {
     found.count = 0;
     follow_bytes(followed, operation->request.region.extent[0], workers,
                  fills ? operation->request.arguments[1].size : 1, &found);
-    if (fills && !target->buffer->replicas && workers == node->queue->list.workers)
-        follow_shares(node, target, &found);
+    if (fills && !followed->buffer->replicas && workers == node->queue->list.workers)
+        follow_shares(node, followed, &found);
     if (found.count == 1) {
         const yk_worker *holder = found.items[0].worker;
         if (holder && !yk_operation_check_fit(operation, holder->space))

@@ -47,12 +47,14 @@ static bool goes_through(const yk_seen_task *task, const yk_seen_touch *touch) {
 /* Numbers them in the order in which their buffers were made. Returns the most edges. */
 static size_t find_patches(yk_step_graph *graph, patches *found) {
     size_t touches = 0;
-    YK_EACH_SEEN (yk_seen_buffer, buffer, graph->buffers) {
+    yk_seen_buffer *buffer = NULL;
+    YK_EACH_SEEN (buffer, graph->buffers) {
         buffer->joined = NULL;
         /* Scratch buffers come and go within a step, and need no home. */
         buffer->written &= buffer->last_run - buffer->first_run > YK_MAX(graph->repeated / 4, 4);
     }
-    YK_EACH_SEEN (const yk_seen_task, task, graph->tasks) {
+    const yk_seen_task *task = NULL;
+    YK_EACH_SEEN (task, graph->tasks) {
         touches += task->touch_count - 1;
         for (size_t i = 1; i < task->touch_count && goes_through(task, task->touches); i++) {
             yk_seen_buffer *own = first_of_patch(task->touches[0].buffer);
@@ -62,7 +64,7 @@ static size_t find_patches(yk_step_graph *graph, patches *found) {
                     own->keyed.key < other->keyed.key ? own : other;
         }
     }
-    YK_EACH_SEEN (yk_seen_buffer, buffer, graph->buffers) {
+    YK_EACH_SEEN (buffer, graph->buffers) {
         if (buffer->written)
             buffer->patch =
                 buffer->joined ? first_of_patch(buffer)->patch : (uint32_t)found->count++;
@@ -113,7 +115,8 @@ static yk_step_link mean_link(const patches *found) {
 static void describe(const yk_step_graph *graph, patches *found) {
     for (size_t i = 0; i < found->count; i++)
         found->fixed[i] = found->present[i] = YK_NO_HOME;
-    YK_EACH_SEEN (const yk_seen_buffer, buffer, graph->buffers) {
+    const yk_seen_buffer *buffer = NULL;
+    YK_EACH_SEEN (buffer, graph->buffers) {
         if (!buffer->written)
             continue;
         found->sizes[buffer->patch] += (double)buffer->size;
@@ -121,7 +124,8 @@ static void describe(const yk_step_graph *graph, patches *found) {
         found->present[buffer->patch] = YK_MAX(found->present[buffer->patch], buffer->home);
         found->any_fixed |= buffer->given_home != YK_NO_HOME;
     }
-    YK_EACH_SEEN (const yk_seen_task, task, graph->tasks) {
+    const yk_seen_task *task = NULL;
+    YK_EACH_SEEN (task, graph->tasks) {
         if (task->touches[0].buffer->written)
             add_task(found, task, mean_link(found));
     }
@@ -243,7 +247,8 @@ void yk_patches_place(yk_step_graph *graph, const yk_step_link *links) {
         describe(graph, &found);
         const int *homes = decide(&found);
         graph->has_homes = homes;
-        YK_EACH_SEEN (yk_seen_buffer, buffer, graph->buffers)
+        yk_seen_buffer *buffer = NULL;
+        YK_EACH_SEEN (buffer, graph->buffers)
             buffer->home = homes && buffer->written ? homes[buffer->patch] : YK_NO_HOME;
     }
     free(numbers);

@@ -148,7 +148,8 @@ void yk_step_graph_review(yk_step_graph *graph, const yk_step_link *links) {
 void yk_step_graph_destroy(yk_step_graph *graph) {
     if (!graph)
         return;
-    YK_EACH_SEEN (yk_seen_buffer, buffer, graph->buffers)
+    yk_seen_buffer *buffer = NULL;
+    YK_EACH_SEEN (buffer, graph->buffers)
         buffer->touched = false;
     start_anew(graph);
     free(graph);

@@ -46,9 +46,8 @@ struct yk_step_graph {
     bool has_homes;
 };
 
-#define YK_EACH_SEEN(type, name, tree)                                                             \
-    for (type * (name) = (type *)(tree).first; name;                                               \
-         (name) = (type *)yk_tree_next(&(name)->keyed.node))
+#define YK_EACH_SEEN(name, tree)                                                                   \
+    for ((name) = (void *)(tree).first; name; (name) = (void *)yk_tree_next(&(name)->keyed.node))
 
 /* Sets the homes of the touched buffers, and `has_homes`. */
 void yk_patches_place(yk_step_graph *graph, const yk_step_link *links);
