@@ -134,7 +134,8 @@ static yoke_status start_agreement(yk_team *team, yoke_event *outcome, yk_comman
         if (outcome->node)
             outcome->node->event = NULL;
         yk_event_destroy(outcome);
-        return yk_team_must(team, status);
+        yk_team_must(team, status);
+        return status;
     }
     yk_team_call(team);
     team->transport.agree(team->transport.data, outcome, done);
@@ -142,10 +143,20 @@ static yoke_status start_agreement(yk_team *team, yoke_event *outcome, yk_comman
     return YOKE_SUCCESS;
 }
 
+static bool is_idle(const void *queue) {
+    return TAILQ_EMPTY(&((const yoke_queue *)queue)->nodes);
+}
+
 yoke_status yk_team_agree(yk_team *team, yoke_status status, bool reports) {
-    const yoke_status earlier = reports ? yk_queue_report(team->queue) : YOKE_SUCCESS;
-    status = earlier ? earlier : status;
     yk_failure *own = status ? yk_failure_create(status) : NULL;
+    if (reports) {
+        yk_wait_while_sure(team->scheduler, is_idle, team->queue);
+        const yoke_status earlier = yk_queue_report(team->queue);
+        if (earlier) {
+            yk_failure_release(own);
+            own = yk_failure_create(earlier);
+        }
+    }
     yoke_event *outcome = NULL;
     yk_command *agreement = NULL;
     status = yk_team_must(team, yk_event_create(team->scheduler, &outcome));

@@ -14,7 +14,8 @@ void yk_team_count_operation(yk_team *team, const yk_operation *operation);
 yoke_status yk_team_compare(yk_team *team);
 
 /* After a comparison: waits for every rank's status, and returns a failure if any has one. With
- * `reports`, a failure of the queue's that no call has reported takes the status's place. */
+ * `reports`, it first waits for the queue's commands that can finish without the caller, and a
+ * failure among them takes the status's place. */
 yoke_status yk_team_agree(yk_team *team, yoke_status status, bool reports);
 
 /* For a command that is counted: a failure to do this rank's part ends the job. Returns `status`.

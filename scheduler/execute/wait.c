@@ -231,6 +231,11 @@ static bool has_room(const void *data) {
     return scheduler->unfinished < depth - depth / 8;
 }
 
+bool yk_wait_while_sure(yk_scheduler *scheduler, bool (*done)(const void *data), const void *data) {
+    return wait_until(scheduler,
+                      &(waiting){done, data, .deadline = UINT64_MAX, .only_for_sure = true});
+}
+
 void yk_wait_for_room(yk_scheduler *scheduler) {
     waiting wait = {has_room, scheduler, .deadline = UINT64_MAX, .only_for_sure = true};
     const double longest = scheduler->runtime->options.longest_block_seconds;

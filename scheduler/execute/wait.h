@@ -33,4 +33,7 @@ void yk_wait_for_room(yk_scheduler *scheduler);
 /* Until none of this thread's pollers has work pending. */
 void yk_wait_for_pollers(yk_scheduler *scheduler);
 
+/* Waits until it is done, or what is left may need the caller. Returns whether it is done. */
+bool yk_wait_while_sure(yk_scheduler *scheduler, bool (*done)(const void *data), const void *data);
+
 #endif

@@ -121,6 +121,24 @@ static void a_failed_command_is_reported_on_all_and_the_job_goes_on(void **state
     assert_ok(yoke_close(own.runtime));
 }
 
+static yoke_status fail_slowly(void *const *arguments, void *data) {
+    usleep(50000);
+    return fail_on_last_rank(arguments, data);
+}
+
+static void a_read_reports_a_failure_that_it_does_not_depend_on(void **state) {
+    (void)state;
+    job own;
+    uint32_t word = 0;
+    open_job(&own);
+    yoke_buffer *field = counted_words(&own, N, 1);
+    const yoke_command_options aside = {sizeof aside, .flags = YOKE_COMMAND_UNORDERED};
+    assert_ok(yoke_host_task(own.queue, fail_slowly, NULL, NULL, 0, &aside));
+    assert_int_not_equal(yoke_read(own.queue, field, 0, &word, WORD), YOKE_SUCCESS);
+    assert_non_null(strstr(yoke_last_error(), "the disk is full"));
+    assert_ok(yoke_close(own.runtime));
+}
+
 static void a_lost_device_is_an_error_on_all(void **state) {
     (void)state;
     static uint32_t words[N];
@@ -189,6 +207,7 @@ int main(int count, char **words) {
         cmocka_unit_test(ranks_that_differ_all_fail_before_any_data_is_returned),
         cmocka_unit_test(a_rank_that_closes_early_is_an_error_on_all),
         cmocka_unit_test(a_failed_command_is_reported_on_all_and_the_job_goes_on),
+        cmocka_unit_test(a_read_reports_a_failure_that_it_does_not_depend_on),
         cmocka_unit_test(a_lost_device_is_an_error_on_all),
         cmocka_unit_test(a_refusal_on_every_rank_changes_nothing),
         cmocka_unit_test(ranks_may_run_out_of_time_a_different_number_of_times)};
