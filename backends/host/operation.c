@@ -71,6 +71,17 @@ static void launch_piece(void *data, size_t piece, unsigned thread) {
     run_units(work, boundary(&work->division, piece), boundary(&work->division, piece + 1), thread);
 }
 
+/* The units that run together in vector lanes. A piece that ends within them runs those one by one.
+ * The result is a power of two, and leaves a whole one for each thread if it can. */
+static size_t gang_units(const yk_host_call *call, size_t units, size_t threads) {
+    const yk_host_function *function = call->function;
+    size_t gang =
+        function->code && !function->signature->nd_range ? function->code->versions[0].width : 1;
+    while (gang > 1 && units / gang < threads)
+        gang /= 2;
+    return gang;
+}
+
 /* The number of pieces is a multiple of the number of threads where the launch allows, so that a
  * thread's share begins at the same index however many there are. */
 static division divide_launch(const yk_host_call *call, size_t first, double expected_ns,
@@ -79,12 +90,12 @@ static division divide_launch(const yk_host_call *call, size_t first, double exp
     if (units <= threads)
         return (division){first, units, 1, (uint32_t)units};
     const size_t most = threads * MOST_PIECES_PER_THREAD;
-    size_t grain = units >= 256 * most ? 64 : 1;
+    size_t grain = units >= 256 * most ? 64 : gang_units(call, units, threads);
     if (call->row > 1 && units / call->row >= 4 * most)
         grain = call->row;
     const double worthwhile = expected_ns / PIECE_NS / (double)threads;
     size_t each = worthwhile < MOST_PIECES_PER_THREAD ? (size_t)worthwhile : MOST_PIECES_PER_THREAD;
-    each = YK_MIN(YK_MAX(each, 1U), units / threads);
+    each = YK_MIN(YK_MAX(each, 1U), units / grain / threads);
     return (division){first, units, grain, (uint32_t)(each * threads)};
 }
 
@@ -102,7 +113,8 @@ static double alone_limit_ns(unsigned busy, unsigned threads) {
  * the same kernel can take far longer with other arguments. */
 static size_t try_alone(job *work, const yk_host_call *call, unsigned thread, size_t threads,
                         double limit_ns) {
-    const size_t share = (call->units + threads - 1) / threads;
+    const size_t gang = gang_units(call, call->units, threads);
+    const size_t share = (call->units / gang + threads - 1) / threads * gang;
     run_units(work, 0, share, thread);
     if ((double)work->busy_ns > YK_MAX(PIECE_NS, 2 * limit_ns / (double)threads))
         return share;
