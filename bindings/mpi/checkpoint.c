@@ -36,7 +36,7 @@ static yoke_status transfer(const checkpoint *all, bool writes, uint64_t place, 
                             size_t size) {
     for (size_t done = 0; done < size; done += CHUNK) {
         const int count = (int)YK_MIN(size - done, (size_t)CHUNK);
-        const MPI_Offset offset = (MPI_Offset)(place + done);
+        const MPI_Offset offset = (MPI_Offset)place + (MPI_Offset)done;
         char *part = (char *)bytes + done;
         MPI_Status status;
         int moved = 0;

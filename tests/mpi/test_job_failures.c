@@ -174,14 +174,13 @@ static void a_refusal_on_every_rank_changes_nothing(void **state) {
 static void ranks_may_run_out_of_time_a_different_number_of_times(void **state) {
     (void)state;
     job own;
-    size_t timeouts = 0;
     open_job(&own);
     counted_words(&own, N, 1);
-    if (rank == 0)
-        MPI_Recv(NULL, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    while (rank && timeouts < 3)
-        timeouts += yoke_queue_wait_for(own.queue, 1e-3) == YOKE_ERROR_TIMEOUT;
-    if (rank == 1)
+    for (int other = 1; rank == 0 && other < ranks; other++)
+        MPI_Recv(NULL, 0, MPI_BYTE, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (int tries = 0; tries < rank; tries++)
+        assert_int_equal(yoke_queue_wait_for(own.queue, 1e-3), YOKE_ERROR_TIMEOUT);
+    if (rank != 0)
         MPI_Send(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
     assert_ok(yoke_queue_wait(own.queue));
     assert_ok(yoke_queue_wait(own.queue));
