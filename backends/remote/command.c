@@ -40,9 +40,11 @@ static char *copy_word(const char **text, char *word) {
 yoke_status yk_remote_command_split(const char *text, char ***words) {
     *words = NULL;
     const size_t length = strnlen(text, YK_LONGEST_COMMAND + 1);
-    if (length > YK_LONGEST_COMMAND)
-        return yoke_fail(YOKE_ERROR_LIMIT, "the command is longer than the limit of %d bytes",
-                         YK_LONGEST_COMMAND);
+    if (length > YK_LONGEST_COMMAND) {
+        yoke_fail(YOKE_ERROR_LIMIT, "the command is longer than the limit of %d bytes",
+                  YK_LONGEST_COMMAND);
+        return YOKE_ERROR_LIMIT;
+    }
     const size_t most_words = length / 2 + 2;
     char **list = (char **)calloc(most_words * sizeof(char *) + length + 1, 1);
     if (!list)

@@ -87,14 +87,19 @@ yoke_status yk_remote_alloc(yk_context *context, yk_memory_kind kind, size_t siz
     if (!made)
         return yk_out_of_memory();
     char *pointer = NULL;
+    uintptr_t address = 0;
     const yoke_status status = kind == YK_MEMORY_DEVICE
                                    ? allocate_pointer(device, size, made, &pointer)
-                                   : allocate(device, kind, size, &made->number, &(uintptr_t){0});
-    if (status)
+                                   : allocate(device, kind, size, &made->number, &address);
+    if (status) {
         free(made);
-    else
-        *memory = (yk_memory){.handle = made, .address = pointer, .kind = kind};
-    return status;
+        return status;
+    }
+    /* A buffer has no address here. But a merged launch passes `address` plus `offset` to its
+     * kernel as a number, so its offsets start at the address that it has there. */
+    made->start -= address;
+    *memory = (yk_memory){made, pointer, address, kind};
+    return YOKE_SUCCESS;
 }
 
 void yk_remote_free(yk_context *context, yk_memory memory) {

@@ -14,7 +14,7 @@ typedef struct yk_remote_device {
 /* The `handle` of a yk_memory. */
 typedef struct yk_remote_memory {
     uint64_t number;
-    size_t start;    /* Where the client's first byte lies in the server's allocation. */
+    size_t start;    /* What to add to an offset here, to get one in the server's allocation. */
     size_t reserved; /* The bytes of this process's addresses that are kept free for it. */
 } yk_remote_memory;
 

@@ -153,8 +153,8 @@ yoke_status serve_launch(server *self, yk_reader *fields) {
     yk_shape_read(fields, &launch);
     launch.values = values.items;
     launch.value_count = yk_read_integer(fields, MOST_VALUES);
-    for (size_t i = 0; i < launch.value_count && !fields->malformed; i++)
-        values.items[i] = read_value(stream, fields, &values);
+    for (size_t i = 0; i < launch.value_count; i++)
+        values.items[i] = fields->malformed ? (yk_value){0} : read_value(stream, fields, &values);
     YK_TRY(yk_message_check(fields));
     serve_device *device = stream->device;
     launch.function = module->functions[index];

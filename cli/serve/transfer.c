@@ -91,8 +91,8 @@ static bool find_piece(const yk_copy_end *whole, const size_t extent[3], size_t 
     *found = (piece){*whole, .size = 1};
     size_t room = CHUNK_SIZE;
     for (size_t axis = 0; axis < 3; axis++) {
-        const size_t step = YK_MIN(room, extent[axis]);
-        const size_t steps = (extent[axis] - 1) / step + 1;
+        const size_t step = YK_MAX(YK_MIN(room, extent[axis]), 1);
+        const size_t steps = YK_MAX((extent[axis] + step - 1) / step, 1);
         const size_t start = number % steps * step;
         number /= steps;
         room /= step;

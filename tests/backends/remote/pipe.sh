@@ -12,7 +12,8 @@ export YOKE_REMOTE="'$yoke' serve '$selector'"
 
 yoke_check_passes() {
     need_device "$selector"
-    fails 0 ' 0 failed' "$yoke" check remote:0 --quick
+    "$yoke" check remote:0 --quick | grep -v ': ok$' | tee "$scratch/check"
+    grep -q ' 0 failed' "$scratch/check"
 }
 
 programs_equal_the_model_there_and_here() {

@@ -41,7 +41,8 @@ login="$ssh -i $scratch/user 127.0.0.1"
 export YOKE_REMOTE="$login $yoke serve host"
 
 yoke_check_passes() {
-    fails 0 ' 0 failed' "$yoke" check remote:0 --quick
+    "$yoke" check remote:0 --quick | grep -v ': ok$' | tee "$scratch/check"
+    grep -q ' 0 failed' "$scratch/check"
 }
 
 programs_equal_the_model() {

@@ -19,7 +19,7 @@ static void launches_and_reads_are_issued_while_the_server_says_nothing(void **s
     yoke_queue *queue = queue_on("remote:0");
     yoke_kernel *add = kernel_of(adding, "add");
     yoke_buffer *buffer = buffer_of(BYTES);
-    uint32_t found[ITEMS];
+    uint32_t found[ITEMS] = {0};
     assert_ok(YOKE_LAUNCH(queue, add, yoke_range1(ITEMS), yoke_uses(buffer), yoke_uint(0)));
     assert_ok(yoke_queue_wait(queue));
     kill(server_process(), SIGSTOP);
@@ -195,6 +195,34 @@ static void a_native_task_is_refused_and_spoils_nothing(void **state) {
     assert_string_equal(found, "abc");
 }
 
+/* The merged kernel finds its buffers' addresses in a table. It is built in the background. */
+static void merged_launches_reach_their_buffers(void **state) {
+    (void)state;
+    open_with("%s serve host", yoke);
+    yoke_queue *queue = queue_on("remote:0");
+    yoke_kernel *add = kernel_of(adding, "add");
+    yoke_buffer *buffers[8];
+    for (size_t i = 0; i < YK_COUNT(buffers); i++)
+        buffers[i] = buffer_of(BYTES);
+    yoke_recording *recording = NULL;
+    assert_ok(yoke_record_begin(queue));
+    for (uint32_t i = 0; i < YK_COUNT(buffers); i++)
+        assert_ok(YOKE_LAUNCH(queue, add, yoke_range1(64), yoke_uses(buffers[i]), yoke_uint(i)));
+    assert_ok(yoke_record_end(queue, &recording));
+    uint32_t replays = 0;
+    for (uint64_t merged = 0; !merged; replays++) {
+        assert_true(yoke_time(runtime) < 120);
+        assert_ok(yoke_replay(recording, NULL));
+        assert_ok(yoke_queue_wait(queue));
+        assert_ok(yoke_counter_read(runtime, NULL, YOKE_COUNTER_MERGED_LAUNCHES, &merged));
+    }
+    for (uint32_t i = 0; i < YK_COUNT(buffers); i++) {
+        uint32_t found = 1;
+        assert_ok(yoke_read(queue, buffers[i], 63 * sizeof found, &found, sizeof found));
+        assert_int_equal(found, i * replays);
+    }
+}
+
 static void peers_on_the_server_copy_without_the_client(void **state) {
     (void)state;
     open_simulated("{\"count\": 2, \"peer\": {}}");
@@ -256,6 +284,7 @@ int main(void) {
         REMOTE_TEST(boxes_of_any_shape_cross_both_ways),
         REMOTE_TEST(a_large_read_is_not_overtaken_by_the_fill_after_it),
         REMOTE_TEST(a_native_task_is_refused_and_spoils_nothing),
+        REMOTE_TEST(merged_launches_reach_their_buffers),
         REMOTE_TEST(peers_on_the_server_copy_without_the_client),
         REMOTE_TEST(a_full_device_evicts_and_an_algorithm_runs),
         REMOTE_TEST(the_duration_of_an_event_is_the_devices_own),
