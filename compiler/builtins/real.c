@@ -183,6 +183,18 @@ enum { REALS = CC_OF_REALS | CC_BY_LANE, FLOATS = REALS | CC_AS_FLOAT };
     {"native_" #name, count, FLOATS, primitive, 0},                                                \
         {"half_" #name, count, FLOATS, half_precision, 0},
 
+/* A half is not widened for this, since NVIDIA's conversion drops the sign of a NaN. */
+static cc_value copy_sign(const cc_use *use) {
+    LLVMBuilderRef builder = use->builder;
+    if (cc_bits(use->result) != 16)
+        return cc_copy_sign(builder, use->arguments[0], use->arguments[1]);
+    cc_value size = LLVMBuildBitCast(builder, use->arguments[0], cc_integer_type(16), "");
+    cc_value sign = LLVMBuildBitCast(builder, use->arguments[1], cc_integer_type(16), "");
+    size = LLVMBuildAnd(builder, size, cc_integer(16, 0x7FFF), "");
+    sign = LLVMBuildAnd(builder, sign, cc_integer(16, 0x8000), "");
+    return LLVMBuildBitCast(builder, LLVMBuildOr(builder, size, sign, ""), use->result, "");
+}
+
 const cc_builtin cc_real_builtins[] = {
     {"fabs", 1, FLOATS, intrinsic, 0},
     {"sqrt", 1, FLOATS, intrinsic, 0},
@@ -190,7 +202,7 @@ const cc_builtin cc_real_builtins[] = {
     {"ceil", 1, FLOATS, intrinsic, 0},
     {"trunc", 1, FLOATS, intrinsic, 0},
     {"rint", 1, FLOATS, intrinsic, 0},
-    {"copysign", 2, FLOATS, intrinsic, 0},
+    {"copysign", 2, REALS, copy_sign, 0},
     {"fma", 3, REALS, fused, 0},
     {"mad", 3, FLOATS, mad, 0},
     {"nextafter", 2, REALS, primitive, 0},

@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 typedef struct yk_gpu_context {
@@ -14,6 +15,7 @@ typedef struct yk_gpu_context {
     yk_gpu_binding binding;
     yk_gpu_limits limits;
     size_t page_size;
+    atomic_bool prints;           /* It has loaded code that calls printf. */
     pthread_mutex_t backing_lock; /* Guards the rest. */
     LIST_HEAD(, yk_gpu_backing) backings;
     int *readers; /* The peers that copy from this device, and so may use its backings. */

@@ -27,6 +27,8 @@ yoke_status yk_gpu_load(yk_context *context, const yk_image *image, yk_module **
         free(loaded);
         return log[0] ? yk_within(status, "%s", log) : status;
     }
+    if (memmem(image->bytes, image->size, "vprintf", strlen("vprintf")))
+        ((yk_gpu_context *)context)->prints = true;
     *module = (yk_module *)loaded;
     return YOKE_SUCCESS;
 }

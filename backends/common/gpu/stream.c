@@ -136,6 +136,9 @@ yoke_status yk_gpu_poll(yk_mark *mark, bool *complete) {
     int code = yk_gpu_enter(own->stream->context, &before);
     if (!code)
         code = own->stream->context->driver->event_query(own->event);
+    /* CUDA writes out a kernel's printf at a wait, and not at a query. */
+    if (!code && own->stream->context->prints)
+        code = own->stream->context->driver->event_wait(own->event);
     *complete = code != YK_GPU_NOT_READY;
     return finish_asking(own, before, *complete ? code : 0);
 }

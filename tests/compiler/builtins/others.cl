@@ -116,6 +116,8 @@ KERNEL(edges) {
     CHECK(fabs(normalize((float4)HIDDEN(FLT_MAX)).x - 0.5f) < 0x1p-22f);
     CHECK(all(isnan(normalize((float2)(HIDDEN(NAN), 1)))));
     CHECK(all(normalize((float4)HIDDEN(0)) == 0) && all(fast_normalize((float2)HIDDEN(0)) == 0));
+    CHECK(copysign((half)HIDDEN(2), as_half((ushort)HIDDEN(0xFFFF))) == -2);
+    CHECK(all(copysign((half2)((half)HIDDEN(-3), 1), (half2)(0.0h, -0.0h)) == (half2)(3, -1)));
     CHECK(length((half2)((half)HIDDEN(3000), 4000)) == 5000);
     CHECK(isnormal((half)HIDDEN(0x1p-14f)) == 1 && !any(isnormal((half2)(half)HIDDEN(0x1p-15f))));
     CHECK(isnan(nan((ushort)out[2])) && isnan(nan((ulong)out[2])));
