@@ -2,6 +2,7 @@
  * best of all hand-made forms and groups.
  *
  *     groups            the comparison
+ *     groups --few      only what tuning costs a program of few launches
  *     groups --sweep    the time of each of Yoke's forms in each group */
 #include "bench/groups/sweep.h"
 
@@ -90,16 +91,19 @@ static double time_few(const session *run, size_t index, bool waiting) {
     return seconds;
 }
 
-static void measure_few(const session *off, figure which) {
-    session run;
+/* Both runs are new, since a kernel's first launch costs more with or without tuning. */
+static void measure_few(figure which) {
+    session off;
+    session on;
     remove_from_cache("timings");
-    open_session(&run, YOKE_TUNING_ON);
+    open_session(&off, YOKE_TUNING_OFF);
+    open_session(&on, YOKE_TUNING_ON);
     for (size_t i = 0; i < CASE_COUNT; i++) {
-        const double untuned = time_few(off, i, which == FEW_WAITING);
-        results[i].ratios[which] = time_few(&run, i, which == FEW_WAITING) / untuned;
-        yoke_kernel_release(run.kernels[i]);
+        const double untuned = time_few(&off, i, which == FEW_WAITING);
+        results[i].ratios[which] = time_few(&on, i, which == FEW_WAITING) / untuned;
     }
-    BENCH_OK(yoke_close(run.runtime));
+    BENCH_OK(yoke_close(on.runtime));
+    BENCH_OK(yoke_close(off.runtime));
 }
 
 /* The kernels take turns, as in a time loop, while their forms are built. */
@@ -195,11 +199,17 @@ static void report(figure which, const char *what, const char *baseline, double 
                  worst_target > 0 ? BENCH_AT_MOST : BENCH_NO_TARGET, worst_target);
 }
 
+static void compare_few(void) {
+    measure_few(FEW_AT_ONCE);
+    measure_few(FEW_WAITING);
+    report(FEW_WAITING, "40 launches, each awaited", "YOKE_TUNING=off", 1.03, 0);
+    report(FEW_AT_ONCE, "40 launches at once", "YOKE_TUNING=off", 1.03, 0);
+}
+
 static bool compare(const session *off) {
     for (size_t i = 0; i < CASE_COUNT; i++)
         measure_untuned(off, i);
-    measure_few(off, FEW_AT_ONCE);
-    measure_few(off, FEW_WAITING);
+    compare_few();
     remove_from_cache("timings");
     bool same = measure_tuned(TUNED);
     same &= measure_tuned(NEXT_RUN);
@@ -209,8 +219,6 @@ static bool compare(const session *off) {
     report(OVER_HABITUAL, "tuned", "plain CUDA in habitual groups", 0.70, 0);
     report(BY_HAND, "best hand-made CUDA form", "plain CUDA in habitual groups", 0, 0);
     report(UNTUNED, "untuned", "plain CUDA in its best group", 1.06, 1.3);
-    report(FEW_WAITING, "40 launches, each awaited", "YOKE_TUNING=off", 1.03, 0);
-    report(FEW_AT_ONCE, "40 launches at once", "YOKE_TUNING=off", 1.03, 0);
     return same;
 }
 
@@ -238,8 +246,9 @@ static bool sweep(const session *off) {
 
 int main(int count, char **arguments) {
     const bool sweeps = count == 2 && strcmp(arguments[1], "--sweep") == 0;
-    if (count > 1 && !sweeps) {
-        fputs("usage: groups [--sweep]\n", stderr);
+    const bool few = count == 2 && strcmp(arguments[1], "--few") == 0;
+    if (count > 1 && !sweeps && !few) {
+        fputs("usage: groups [--few | --sweep]\n", stderr);
         return 2;
     }
     const char *folder = getenv("TMPDIR");
@@ -250,7 +259,11 @@ int main(int count, char **arguments) {
     }
     session off;
     open_session(&off, YOKE_TUNING_OFF);
-    const bool same = sweeps ? sweep(&off) : compare(&off);
+    bool same = true;
+    if (few)
+        compare_few();
+    else
+        same = sweeps ? sweep(&off) : compare(&off);
     BENCH_OK(yoke_close(off.runtime));
     remove_from_cache("");
     return !same;

@@ -289,7 +289,7 @@ void cc_interleave(cc_kernel *kernel) {
     }
     check_kernel(kernel, work->count);
     work->found = cc_divergence_of(kernel->function, axes);
-    const cc_node *start = work->found.flow.order.items[0];
+    const cc_node *start = cc_node_of(&work->found.flow, LLVMGetEntryBasicBlock(kernel->function));
     cc_block entry = LLVMInsertBasicBlockInContext(cc_context(), start->block, "");
     item alone = {0};
     copy_storage(work, &alone, entry);

@@ -82,7 +82,7 @@ static void fuse(cc_kernel *fused, cc_kernel *parts, size_t count, const yk_join
     cc_block entry = LLVMGetEntryBasicBlock(fused->function);
     const uint8_t *slot = joint->slots;
     for (const cc_kernel *part = parts; part < parts + count; part++) {
-        cc_value arguments[YOKE_MAX_ARGUMENTS];
+        cc_value arguments[YOKE_MAX_ARGUMENTS] = {0};
         for (size_t i = 0; i < part->signature.parameter_count; i++)
             arguments[i] = LLVMGetParam(fused->function, *slot++);
         call_part(cc_at_end(entry), part, arguments);
@@ -214,7 +214,7 @@ static void merge(cc_kernel *merged, const cc_kernel *part, const yk_joint *join
     const stacked own = find_launch(builder, joint, &table, given);
     LLVMBuildCondBr(builder, own.inside, body, last);
     builder = cc_at_end(body);
-    cc_value arguments[YOKE_MAX_ARGUMENTS];
+    cc_value arguments[YOKE_MAX_ARGUMENTS] = {0};
     for (unsigned i = 0, kept = 0; i < part->signature.parameter_count; i++) {
         if (!yk_joint_varies(joint, i))
             arguments[i] = LLVMGetParam(merged->function, kept++);

@@ -6,9 +6,10 @@
 enum {
     NUMBER_BITS = 8, /* Of a trial. The generation comes above them. */
     OWN_TRIAL = 0xFF,
-    OPENING_LAUNCHES = 2,
+    OPENING_LAUNCHES = 3,
+    MANY_LAUNCHES = 48,
     SHORT_NS = 12000,   /* Below it, the launch's own latency is most of what is measured. */
-    SHORT_LAUNCHES = 3, /* In a row, once there has been a long one. */
+    SHORT_LAUNCHES = 2, /* In a row; one more once there has been a long one. */
     STEADY_LAUNCHES = 4,
     FIRST_WATCH = 8,
     WATCH_PERIOD = 251,
@@ -17,9 +18,12 @@ enum {
 
 _Static_assert((int)YK_MOST_TRIALS < OWN_TRIAL, "the search's trials have other numbers");
 
-/* Forms are built once the launches have taken so long. A CPU builds them with the same cores. */
-static const double forms_after_ns = 4e6;
-static const double cpu_forms_after_ns = 100e6;
+/* A search, and even more a build, takes the launching thread's time too. So each starts once the
+ * launches have taken so long; or sooner once there have been many, except that a CPU builds with
+ * the cores that run the kernel. */
+static const double search_after_ns = 20e6;
+static const double forms_after_ns = 100e6;
+static const double forms_after_many_ns = 4e6;
 /* A result that takes longer by this factor is searched again. It grows with each such review. */
 static const double staleness = 1.2;
 
@@ -107,6 +111,10 @@ static void measure(const turn *now, size_t number) {
 
 /* ---- Searching ---- */
 
+static double spent_ns(const yk_size_class *sizes) {
+    return sizes->launch_ns * (double)sizes->launches;
+}
+
 static void begin_search(const turn *now) {
     yk_size_class *sizes = now->sizes;
     const yk_freedom freedom = yk_freedom_of(now->setting, &sizes->anchor);
@@ -127,10 +135,10 @@ static void begin_search(const turn *now) {
 static void restock(const turn *now) {
     yk_size_class *sizes = now->sizes;
     yk_search *search = sizes->search;
-    const double due = now->setting->limits.cpu ? cpu_forms_after_ns : forms_after_ns;
-    search->may_want_forms =
-        sizes->footing.launches >= STEADY_LAUNCHES &&
-        (sizes->best.rewritten || sizes->launch_ns * (double)sizes->launches >= due);
+    const bool sooner = sizes->launches > MANY_LAUNCHES && !now->setting->limits.cpu;
+    const double due = sooner ? forms_after_many_ns : forms_after_ns;
+    search->may_want_forms = sizes->footing.launches >= STEADY_LAUNCHES &&
+                             (sizes->best.rewritten || spent_ns(sizes) >= due);
     for (size_t i = 1; i < search->candidates.layout_count; i++) {
         if (search->stock[i] != YK_WANTED)
             continue;
@@ -196,10 +204,12 @@ static void advance(const turn *now) {
         sizes->launch_ns = 0;
     }
     sizes->launches++;
-    if (sizes->state == YK_CLASS_OPENING && sizes->launches > OPENING_LAUNCHES)
+    if (sizes->state == YK_CLASS_OPENING && sizes->launches > OPENING_LAUNCHES &&
+        (sizes->launches > MANY_LAUNCHES || spent_ns(sizes) >= search_after_ns))
         begin_search(now);
     if (sizes->state == YK_CLASS_OPENING) {
-        measure(now, OWN_TRIAL);
+        if (sizes->launches <= OPENING_LAUNCHES || sizes->short_launches)
+            measure(now, OWN_TRIAL);
     } else if (sizes->state == YK_CLASS_SEARCHING) {
         continue_search(now);
     } else if (sizes->state == YK_CLASS_TUNED && !sizes->watching &&
@@ -256,7 +266,7 @@ void yk_class_choose(yk_size_class *sizes, const yk_tuning_setting *setting, con
 static void notice_shortness(yk_size_class *sizes, uint64_t ns) {
     const bool is_short = ns && ns < SHORT_NS && !sizes->best.rewritten;
     sizes->short_launches = is_short ? sizes->short_launches + 1 : 0;
-    if (sizes->short_launches >= (sizes->launch_ns > 0 ? SHORT_LAUNCHES : OPENING_LAUNCHES))
+    if (sizes->short_launches >= (size_t)SHORT_LAUNCHES + (sizes->launch_ns > 0))
         enter(sizes, YK_CLASS_SHORT);
     else if (!is_short)
         sizes->launch_ns = (double)ns;

@@ -210,6 +210,13 @@ static void a_kernel_that_runs_a_few_times_gets_no_trial_and_no_form(void **stat
     assert_int_equal(run.built, 0);
 }
 
+static void a_brief_run_is_only_timed(void **state) {
+    (void)state;
+    start_with_forms(0);
+    launch_steadily(line, 40, 2e5);
+    assert_true(run.measured == 3 && run.built == 0);
+}
+
 static void failed_launches_leave_the_default(void **state) {
     (void)state;
     start(0);
@@ -396,7 +403,7 @@ static void short_runs_complete_a_search_between_them(void **state) {
     (void)state;
     start(0);
     for (size_t i = 0; i < 12; i++) {
-        launch_steadily(line, 20, 1e5);
+        launch_steadily(line, 20, 1e7);
         restart();
     }
     assert_group(peek(line).group, 128, 1, 1);
@@ -408,7 +415,7 @@ static void a_stored_record_with_any_word_changed_gives_allowed_choices(void **s
     start_with_forms(0);
     const yk_shape plane = shape_of(2, 2000, 2000, 1);
     launch_steadily(line, ENOUGH, 1e5);
-    launch_steadily(plane, 9, 1e5);
+    launch_steadily(plane, 12, 1e7);
     yk_model model = {0};
     yk_model_restore(&model, 1000, 1e-3);
     yk_writer writer;
@@ -427,8 +434,8 @@ static void a_stored_record_with_any_word_changed_gives_allowed_choices(void **s
             model = (yk_model){0};
             yk_timing_read(&yk_timing_kinds[i % YK_TIMING_FORMATS], record.payload, &model,
                            &run.tuner);
-            launch_steadily(line, 12, 1e5);
-            launch_steadily(plane, 12, 1e5);
+            launch_steadily(line, 12, 1e7);
+            launch_steadily(plane, 12, 1e7);
             double seconds = 0;
             assert_true(!yk_model_predict(&model, 5000, &seconds) || isfinite(seconds));
         }
@@ -451,6 +458,7 @@ int main(void) {
         cmocka_unit_test(a_short_kernel_whose_first_launches_were_slow_is_left_alone_too),
         cmocka_unit_test(a_short_kernel_that_grows_long_is_tuned_in_the_end),
         cmocka_unit_test(a_kernel_that_runs_a_few_times_gets_no_trial_and_no_form),
+        cmocka_unit_test(a_brief_run_is_only_timed),
         cmocka_unit_test(failed_launches_leave_the_default),
         cmocka_unit_test(peeking_starts_no_trial),
         cmocka_unit_test(nothing_is_timed_or_built_when_off_frozen_or_in_a_cpus_driver),
