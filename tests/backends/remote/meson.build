@@ -1,12 +1,16 @@
 relay = executable('relay', 'relay.c', c_args: strict, dependencies: internal_dep)
 mock_devices = static_library('mock-devices', 'mock.c', c_args: strict, dependencies: internal_dep)
 remote_fixture = static_library('remote-fixture', 'fixture.c', c_args: strict, dependencies: test_dep)
-foreach name : ['listing', 'work', 'loss', 'protocol']
+has_kernels = is_variable('llvm_dep')
+foreach name : ['listing', 'protocol'] + (has_kernels ? ['work', 'loss'] : [])
   test('remote-' + name,
        executable(name, name + '.c', c_args: strict, dependencies: test_dep,
                   link_with: [remote_fixture, mock_devices, server]),
-       env: test_environment, depends: [yoke_command, relay], timeout: 180)
+       env: test_environment, depends: [yoke_command, yoke_cc, relay], timeout: 180)
 endforeach
+if not has_kernels
+  subdir_done()
+endif
 
 through_pipe = find_program('pipe.sh')
 test('remote-host', through_pipe, args: ['host', model_test, 'commands'], protocol: 'tap',
