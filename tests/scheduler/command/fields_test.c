@@ -1,5 +1,6 @@
 /* fields_test [SELECTOR MEMORY_LIMIT]: fields that are spread over devices, or larger than they
  * are. The bytes to expect come from one simulated device with room for everything. */
+#include "core/device/device.h"
 #include "node.h"
 
 #include <stdlib.h>
@@ -419,6 +420,10 @@ static void fields_are_right_on_the_selected_devices(void **state) {
     assert_non_null(queue);
     for (size_t i = 0; i < yoke_queue_device_count(queue); i++) {
         yoke_device *device = yoke_queue_device(queue, i);
+        if (!device->traits.page_size) {
+            yoke_close(runtime);
+            skip_because("device %zu of %s has no virtual memory", i, selector);
+        }
         if (yoke_device_get_properties(device)->backend != YOKE_BACKEND_HOST)
             assert_ok(yoke_device_set_memory_limit(device, memory_limit));
     }

@@ -47,7 +47,8 @@ fields_test = executable('fields', 'fields_test.c', embed.process('fields.cl'), 
 test('scheduler-fields', fields_test, env: test_environment, timeout: 300)
 foreach name, standin : standins
   test('scheduler-fields-' + name + '-stand-in', fields_test, args: [name + ':0', '16777216'],
-       env: standin['environment'], depends: standin['libraries'], timeout: 600, suite: 'extended')
+       env: standin['environment'] + (name == 'hip' ? {'STANDIN_RELEASE': '70051831'} : {}),
+       depends: standin['libraries'], timeout: 600, suite: 'extended')
 endforeach
 test('scheduler-fields-gpus', fields_test, args: ['cuda:*;hip:*;level_zero:*', '167772160'],
      env: test_environment, timeout: 600)
