@@ -77,7 +77,9 @@ static void compare_with_best(const machine *node, work job) {
                  0.8);
 }
 
-int main(void) {
+/* hybrid [brief]: only the brief launches. */
+int main(int word_count, char **words) {
+    (void)words;
     machine node = {0};
     yoke_device *devices[2];
     size_t count = 0;
@@ -98,8 +100,10 @@ int main(void) {
     compare_with_best(&node, (work){"a chain of tiny launches", 1, 2000, 256, 1, false});
     compare_with_best(&node, (work){"a chain of short launches", 1, 1000, 1 << 17, 1, false});
     compare_with_best(&node, (work){"64 chains of short launches", 64, 20, 1 << 15, 1, false});
-    compare(&node, (work){"independent tasks", MOST_TASKS, 1, 1 << 16, 100, false});
-    compare(&node, (work){"one split kernel", 1, 10, 1 << 22, 20, true});
+    if (word_count < 2) {
+        compare(&node, (work){"independent tasks", MOST_TASKS, 1, 1 << 16, 100, false});
+        compare(&node, (work){"one split kernel", 1, 10, 1 << 22, 20, true});
+    }
     BENCH_OK(yoke_close(node.runtime));
     return 0;
 }
