@@ -46,30 +46,64 @@ static size_t bytes_held(const yk_access *accesses, size_t count, const yk_space
     return bytes;
 }
 
-/* The worker that has most of what the grains read, or NULL; `*all` says whether it has all of it.
- * `favoured` wins a tie. */
-static yk_worker *find_holder(const yk_division *division, size_t begin, size_t end,
-                              yk_worker *favoured, bool *all) {
+/* Leaves the accesses to this buffer. */
+static void keep_only(const yoke_buffer *buffer, yk_access_list *list) {
+    const size_t count = list->count;
+    list->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (list->items[i].buffer == buffer)
+            list->items[list->count++] = list->items[i];
+    }
+}
+
+static size_t bytes_read(const yk_operation *launch, const yoke_buffer *buffer, size_t grains) {
+    yk_access_list list;
+    yk_accesses_init(&list);
+    const bool known = !yk_footprint_of_grains(launch, 0, grains, &list);
+    keep_only(buffer, &list);
+    const size_t bytes = known ? bytes_of(list.items, list.count, false) : 0;
+    yk_accesses_free(&list);
+    return bytes;
+}
+
+/* The spread buffer of which the launch reads most, or NULL. A table that each part reads whole
+ * says nothing of where a part belongs. */
+static const yoke_buffer *find_followed(const yk_operation *launch) {
+    const yoke_buffer *followed = NULL;
+    size_t most = 0;
+    for (const yk_use *use = launch->uses; use < launch->uses + launch->use_count; use++) {
+        const size_t bytes =
+            use->buffer->divided ? bytes_read(launch, use->buffer, yk_grains(launch)) : 0;
+        if (bytes > most &&
+            bytes_read(launch, use->buffer, yk_grains(launch) / 2) <= bytes / 4 * 3) {
+            followed = use->buffer;
+            most = bytes;
+        }
+    }
+    return followed;
+}
+
+/* The worker that has most of what the grains read of the buffer, or NULL; `*all` says whether no
+ * other has any more of it. The grains' own worker wins a tie. */
+static yk_worker *find_holder(const yk_division *division, const yoke_buffer *buffer,
+                              yk_part grains, bool *all) {
     yk_access_list list;
     yk_accesses_init(&list);
     yk_worker *holder = NULL;
     size_t most = 0;
-    const bool known = !yk_footprint_of_grains(division->launch, begin, end, &list);
+    size_t total = 0;
+    const bool known = !yk_footprint_of_grains(division->launch, grains.begin, grains.end, &list);
+    keep_only(buffer, &list);
     for (size_t i = 0; known && i < division->count; i++) {
         yk_worker *worker = division->workers[i];
         const size_t held = bytes_held(list.items, list.count, worker->space);
-        if (held > most || (held && held == most && worker == favoured)) {
+        total += held;
+        if (held > most || (held && held == most && worker == grains.worker)) {
             holder = worker;
             most = held;
         }
     }
-    /* Bytes that none of them has are as far from one as from another. */
-    size_t anywhere = 0;
-    for (size_t i = 0; holder && i < division->count; i++)
-        anywhere += division->workers[i]->space == holder->space
-                        ? 0
-                        : bytes_held(list.items, list.count, division->workers[i]->space);
-    *all = !anywhere || most == bytes_of(list.items, list.count, false);
+    *all = most == total || most == bytes_of(list.items, list.count, false);
     yk_accesses_free(&list);
     return holder;
 }
@@ -88,12 +122,13 @@ void yk_partition_by_data(const yk_division *division, yk_partition *made) {
     const size_t grains = yk_grains(division->launch);
     const size_t longest = (size_t)1 << (63 - __builtin_clzll(grains));
     const size_t finest = YK_MAX(longest / FINEST_SHARE, 1);
+    const yoke_buffer *followed = find_followed(division->launch);
     made->count = 0;
-    for (size_t begin = 0, size = longest, probes = 0; begin < grains; probes++) {
+    for (size_t begin = 0, size = longest, probes = 0; followed && begin < grains; probes++) {
         const size_t end = YK_MIN(begin + size, grains);
         yk_worker *last = made->count ? made->parts[made->count - 1].worker : NULL;
         bool all = false;
-        yk_worker *holder = find_holder(division, begin, end, last, &all);
+        yk_worker *holder = find_holder(division, followed, (yk_part){begin, end, last}, &all);
         if (!all && size > finest && probes < MOST_PROBES) {
             size /= 2;
             continue;

@@ -32,7 +32,8 @@ bool yk_is_in_place(yk_price price);
 /* One part for each share that is not 0. */
 void yk_partition_by_shares(const yk_division *division, const double *shares, yk_partition *made);
 
-/* Parts that each run where most of their bytes are. None if no device has any. */
+/* Parts that each run where their bytes of the largest spread buffer are. None if no device has
+ * any. */
 void yk_partition_by_data(const yk_division *division, yk_partition *made);
 
 /* Of the whole launch on one device, and of a partition. Infinite without memory to find out. */
