@@ -30,10 +30,17 @@ void yk_dag_clear(yk_dag *graph) {
     *graph = (yk_dag){0};
 }
 
+/* Steps that one is known to follow, directly or not. */
+typedef struct ancestry {
+    size_t first;    /* All before this one. */
+    uint64_t recent; /* Bit i is the step i + 1 before it. */
+} ancestry;
+
 /* The state of linking. The maps are those that order commands, so each step has a label in the
  * shape of a command that never finishes. */
 typedef struct linker {
     yk_command *labels;
+    ancestry *ancestries;
     yk_usage *maps; /* One for each buffer, by its `number`. */
     size_t map_count, map_capacity;
     yk_hazards hazards;
@@ -85,6 +92,37 @@ static void link_pointers(const yk_operation *operation, linker *state) {
     }
 }
 
+static bool is_ancestor(const ancestry *known, size_t step, size_t other) {
+    const size_t distance = step - 1 - other;
+    return other < known->first || (distance < 64 && known->recent >> distance & 1);
+}
+
+/* Leaves out the edges that others are seen to imply. Each costs a driver's graph time, and a
+ * launch can start early only if it has just one. */
+static void add_edges(yk_dag *graph, size_t index, linker *state) {
+    const yk_hazards *hazards = &state->hazards;
+    ancestry implied = {0};
+    for (size_t i = 0; i < hazards->count; i++) {
+        const size_t other = hazards->items[i].command->id - 1;
+        implied.first = YK_MAX(implied.first, state->ancestries[other].first);
+        implied.recent |=
+            index - other < 64 ? state->ancestries[other].recent << (index - other) : 0;
+    }
+    ancestry *own = &state->ancestries[index];
+    *own = implied;
+    graph->steps[index].after_count = 0;
+    for (size_t i = 0; i < hazards->count; i++) {
+        const size_t other = hazards->items[i].command->id - 1;
+        if (is_ancestor(&implied, index, other))
+            continue;
+        graph->edges[state->edge_count++] = (uint32_t)other;
+        graph->steps[index].after_count++;
+        own->recent |= index - other <= 64 ? UINT64_C(1) << (index - 1 - other) : 0;
+    }
+    while (own->first < index && is_ancestor(own, index, own->first))
+        own->first++;
+}
+
 static yoke_status link_step(yk_dag *graph, size_t index, uint64_t numbering, linker *state) {
     const yk_operation *operation = graph->steps[index].operation;
     yk_hazards *hazards = &state->hazards;
@@ -102,9 +140,7 @@ static yoke_status link_step(yk_dag *graph, size_t index, uint64_t numbering, li
     }
     YK_TRY(hazards->status);
     YK_TRY(YK_RESERVE(graph->edges, state->edge_capacity, state->edge_count + hazards->count));
-    for (size_t i = 0; i < hazards->count; i++)
-        graph->edges[state->edge_count++] = (uint32_t)(hazards->items[i].command->id - 1);
-    graph->steps[index].after_count = hazards->count;
+    add_edges(graph, index, state);
     return YOKE_SUCCESS;
 }
 
@@ -112,8 +148,9 @@ yoke_status yk_dag_link(yk_dag *graph) {
     if (!graph->count)
         return YOKE_SUCCESS;
     const uint64_t numbering = ++graph->steps[0].operation->scheduler->last_id;
-    linker state = {calloc(graph->count, sizeof(yk_command)), .hazards = {.join = stand_in}};
-    yoke_status status = state.labels ? YOKE_SUCCESS : yk_out_of_memory();
+    linker state = {calloc(graph->count, sizeof(yk_command)),
+                    calloc(graph->count, sizeof(ancestry)), .hazards = {.join = stand_in}};
+    yoke_status status = state.labels && state.ancestries ? YOKE_SUCCESS : yk_out_of_memory();
     for (size_t i = 0; i < graph->count && !status; i++)
         status = link_step(graph, i, numbering, &state);
     for (size_t i = 0, edges = 0; i < graph->count && !status; i++) {
@@ -125,6 +162,7 @@ yoke_status yk_dag_link(yk_dag *graph) {
     yk_usage_clear(&state.addresses, NULL);
     free(state.maps);
     free(state.hazards.items);
+    free(state.ancestries);
     free(state.labels);
     return status;
 }

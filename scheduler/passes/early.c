@@ -1,9 +1,10 @@
 #include "scheduler/passes/joining.h"
 #include "scheduler/policy/tuning/rule.h"
 
-/* An early start saves under a microsecond, and takes room from the kernel before. */
-static const double longest_seconds = 20e-6;
-enum { LARGEST_UNMEASURED = 1 << 22, FEWEST_FOLLOWERS = 2, SMALLER_DEVICE = 16 };
+/* An early start saves under a microsecond, and takes room from the kernel before. The limit is
+ * generous, since a brief kernel may have been timed only once, and cold. */
+static const double longest_seconds = 100e-6;
+enum { LARGEST_UNMEASURED = 1 << 22, FEWEST_FOLLOWERS = 2, SMALLER_DEVICE = 4 };
 
 static bool is_brief(const yk_operation *operation) {
     if (!yk_may_rewrite(operation) && !yk_is_merged(operation))

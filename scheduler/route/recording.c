@@ -45,9 +45,9 @@ static yoke_status copy_arguments(yk_request *request) {
 static yoke_status keep_step(yk_operation *operation, int32_t priority, yk_recorded *step) {
     *step = (yk_recorded){operation->request, operation, .priority = priority};
     YK_TRY(copy_arguments(&step->request));
-    for (size_t i = 0; i < step->request.count; i++) {
-        if (yk_is_access(&step->request.arguments[i]))
-            step->request.arguments[i].value.buffer->handles++;
+    for (size_t i = 0; i < operation->request.count; i++) {
+        if (yk_is_access(&operation->request.arguments[i]))
+            operation->request.arguments[i].value.buffer->handles++;
     }
     if (operation->kernel)
         yk_kernel_state_use(operation->kernel);

@@ -3,6 +3,7 @@
 
 #include "scheduler/policy/steps/verdicts.h"
 #include "scheduler/route/gather.h"
+#include "scheduler/route/recording.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -336,6 +337,27 @@ static void steps_that_are_placed_late_keep_their_own_values(void **state) {
     assert_ok(yoke_close(on.runtime));
 }
 
+static void a_chain_that_swaps_its_buffers_has_one_edge_for_each_link(void **state) {
+    (void)state;
+    enum { LINKS = 200 };
+    patches own;
+    open_patches(&own, 0, NULL);
+    yoke_recording *chain = NULL;
+    assert_ok(yoke_record_begin(own.on.queue));
+    for (size_t link = 0; link < LINKS; link++)
+        assert_ok(YOKE_LAUNCH(own.on.queue, own.on.kernels[SCALE], yoke_range1(WORDS),
+                              yoke_uses(own.zeros[(link + 1) % 3]), yoke_uses(own.zeros[link % 3]),
+                              yoke_uint(0)));
+    assert_ok(yoke_record_end(own.on.queue, &chain));
+    assert_ok(yoke_replay(chain, NULL));
+    const yk_dag *graph = &chain->plan.steps[0].operation->nest->graph;
+    for (size_t link = 1; link < LINKS; link++) {
+        assert_int_equal(graph->steps[link].after_count, 1);
+        assert_int_equal(graph->steps[link].after[0], link - 1);
+    }
+    close_patches(&own);
+}
+
 int main(int count, char **words) {
     selector = words[count - 1];
     const struct CMUnitTest tests[] = {
@@ -351,6 +373,7 @@ int main(int count, char **words) {
         cmocka_unit_test(frozen_tuning_keeps_what_an_earlier_run_measured),
         cmocka_unit_test(a_new_value_stays_in_its_own_recording),
         cmocka_unit_test(steps_that_are_placed_late_keep_their_own_values),
+        cmocka_unit_test(a_chain_that_swaps_its_buffers_has_one_edge_for_each_link),
         cmocka_unit_test(an_unforced_step_tries_merging)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
