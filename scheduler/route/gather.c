@@ -12,11 +12,9 @@
 #include "scheduler/route/ways.h"
 
 enum {
-    FIRST_LOOK = 64,    /* A row that goes on is searched at this length, and each doubling. */
-    FEWEST_IN_PART = 8, /* Less of a step than this is submitted one by one. */
-    CACHE_LINE = 64,
-    PREFETCHED_BYTES = sizeof(yk_operation) + 4 * sizeof(yoke_argument),
-    FEWEST_IN_BURST = 4,      /* Between two rings of the alarm. */
+    FIRST_LOOK = 64,     /* A row that goes on is searched at this length, and each doubling. */
+    FEWEST_IN_PART = 8,  /* Less of a step than this is submitted one by one. */
+    FEWEST_IN_BURST = 4, /* Between two rings of the alarm. */
     LONGEST_HOLD_NS = 2000000 /* Even in a burst, or for a busy device. */
 };
 
@@ -270,20 +268,11 @@ static bool comes_next(const yk_gatherer *own, const yoke_queue *queue,
            own->pattern->kernels[own->arrived] == (uintptr_t)kernel;
 }
 
-/* A long step's launches do not stay in the first-level cache. */
-static void prefetch(const yk_operation *launch) {
-    for (size_t at = 0; launch && at < PREFETCHED_BYTES; at += CACHE_LINE)
-        __builtin_prefetch((const char *)launch + at);
-}
-
 static void hold(yk_scheduler *scheduler, yk_gatherer *own) {
     note(scheduler, own->instance->launches[own->arrived]);
     if (++own->arrived == own->pattern->count) {
         submit_held(own, false);
-        return;
-    }
-    prefetch(own->instance->launches[own->arrived]);
-    if (own->arrived == own->submitted + 1) {
+    } else if (own->arrived == own->submitted + 1) {
         own->arrived_by_ring = own->submitted;
         own->held_since_ns = yk_now_ns();
         yk_alarm_set(&own->alarm, YK_GATHER_NS);
