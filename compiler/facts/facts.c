@@ -96,6 +96,9 @@ static void study_instruction(walk *all, cc_value instruction, const cc_node *no
     if (cc_opcode(instruction) != LLVMCall)
         return;
     const char *callee = cc_callee(instruction);
+    const cc_primitive asked = cc_primitive_of(instruction);
+    if (asked == CC_GLOBAL_SIZE || asked == CC_GLOBAL_OFFSET)
+        all->facts->ignores_range = false;
     if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
         note_effect(all, YK_EFFECT_ASSEMBLY, instruction);
     else if (strcmp(callee, "printf") == 0)
@@ -160,6 +163,7 @@ yk_facts *cc_facts_of(const cc_kernel *kernel) {
                 .facts = CC_NEW(yk_facts, 1)};
     cc_study *study = &all.study;
     CC_PUSH(all.places, cc_format("%s", ""));
+    all.facts->ignores_range = true;
     cc_study_flow(study);
     for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++)
         study_parameter(study, i);

@@ -120,6 +120,7 @@ typedef struct yk_facts {
     char **places; /* "file:line". The first is empty. */
     size_t place_count;
     yk_line effects[YK_EFFECT_COUNT]; /* Where the kernel first has each, or 0. */
+    bool ignores_range; /* It asks for neither the size nor the offset of its range. */
     /* Derived by yk_facts_complete. */
     yk_dependency *dependencies;
     size_t dependency_count;

@@ -38,6 +38,7 @@ void yk_facts_write(yk_writer *writer, const yk_facts *facts) {
         yk_write_text(writer, facts->places[i]);
     for (size_t i = 0; i < YK_EFFECT_COUNT; i++)
         yk_write_integer(writer, facts->effects[i]);
+    yk_write_integer(writer, facts->ignores_range);
 }
 
 static uint32_t read_index(yk_reader *reader) {
@@ -93,6 +94,7 @@ static yoke_status read_places(yk_reader *reader, yk_facts *facts) {
     }
     for (size_t i = 0; i < YK_EFFECT_COUNT; i++)
         facts->effects[i] = read_index(reader);
+    facts->ignores_range = yk_read_integer(reader, true);
     return YOKE_SUCCESS;
 }
 

@@ -144,12 +144,35 @@ static void find_interior(const yk_team *team, yk_launch_pattern *pattern,
     memcpy(bounds, pattern->interior, sizeof pattern->interior);
 }
 
+/* Whether a part may pass for a launch of its own range. A declaration to write would then be taken
+ * to speak of that range. */
+static bool can_stand_alone(const yk_operation *part) {
+    bool able = !part->guard && !part->scheduler->checking;
+    for (uint64_t rest = part->workers; rest; rest &= rest - 1) {
+        const yk_facts *facts =
+            part->kernel->entries[__builtin_ctzll(rest)]->variant->signature->facts;
+        able = able && part->kernel->entries[__builtin_ctzll(rest)]->facts &&
+               facts->ignores_range && yk_facts_against_fusion(facts) == YK_EFFECT_COUNT;
+    }
+    for (uint32_t i = 0; i < part->use_count; i++) {
+        const yoke_argument_kind kind = yk_argument_of(part, &part->uses[i])->kind;
+        able = able && (kind == YOKE_ARGUMENT_USES || kind == YOKE_ARGUMENT_READS);
+    }
+    return able;
+}
+
+/* Only a whole launch gets a kernel's fastest forms. */
 static yoke_status make_part(const yk_launch_pattern *pattern, const yk_operation *source,
                              size_t low, size_t high, yk_operation **part) {
     size_t first = 0;
     size_t count = 0;
     yk_launch_indices(pattern, low, high, &first, &count);
     YK_TRY(yk_operation_part(source, first, count, part));
+    if (can_stand_alone(*part)) {
+        const unsigned axis = yk_slowest_axis(source);
+        (*part)->launch.offset[axis] = (*part)->request.range.offset[axis] = first;
+        (*part)->launch.global[axis] = (*part)->request.range.global[axis] = count;
+    }
     return yk_several(source->workers) || source->oversized ? yk_operation_judge_division(*part)
                                                             : YOKE_SUCCESS;
 }

@@ -31,6 +31,9 @@ static const char job_source[] =
     "}\n"
     "kernel void tally(global const uint *from, global uint *bins) {\n"
     "    atomic_inc(&bins[from[get_global_id(0)] % 4]);\n"
+    "}\n"
+    "kernel void tell_range(global uint *to) {\n"
+    "    to[get_global_id(0)] = get_global_size(0) + 7 * get_global_offset(0);\n"
     "}\n";
 
 typedef struct job {

@@ -37,6 +37,8 @@ foreach flavour : mpi_flavours
     test(flavour['name'] + '_' + name, flavour['mpirun'], args: ['-n', '3', programs[name]],
          env: test_environment + mpirun_environment, suite: flavour['suite'], timeout: 180)
   endforeach
+  test(flavour['name'] + '_job_algorithms', flavour['mpirun'], suite: 'extended', timeout: 300,
+       args: ['-n', '3', programs['job'], 'algorithms'], env: test_environment + mpirun_environment)
   test(flavour['name'] + '_job_silence', flavour['mpirun'], suite: 'extended', timeout: 60,
        args: ['-n', '3', programs['job_failures'], 'silence'], env: test_environment + mpirun_environment)
   job_model = executable('test_@0@_job_model'.format(flavour['name']), 'test_job_model.c',

@@ -1,21 +1,22 @@
-/* A queue over all ranks: what it computes, and exactly which bytes it sends for that. */
+/* test_job [algorithms]: a queue over all ranks: what it computes, and exactly which bytes it sends
+ * for that. */
 #include "job.h"
 
 static size_t bytes_sent, collectives;
 
 /* MPI's profiling interface shows what really leaves this rank. */
-YOKE_API int MPI_Isend(const void *bytes, int count, MPI_Datatype type, int peer, int tag,
-                       MPI_Comm communicator, MPI_Request *request) {
+YOKE_API int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                       MPI_Comm comm, MPI_Request *request) {
     int size = 0;
-    MPI_Comm_size(communicator, &size);
+    MPI_Comm_size(comm, &size);
     bytes_sent += size > 1 ? (size_t)count : 0;
-    return PMPI_Isend(bytes, count, type, peer, tag, communicator, request);
+    return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
-YOKE_API int MPI_Iallreduce(const void *from, void *to, int count, MPI_Datatype type,
-                            MPI_Op operation, MPI_Comm communicator, MPI_Request *request) {
+YOKE_API int MPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype,
+                            MPI_Op op, MPI_Comm comm, MPI_Request *request) {
     collectives++;
-    return PMPI_Iallreduce(from, to, count, type, operation, communicator, request);
+    return PMPI_Iallreduce(sendbuf, recvbuf, count, datatype, op, comm, request);
 }
 
 static void start_counting(const job *own) {
@@ -141,6 +142,21 @@ static void kernels_with_other_ranges_run_where_the_bytes_are(void **state) {
     assert_ok(yoke_close(own.runtime));
 }
 
+static void a_share_sees_the_whole_range(void **state) {
+    (void)state;
+    enum { N = 3000 };
+    job own;
+    open_job(&own);
+    yoke_buffer *field = new_words(&own, N);
+    assert_ok(YOKE_LAUNCH(own.queue, kernel_of(&own, "tell_range"),
+                          yoke_with_offset(yoke_range1(N - 2), 2, 0, 0), yoke_uses(field)));
+    uint32_t *words = read_words(&own, field);
+    for (size_t i = 2; i < N; i++)
+        assert_int_equal(words[i], N - 2 + 7 * 2);
+    free(words);
+    assert_ok(yoke_close(own.runtime));
+}
+
 static void a_launch_that_cannot_be_split_is_right_and_names_its_line(void **state) {
     (void)state;
     enum { N = 3000 };
@@ -205,6 +221,10 @@ static void check_reductions(const char *selector) {
 static void reductions_give_every_rank_the_result_and_leave_the_field(void **state) {
     (void)state;
     check_reductions("host");
+}
+
+static void a_rank_reduces_on_all_of_its_devices(void **state) {
+    (void)state;
     check_reductions("sim:*"); /* Of three ranks, one gets two devices. */
 }
 
@@ -387,21 +407,27 @@ static void mpi_may_end_before_the_runtime(void **state) {
     assert_ok(yoke_close(own.runtime));
 }
 
-int main(void) {
+int main(int count, char **words) {
+    (void)words;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_periodic_stencil_sends_its_halos_and_no_more),
         cmocka_unit_test(a_recording_does_the_same),
         cmocka_unit_test(only_the_components_that_cross_are_sent),
         cmocka_unit_test(kernels_with_other_ranges_run_where_the_bytes_are),
+        cmocka_unit_test(a_share_sees_the_whole_range),
         cmocka_unit_test(a_launch_that_cannot_be_split_is_right_and_names_its_line),
         cmocka_unit_test(reductions_give_every_rank_the_result_and_leave_the_field),
-        cmocka_unit_test(a_sort_is_right_on_one_rank),
-        cmocka_unit_test(a_gpu_and_cpus_reduce_together),
         cmocka_unit_test(a_rank_reads_and_writes_its_share_without_messages),
         cmocka_unit_test(wrapped_memory_is_whole_when_the_runtime_closes),
         cmocka_unit_test(a_checkpoint_restarts_on_another_number_of_ranks),
         cmocka_unit_test(released_queues_give_their_communicators_back),
         cmocka_unit_test(mpi_may_end_before_the_runtime)};
+    /* Their kernels take seconds to build. */
+    const struct CMUnitTest slow[] = {cmocka_unit_test(a_rank_reduces_on_all_of_its_devices),
+                                      cmocka_unit_test(a_sort_is_right_on_one_rank),
+                                      cmocka_unit_test(a_gpu_and_cpus_reduce_together),
+                                      cmocka_unit_test(mpi_may_end_before_the_runtime)};
     start_ranks();
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return count > 1 ? cmocka_run_group_tests(slow, NULL, NULL)
+                     : cmocka_run_group_tests(tests, NULL, NULL);
 }
