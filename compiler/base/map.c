@@ -4,8 +4,10 @@
 #define typeof __typeof__
 /* stb's hash shifts into the sign bit, which harms nothing, and reads the bytes of a pointer, which
  * Clang's analyser cannot follow. */
-size_t stbds_hash_bytes(void *p, size_t len, size_t seed) __attribute__((no_sanitize("shift")));
 #ifndef __clang_analyzer__
+#define SHIFTS_FREELY __attribute__((no_sanitize("shift")))
+SHIFTS_FREELY size_t stbds_hash_bytes(void *p, size_t len, size_t seed);
+SHIFTS_FREELY static size_t stbds_siphash_bytes(void *p, size_t len, size_t seed);
 #define STB_DS_IMPLEMENTATION
 #endif
 #include <stb_ds.h>

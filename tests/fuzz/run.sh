@@ -20,7 +20,7 @@ seed() {
     esac
 }
 
-for name in address audit client command entry server source launcher selector topology spirv; do
+for name in address audit client command entry facts server source launcher selector topology spirv; do
     [ -n "$seconds" ] || rm -rf "$name.corpus"
     mkdir -p "$name.corpus"
     seed "$name" "$name.corpus"
