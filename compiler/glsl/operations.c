@@ -8,6 +8,8 @@ static const char *cut_to(cc_type type, const char *value) {
     const unsigned bits = cc_bits(type);
     if (bits == 1)
         return cc_format("(uint(%s) & 1u) != 0u", value);
+    if (bits == 16)
+        return cc_format("opaque(uint(%s)) & 0xffffu", value);
     if (bits < 32)
         return cc_format("uint(%s) & %#xu", value, (1U << bits) - 1);
     return cc_format("%s(%s)", glsl_type(type), value);
@@ -24,6 +26,15 @@ static const char *signed_operation(glsl_shader *shader, cc_value instruction) {
     return cut_to(LLVMTypeOf(instruction), text);
 }
 
+/* llvmpipe takes 0 / x and 0 * x for 0, also where they are NaN. */
+static const char *arithmetic_operand(glsl_shader *shader, cc_value instruction, unsigned index) {
+    cc_value operand = LLVMGetOperand(instruction, index);
+    cc_type type = LLVMTypeOf(operand);
+    if (LLVMIsAConstantFP(operand) && LLVMIsNull(operand))
+        return glsl_from_bits(type, cc_bits(type) == 64 ? "uint64_t(opaque(0u))" : "opaque(0u)");
+    return glsl_operand(shader, instruction, index);
+}
+
 static const char *binary(glsl_shader *shader, cc_value instruction) {
     static const char *const signs[] = {
         [LLVMAdd] = "+",  [LLVMSub] = "-",  [LLVMMul] = "*",   [LLVMUDiv] = "/", [LLVMURem] = "%",
@@ -33,8 +44,8 @@ static const char *binary(glsl_shader *shader, cc_value instruction) {
     cc_type type = LLVMTypeOf(instruction);
     if (opcode == LLVMSDiv || opcode == LLVMSRem || opcode == LLVMAShr)
         return signed_operation(shader, instruction);
-    const char *left = glsl_operand(shader, instruction, 0);
-    const char *right = glsl_operand(shader, instruction, 1);
+    const char *left = arithmetic_operand(shader, instruction, 0);
+    const char *right = arithmetic_operand(shader, instruction, 1);
     const char *exact = opcode == LLVMFDiv ? glsl_exact(shader, "divide", type) : NULL;
     if (exact)
         return cc_format("%s(%s, %s)", exact, left, right);

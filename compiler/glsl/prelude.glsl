@@ -47,6 +47,10 @@ layout(buffer_reference, buffer_reference_align = 4) buffer any_word { uint x; }
 #define native_divide(x, y) ((x) / (y))
 #define native_recip(x) (1.0 / (x))
 
+// The same uint, which the driver cannot see through. NVIDIA's would drop a rounding to half that is
+// converted back, and widen the 16-bit negation of -32768 to +32768.
+#define opaque(x) ((x) ^ gl_NumWorkGroups.z >> 31)
+
 // With 64 bits, a private or local address has its space in an upper half that no device's has.
 #define SPACE_MARK 0x7ffffff0u
 
@@ -61,7 +65,7 @@ uint space_of(uint64_t address) {
 
 #ifdef HALVES
 #define from_half(bits) float(unpackFloat2x16(bits).x)
-#define to_half(x) packFloat2x16(f16vec2(float16_t(x), 0.0hf))
+#define to_half(x) opaque(packFloat2x16(f16vec2(float16_t(x), 0.0hf)))
 #endif
 
 #ifdef SOFT_HALVES

@@ -32,6 +32,10 @@ if opencl_loader.found()
   test('language-expressions-many', language_tests['expressions'], args: ['2', '400'],
        env: test_environment, timeout: 1800, suite: 'extended')
 endif
+if opencl_loader.found() and 'vulkan' in backends and not spirv_plugin_missing
+  test('language-traps-vulkan', language_tests['traps'], depends: [yoke_cc, spirv_plugin],
+       env: test_environment + {'YOKE_DEVICES': 'vulkan:*'}, timeout: 600, suite: 'extended')
+endif
 foreach name, program : language_tests
   if 'hip' in backends
     test('language-' + name + '-hiprtc', program, timeout: 900, suite: 'extended',

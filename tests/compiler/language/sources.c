@@ -40,8 +40,7 @@ static void a_kernel_that_may_observe_its_group_is_nd_range(void **state) {
     static const char *const sources[] = {
         "kernel void k(global int *o) { local int a[2]; a[o[0]] = 1; *o = a[o[1]]; }",
         "typedef local int *p; kernel void k(p a) {}",
-        "int f(void); kernel void k(global int *o) { *o = f(); } int f() { return get_group_id(0); "
-        "}",
+        "int f(); kernel void k(global int *o) { *o = f(); } int f() { return get_group_id(0); }",
         "#define ID(x) get_##x##_id(0)\nkernel void k(global int *o) { *o = ID(local); }",
         "kernel void j() { barrier(1); } kernel void k() { j(); }",
         "__attribute__((reqd_work_group_size(2, 1, 1))) kernel void k() {}",
@@ -293,7 +292,8 @@ static void inline_ptx_is_for_cuda_alone(void **state) {
     assert_ok(yoke_program_build(program, host, &info));
     assert_contains(info.kernel_refusals[0], "only CUDA devices");
     for (size_t q = 0; q < trial_queue_count; q++) {
-        if (trial_properties(trial_queues[q])->vendor == YOKE_VENDOR_NVIDIA)
+        const yoke_device_properties *device = trial_properties(trial_queues[q]);
+        if (device->vendor == YOKE_VENDOR_NVIDIA && device->backend != YOKE_BACKEND_VULKAN)
             assert_int_equal(result_of(trial_queues[q], program, "k"), 12);
     }
     if (!trial_only_builds())

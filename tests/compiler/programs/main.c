@@ -35,7 +35,7 @@ static bool agrees(yoke_queue *queue, yoke_program *program, const trial *what,
 typedef struct job {
     char name[32];
     char *source;
-    bool judged;
+    bool judged, crashes_pocl;
     uint64_t expected[RESULTS];
 } job;
 
@@ -58,9 +58,11 @@ static trial trial_of(const char *source) {
 static bool ask_referee(job *own) {
     const pid_t child = fork();
     int status = 0;
-    if (child)
-        return waitpid(child, &status, 0) < 0 || !WIFEXITED(status) ||
-               WEXITSTATUS(status) != SKIPPED;
+    if (child) {
+        waitpid(child, &status, 0);
+        own->crashes_pocl = WIFSIGNALED(status);
+        return !WIFEXITED(status) || WEXITSTATUS(status) != SKIPPED;
+    }
     if (!referee_exists())
         _exit(SKIPPED);
     const trial what = trial_of(own->source);
@@ -72,6 +74,8 @@ static bool ask_referee(job *own) {
 
 static void a_program_gives_what_pocl_gives(void **state) {
     const job *own = *state;
+    if (own->crashes_pocl)
+        skip_because("PoCL crashes on this program");
     if (!own->judged)
         fail_msg("PoCL cannot run the program");
     const trial what = trial_of(own->source);

@@ -31,9 +31,10 @@ kernel void uncast(PARAMETERS) {
     PUT(rows[item][3]);
     const span fixed = {(int2)(1, item)};
     volatile local int shared[8];
-    shared[item % 8] = item;
+    const int own = get_local_id(1) * 4 + get_local_id(0);
+    shared[own] = item;
     PUT(length_of(2, &fixed));
-    PUT(sum_of(words, shared + item % 8, 0));
+    PUT(sum_of(words, shared + own, 0));
     PUT(halves_of(in)[item]);
     ushort bits[2] = {0x3c00};
     vstore_half((float)item, 1, bits);
