@@ -83,8 +83,10 @@ static yoke_status compute(program_state *state) {
 /* Whether the program reported an error. If it did not, its results are right. */
 static bool run_program(uint32_t flags) {
     program_state state = {0};
-    assert_ok(
-        yoke_open(&(yoke_options){.size = sizeof(yoke_options), .flags = flags}, &state.runtime));
+    /* While the tuner learns, a replay goes launch by launch, and no graph's call would fail. */
+    const yoke_options options = {
+        .size = sizeof options, .flags = flags, .tuning = YOKE_TUNING_OFF};
+    assert_ok(yoke_open(&options, &state.runtime));
     const yoke_status computed = compute(&state);
     const yoke_status closed = yoke_close(state.runtime);
     for (int i = 0; !computed && i < COUNT; i++)

@@ -311,7 +311,7 @@ static void wrong_options_are_refused_by_name(void **state) {
         {{.language = YOKE_LANGUAGE_FUNCTION}, "language is 9"},
         {{.language = YOKE_LANGUAGE_CUBIN}, "source_size is 0"},
         {{.math = 3}, "math is 3"},
-        {{.flags = 6}, "unknown bits"},
+        {{.flags = 1U << 30}, "unknown bits"},
         {{.sub_group_size = 24}, "24 is no power of two"},
         {{.define_count = 1}, "defines[0] is NULL"},
         {{.defines = (const char *[]){"-DN=1"}, .define_count = 1}, "\"-DN=1\" is not NAME"},

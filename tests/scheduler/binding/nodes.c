@@ -1,6 +1,5 @@
 #include "tests/scheduler/binding/nodes.h"
 
-#include "core/base/file.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -64,8 +63,9 @@ char *test_node_xml(const test_node *node) {
 
 yoke_status test_load_xml(const char *text, yk_machine **machine) {
     char path[] = "/tmp/yoke-topology-XXXXXX";
-    assert_int_equal(close(mkstemp(path)), 0);
-    assert_ok(yk_file_publish(path, text, strlen(text)));
+    const int file = mkstemp(path);
+    assert_int_equal(write(file, text, strlen(text)), strlen(text));
+    assert_int_equal(close(file), 0);
     const yoke_status status = yk_machine_load(path, machine);
     unlink(path);
     return status ? status : yk_machine_add_gpus(*machine);
