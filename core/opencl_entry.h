@@ -10,7 +10,7 @@
 /* Bits of yk_hardware.abilities. */
 enum {
     YK_OPENCL_FAST_FMA = 1,
-    /* Each barrier in a loop multiplies the time that the driver takes to compile, as in PoCL. */
+    /* The driver copies code around barriers, as PoCL does: slowly, and not always rightly. */
     YK_OPENCL_FEW_BARRIERS = 2,
     YK_OPENCL_EXACT_DIVISION = 4 /* Of floats; and their square roots too. */
 };

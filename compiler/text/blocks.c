@@ -3,17 +3,17 @@
 #include "compiler/ir/flow.h"
 #include "compiler/text/printer.h"
 
-enum { MOST_SEPARATE_BARRIERS = 8 }; /* In loops. */
-
 static bool is_printed(cc_value instruction) {
-    return cc_opcode(instruction) != LLVMAlloca && cc_opcode(instruction) != LLVMInsertElement;
+    return cc_opcode(instruction) != LLVMAlloca && cc_opcode(instruction) != LLVMInsertElement &&
+           !LLVMIsATerminatorInst(instruction);
 }
 
-/* Whether the value is used outside the braces of its block. */
+/* Whether the value is used outside the braces of its block, where the block's jumps stand too. */
 static bool escapes(cc_value value, cc_block block) {
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
         cc_value user = LLVMGetUser(use);
         if (LLVMGetInstructionParent(user) != block || cc_opcode(user) == LLVMPHI ||
+            LLVMIsATerminatorInst(user) ||
             (cc_opcode(user) == LLVMInsertElement && escapes(user, block)))
             return true;
     }
@@ -83,6 +83,10 @@ static void print_jump(cc_printer *printer, const cc_node *from, const cc_node *
             cc_print(printer, "next_%s = %s; ", cc_text_of(printer, phi),
                      cc_text_of(printer, LLVMGetIncomingValue(phi, edge)));
     }
+    if (to->position <= from->position && cc_map_get(&printer->dispatched, to->block)) {
+        cc_print(printer, "resume = %zu; goto dispatch; }\n", cc_number(printer, to->block));
+        return;
+    }
     const bool again = to->loop == to && cc_loop_holds(to, from) && unrolling_of(to);
     cc_print(printer, "goto %s%zu; }\n", again ? "again" : "block", cc_number(printer, to->block));
 }
@@ -109,6 +113,9 @@ static void print_terminator(cc_printer *printer, const cc_node *node, cc_value 
     print_jump(printer, node, next.items[cc_opcode(terminator) == LLVMBr && next.count == 2]);
 }
 
+/* Clang sends jumps that leave the scope of a variable through a switch, with edges that are never
+ * taken and that it cannot always remove. One to the kernel's end makes PoCL take barriers as
+ * conditional. So the jumps stand after the braces. */
 static void print_block(cc_printer *printer, const cc_node *node) {
     cc_print(printer, "  {\n");
     CC_EACH_INSTRUCTION (instruction, node->block) {
@@ -116,9 +123,7 @@ static void print_block(cc_printer *printer, const cc_node *node) {
             continue;
         if (!escapes(instruction, node->block))
             declare(printer, instruction);
-        if (LLVMIsATerminatorInst(instruction))
-            print_terminator(printer, node, instruction);
-        else if (cc_print_access(printer, instruction))
+        if (cc_print_access(printer, instruction))
             continue;
         else if (printer->joined_barriers.count && cc_primitive_of(instruction) == CC_BARRIER)
             cc_print(printer, "    resume = %zu; goto meet; resume%zu:;\n",
@@ -130,6 +135,7 @@ static void print_block(cc_printer *printer, const cc_node *node) {
                      cc_expression_of(printer, instruction));
     }
     cc_print(printer, "  }\n");
+    print_terminator(printer, node, LLVMGetBasicBlockTerminator(node->block));
 }
 
 static void print_opening(cc_printer *printer) {
@@ -144,30 +150,17 @@ static void print_opening(cc_printer *printer) {
     cc_print(printer, ")\n        return;\n");
 }
 
-void cc_join_barriers(cc_printer *printer) {
-    const cc_flow flow = cc_flow_of(printer->kernel->function);
-    cc_values barriers = {0};
-    size_t in_loops = 0;
-    for (size_t i = 0; i < flow.order.count; i++) {
-        CC_EACH_INSTRUCTION (instruction, flow.order.items[i]->block) {
-            if (cc_primitive_of(instruction) != CC_BARRIER)
-                continue;
-            CC_PUSH(barriers, instruction);
-            in_loops += flow.order.items[i]->loop != NULL;
-        }
-    }
-    if (in_loops <= MOST_SEPARATE_BARRIERS)
-        return;
-    /* A variable of a block's own would not outlast the jump out of its braces. */
-    for (size_t i = 0; i < barriers.count; i++)
-        cc_split_before(barriers.items[i]);
-    printer->joined_barriers = barriers;
-}
-
 /* The kernel becomes a loop with its only barrier at the end. `resume` is volatile so that the
  * driver keeps that shape, which is one that PoCL can handle. */
-static void print_resumption(cc_printer *printer) {
-    cc_print(printer, "    volatile yk_u32 resume = ~0u;\ndispatch:\n    switch (resume) {\n");
+static void print_resumption(cc_printer *printer, const cc_flow *flow) {
+    cc_print(printer, "    volatile yk_u32 resume = ~0u;\nnext_round:\n    if (!resume)\n"
+                      "        goto meet;\ndispatch:\n    switch (resume) {\n");
+    for (size_t i = 0; i < flow->order.count; i++) {
+        cc_block block = flow->order.items[i]->block;
+        if (cc_map_get(&printer->dispatched, block))
+            cc_print(printer, "    case %zu: goto block%zu;\n", cc_number(printer, block),
+                     cc_number(printer, block));
+    }
     for (size_t i = 0; i < printer->joined_barriers.count; i++) {
         const size_t number = cc_number(printer, printer->joined_barriers.items[i]);
         cc_print(printer, "    case %zu: goto resume%zu;\n", number, number);
@@ -179,7 +172,7 @@ void cc_print_body(cc_printer *printer) {
     const cc_flow flow = cc_flow_of(printer->kernel->function);
     declare_shared_variables(printer, &flow);
     if (printer->joined_barriers.count)
-        print_resumption(printer);
+        print_resumption(printer, &flow);
     print_opening(printer);
     for (size_t i = 0; i < flow.order.count; i++) {
         const cc_node *node = flow.order.items[i];
@@ -196,5 +189,5 @@ void cc_print_body(cc_printer *printer) {
         }
     }
     if (printer->joined_barriers.count)
-        cc_print(printer, "meet:\n    yk_barrier(3);\n    if (resume)\n        goto dispatch;\n");
+        cc_print(printer, "meet:\n    yk_barrier(3);\n    if (resume)\n        goto next_round;\n");
 }

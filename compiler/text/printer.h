@@ -15,6 +15,7 @@ typedef struct cc_printer {
     size_t count;
     bool opencl; /* Its generic pointers are global ones, with the real space in the top bits. */
     cc_values joined_barriers;
+    cc_map dispatched; /* Blocks to which a jump back goes by the switch of the joined barriers. */
 } cc_printer;
 
 /* printer.c */
@@ -59,10 +60,14 @@ bool cc_print_access(cc_printer *printer, cc_value instruction);
 
 void cc_print_call(cc_printer *printer, cc_value call);
 
+/* barriers.c */
+
+/* Unless the barriers are few and every path passes them, makes each a jump to a single one, and
+ * back from there. */
+void cc_join_barriers(cc_printer *printer);
+
 /* blocks.c */
 
-/* If loops hold many barriers, makes every barrier a jump to a single one, and back from there. */
-void cc_join_barriers(cc_printer *printer);
 void cc_print_body(cc_printer *printer);
 
 #endif

@@ -217,6 +217,23 @@ static void large_private_arrays_survive_a_barrier(void **state) {
     }
 }
 
+static void barriers_may_stand_in_branches(void **state) {
+    (void)state;
+    static const char *const names[] = {"exit_not_taken", "flag_after_barrier",
+                                        "barrier_in_some_rounds"};
+    const yoke_range range = yoke_with_group(yoke_range1(ITEMS), GROUP_X, 1, 1);
+    for (size_t q = 0; q < trial_queue_count; q++) {
+        for (size_t k = 0; k < YK_COUNT(names); k++) {
+            int32_t *found = run(trial_queues[q], names[k], range, sizeof input);
+            for (size_t i = 0; i < ITEMS; i++) {
+                if (found[i] != input[i - i % GROUP_X + (i + 1) % GROUP_X])
+                    fail_msg("%s is wrong at %zu on %s", names[k], i, trial_id(trial_queues[q]));
+            }
+            free(found);
+        }
+    }
+}
+
 static void arguments_of_every_alignment_arrive(void **state) {
     (void)state;
     const float three[4] = {0, 0, 1000};
@@ -317,6 +334,7 @@ int main(void) {
         cmocka_unit_test(each_index_runs_once_with_the_true_size),
         cmocka_unit_test(an_integer_division_never_traps),
         cmocka_unit_test(large_private_arrays_survive_a_barrier),
+        cmocka_unit_test(barriers_may_stand_in_branches),
         cmocka_unit_test(arguments_of_every_alignment_arrive),
         cmocka_unit_test(printf_takes_vectors),
         cmocka_unit_test(math_options_mean_the_same_everywhere),

@@ -111,3 +111,53 @@ kernel void print(global const int *in, global int *out) {
     out[0] = printf("%s %d%% %5.2f %#lx %c [%v4hld] [%.1v2hlf] [%v2hhu]\n", "text", in[0], 1.5f,
                     1L << 40, 'c', (int4)(1, -2, 3, 4), (float2)(0.5f, 2), (uchar2)(200, 1));
 }
+
+/* Each gives an item its neighbour's input. Some path avoids a barrier, though all items agree. */
+#define ROTATION(name) kernel void name(global const int *in, global volatile int *out)
+#define START_ROTATION                                                                             \
+    local int tile[20];                                                                            \
+    const size_t id = get_global_id(0), own = get_local_id(0), next = (own + 1) % 20;              \
+    const bool always = in[0] < 5000
+
+ROTATION(exit_not_taken) {
+    START_ROTATION;
+    tile[own] = own & 1 ? 0 : in[id];
+    if (own & 1) {
+        const int value = in[id];
+        if (value > 5000)
+            return;
+        tile[own] = value;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[id] = tile[next];
+}
+
+ROTATION(flag_after_barrier) {
+    START_ROTATION;
+    int value = 0, late = in[1] > 5000;
+    tile[own] = in[id];
+    if (always) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        late = 0;
+        if (own & 1) {
+            value = tile[next];
+            late = 1;
+        } else {
+            out[id] = tile[next];
+        }
+    }
+    if (late)
+        out[id] = value;
+}
+
+ROTATION(barrier_in_some_rounds) {
+    START_ROTATION;
+    for (int step = 0; step < 3 + always; step++) {
+        if (step == 1 + always)
+            barrier(CLK_LOCAL_MEM_FENCE);
+        if (step < 2)
+            tile[own] = in[id];
+        else
+            out[id] = tile[next];
+    }
+}
