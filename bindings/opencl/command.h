@@ -44,6 +44,9 @@ cl_int icd_enqueue(cl_command_queue queue, const icd_command *command, icd_order
 cl_int icd_submit(cl_command_queue queue, const icd_command *command, icd_order order,
                   cl_event event);
 
+/* Leaves the queue owing nothing (owed.h), without waiting. */
+void icd_submit_owed(cl_command_queue queue);
+
 /* A command that does nothing on the host with these buffers, after the queue's earlier transfers.
  */
 yoke_status icd_submit_idle_task(cl_command_queue queue, const yoke_argument *accesses,

@@ -7,8 +7,8 @@ yoke_opencl_includes = include_directories('include')
 yoke_opencl_sources = files('../../core/base/array.c', '../../core/base/environment.c')
 foreach name : ['absent', 'binary', 'build', 'callback', 'command', 'context', 'device',
                 'device_info', 'dispatch', 'entry', 'event', 'kernel', 'kernel_info', 'launch',
-                'map', 'marker', 'memory', 'object', 'platform', 'program', 'queue', 'share',
-                'submit', 'transfer', 'vendors']
+                'map', 'marker', 'memory', 'object', 'owed', 'platform', 'program', 'queue',
+                'share', 'submit', 'transfer', 'vendors']
   yoke_opencl_sources += files(name + '.c')
 endforeach
 

@@ -1,6 +1,6 @@
 #include "bindings/opencl/queue.h"
 
-#include "bindings/opencl/event.h"
+#include "bindings/opencl/command.h"
 
 static void destroy(void *object) {
     cl_command_queue queue = object;
@@ -8,6 +8,8 @@ static void destroy(void *object) {
         yoke_queue_release(queue->queue);
         icd_leave(queue->context->platform);
     }
+    for (cl_uint i = 0; i < queue->owed.count; i++)
+        icd_release(queue->owed.events[i]);
     pthread_mutex_destroy(&queue->lock);
     icd_release(queue->context);
 }
@@ -92,7 +94,10 @@ cl_int clRetainCommandQueue(cl_command_queue queue) {
     return icd_retain_handle(queue, ICD_QUEUE, CL_INVALID_COMMAND_QUEUE);
 }
 
+/* An event retains its queue, so two queues that owed each other's would never end. */
 cl_int clReleaseCommandQueue(cl_command_queue queue) {
+    if (icd_is(queue, ICD_QUEUE))
+        icd_submit_owed(queue);
     return icd_release_handle(queue, ICD_QUEUE, CL_INVALID_COMMAND_QUEUE);
 }
 
@@ -127,6 +132,19 @@ cl_int clFlush(cl_command_queue queue) {
     return icd_is(queue, ICD_QUEUE) ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
 }
 
+/* Returns the first failure, if any. */
+static cl_int wait_for_owed(cl_command_queue queue) {
+    icd_owed owed;
+    icd_owed_copy(queue, &owed);
+    cl_int error = CL_SUCCESS;
+    for (cl_uint i = 0; i < owed.count; i++) {
+        const cl_int status = icd_event_wait(owed.events[i]);
+        error = error ? error : status;
+    }
+    icd_owed_end(queue, &owed, true);
+    return error;
+}
+
 cl_int icd_queue_wait(cl_command_queue queue) {
     if (!icd_enter(queue->context->platform))
         return CL_SUCCESS;
@@ -143,7 +161,8 @@ cl_int icd_queue_wait(cl_command_queue queue) {
     }
     pthread_mutex_unlock(&queue->lock);
     icd_leave(queue->context->platform);
-    return error;
+    const cl_int before = wait_for_owed(queue);
+    return error ? error : before;
 }
 
 cl_int clFinish(cl_command_queue queue) {

@@ -8,6 +8,7 @@
 #define ICD_QUEUE_H
 
 #include "bindings/opencl/context.h"
+#include "bindings/opencl/owed.h"
 
 #include <sys/queue.h>
 
@@ -22,10 +23,11 @@ struct _cl_command_queue {
     cl_queue_properties properties[3]; /* As they were given. */
     size_t property_count;
 
-    /* Held while submitting, and before icd_events_lock. Guards these three. The events are not
-     * retained. */
+    /* Held while submitting, and before icd_events_lock. Guards these four. The two events
+     * are not retained. */
     pthread_mutex_t lock;
     uint64_t submissions;
+    icd_owed owed;
     cl_event unmarked; /* The event of the last command, if it has no mark yet. */
     cl_event timed;    /* That of the last command that is timed. */
 

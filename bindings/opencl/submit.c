@@ -2,7 +2,9 @@
  *
  * Yoke orders whatever shares a buffer, on any queue, so a kernel need not wait for its list. The
  * list matters to the application's memory and to later events. An idle task that waits for it
- * serves both, since Yoke keeps tasks and transfers in their queue's order. */
+ * serves both, since Yoke keeps tasks and transfers in their queue's order. It takes a thread's
+ * time and keeps launches from being gathered, so it is put off while nothing could tell (owed.h).
+ */
 #include "bindings/opencl/command.h"
 
 #include <stdlib.h>
@@ -64,23 +66,61 @@ static yoke_event *unfinished_mark(cl_event event) {
     return mark && !yoke_event_test(mark, &ended) && ended ? NULL : mark;
 }
 
-cl_int icd_submit(cl_command_queue queue, const icd_command *command, icd_order order,
-                  cl_event event) {
-    yoke_event *few[FEW_EVENTS + 1];
-    yoke_event **wait =
-        order.count > FEW_EVENTS ? (yoke_event **)calloc(order.count + 1, sizeof few[0]) : few;
+/* Submits the command after a task that waits for its list, and for all that the queue owes. */
+static yoke_status submit_paying(cl_command_queue queue, const icd_command *command,
+                                 icd_order order, cl_event event) {
+    yoke_event *few[FEW_EVENTS + ICD_MOST_OWED + 1];
+    yoke_event **wait = order.count > FEW_EVENTS
+                            ? (yoke_event **)calloc(order.count + ICD_MOST_OWED + 1, sizeof few[0])
+                            : few;
     if (!wait)
-        return CL_OUT_OF_HOST_MEMORY;
+        return yoke_fail(YOKE_ERROR_OUT_OF_MEMORY, "out of memory");
+    icd_owed owed;
+    icd_owed_copy(queue, &owed);
     size_t count = 0;
-    for (cl_uint i = 0; i < order.count; i++) {
-        if (order.wait[i]->queue != queue && (wait[count] = unfinished_mark(order.wait[i])))
+    for (cl_uint i = 0; i < order.count + owed.count; i++) {
+        cl_event before = i < order.count ? order.wait[i] : owed.events[i - order.count];
+        if (before->queue != queue && (wait[count] = unfinished_mark(before)))
             count++;
     }
     pthread_mutex_lock(&queue->lock);
     const yoke_status status = submit(queue, command, wait, count, event);
     pthread_mutex_unlock(&queue->lock);
+    icd_owed_end(queue, &owed, !status);
     if (wait != few)
         free((void *)wait);
+    return status;
+}
+
+/* Returns whether the command could be submitted with its list left owing. The application may wait
+ * for a borrowed queue without this library's knowing. */
+static bool submit_owing(cl_command_queue queue, const icd_command *command, icd_order order,
+                         yoke_status *status) {
+    if ((command->submit && !command->kernel) || (queue->borrowed && order.count))
+        return false;
+    pthread_mutex_lock(&queue->lock);
+    const bool owing = icd_owed_add(queue, order.wait, order.count);
+    if (owing)
+        *status = submit(queue, command, NULL, 0, NULL);
+    pthread_mutex_unlock(&queue->lock);
+    return owing;
+}
+
+cl_int icd_submit(cl_command_queue queue, const icd_command *command, icd_order order,
+                  cl_event event) {
+    yoke_status status = YOKE_SUCCESS;
+    if (event || !submit_owing(queue, command, order, &status))
+        status = submit_paying(queue, command, order, event);
     const cl_int error = icd_report(queue->context, status);
     return error == CL_INVALID_VALUE && command->kernel ? CL_INVALID_KERNEL_ARGS : error;
+}
+
+void icd_submit_owed(cl_command_queue queue) {
+    pthread_mutex_lock(&queue->lock);
+    const bool owes = queue->owed.count;
+    pthread_mutex_unlock(&queue->lock);
+    if (!owes || !icd_enter(queue->context->platform))
+        return;
+    icd_report(queue->context, submit_paying(queue, &(icd_command){0}, (icd_order){0}, NULL));
+    icd_leave(queue->context->platform);
 }

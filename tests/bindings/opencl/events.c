@@ -8,6 +8,12 @@ static void release_events(cl_event *events, size_t count) {
         assert_cl(clReleaseEvent(events[i]));
 }
 
+static cl_uint references_to_context(void) {
+    cl_uint count = 0;
+    assert_cl(clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL));
+    return count;
+}
+
 static void a_waiting_command_keeps_back_only_those_that_depend_on_it(void **state) {
     (void)state;
     cl_command_queue unordered = queue_with(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -85,6 +91,39 @@ static void an_event_orders_the_applications_memory_between_queues(void **state)
     for (size_t i = 0; i < 3; i++)
         assert_cl(clReleaseMemObject(buffers[i]));
     assert_cl(clReleaseCommandQueue(other));
+}
+
+/* More events than a queue can owe, and each queue ends while it owes one of the other's. */
+static void finishing_a_queue_waits_for_the_events_that_its_commands_named(void **state) {
+    (void)state;
+    enum { MOST_READS = 12 };
+    cl_command_queue queues[2] = {queue_with(0), queue_with(0)};
+    cl_mem buffer = counting_buffer();
+    cl_event reads[MOST_READS];
+    cl_int sum = 0;
+    for (size_t count = 1; count <= MOST_READS; count++) {
+        cl_int numbers[MOST_READS] = {0};
+        for (size_t i = 0; i < count; i++) {
+            enqueue_add(queues[0], buffer, COUNT, 1, NULL, NULL);
+            assert_cl(clEnqueueReadBuffer(queues[0], buffer, CL_FALSE, 0, sizeof *numbers,
+                                          &numbers[i], 0, NULL, &reads[i]));
+            assert_cl(clEnqueueBarrierWithWaitList(queues[1], 1, &reads[i], NULL));
+        }
+        assert_cl(clFinish(queues[1]));
+        for (size_t i = 0; i < count; i++)
+            assert_int_equal(numbers[i], ++sum);
+        release_events(reads, count);
+    }
+    const cl_uint before = references_to_context();
+    for (size_t i = 0; i < 2; i++)
+        enqueue_add(queues[i], buffer, COUNT, 1, NULL, &reads[i]);
+    for (size_t i = 0; i < 2; i++)
+        enqueue_add(queues[i], buffer, COUNT, 1, reads[1 - i], NULL);
+    release_events(reads, 2);
+    for (size_t i = 0; i < 2; i++)
+        assert_cl(clReleaseCommandQueue(queues[i]));
+    assert_int_equal(references_to_context(), before - 2);
+    assert_cl(clReleaseMemObject(buffer));
 }
 
 typedef struct hearing {
@@ -187,6 +226,7 @@ int main(void) {
         cmocka_unit_test(a_failed_user_event_ends_its_commands_and_spoils_no_buffer),
         cmocka_unit_test(any_number_of_commands_may_wait_with_the_arguments_that_they_had),
         cmocka_unit_test(an_event_orders_the_applications_memory_between_queues),
+        cmocka_unit_test(finishing_a_queue_waits_for_the_events_that_its_commands_named),
         cmocka_unit_test(callbacks_come_in_order_with_no_call_from_the_application),
         cmocka_unit_test(times_follow_the_order_of_commands),
         cmocka_unit_test(threads_may_share_a_queue),
