@@ -24,6 +24,7 @@ typedef struct yk_gatherer {
     yk_instance *instance;
     yoke_queue *queue;
     uint64_t workers;
+    uintptr_t row_queue;       /* The address of the queue that the row's launches went to. */
     size_t submitted, arrived; /* Of its launches. */
     size_t arrived_by_ring;
     uint64_t held_since_ns;
@@ -237,8 +238,8 @@ void yk_gather_end_row(yk_scheduler *scheduler) {
     const bool held = own->pattern;
     if (held)
         submit_held(own, false);
-    if (scheduler->launched > 1 && !own->known.wrapped)
-        yk_patterns_learn(&own->known, scheduler->launched, true, NULL);
+    if (scheduler->launched)
+        yk_patterns_end_row(&own->known, scheduler->launched);
     start_row(scheduler, false);
     if (held) { /* Not every caller would. */
         yk_advance(scheduler);
@@ -376,6 +377,9 @@ bool yk_gather_offer(yoke_queue *queue, yk_operation *launch, const yoke_command
         yk_gather_end(scheduler);
         return false;
     }
+    if (own->row_queue != (uintptr_t)queue)
+        yk_gather_end(scheduler);
+    own->row_queue = (uintptr_t)queue;
     if (own->known.believed && open_step(queue, own, launch))
         return true;
     own->known.has_graphs = yk_first_worker(scheduler, launch->workers)->backend->graph_create;

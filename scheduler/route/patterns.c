@@ -54,6 +54,10 @@ void yk_patterns_clear(yk_patterns *known) {
         clear_pattern(known, &known->patterns[i]);
 }
 
+static uint64_t name_row(const uint64_t *kernels, size_t count) {
+    return XXH3_64bits(kernels, count * sizeof *kernels);
+}
+
 static yk_pattern *find_or_add(yk_patterns *known, const uint64_t *kernels, size_t count,
                                double mean_items, const yk_pattern *open) {
     const uint64_t key =
@@ -71,6 +75,7 @@ static yk_pattern *find_or_add(yk_patterns *known, const uint64_t *kernels, size
         return NULL;
     memcpy(oldest->kernels, kernels, count * sizeof *kernels);
     oldest->key = key;
+    oldest->row = name_row(kernels, count);
     oldest->count = count;
     return oldest;
 }
@@ -105,6 +110,23 @@ void yk_patterns_learn(yk_patterns *known, size_t length, bool ended, const yk_p
         set_credit(known, pattern, FIRST_CREDIT);
 }
 
+void yk_patterns_end_row(yk_patterns *known, size_t length) {
+    if (length > 1 && !known->wrapped)
+        yk_patterns_learn(known, length, true, NULL);
+    yk_forecast_add(&known->forecast, name_row(known->kernels, length));
+}
+
+/* A bit for each pattern that a row which starts with the launch may be. */
+static unsigned foreseen(const yk_patterns *known, const yk_operation *launch) {
+    const uint64_t row = yk_forecast_next(&known->forecast);
+    unsigned found = 0;
+    for (size_t i = 0; row && i < YK_MOST_PATTERNS; i++) {
+        const yk_pattern *own = &known->patterns[i];
+        found |= (unsigned)(own->row == row && own->kernels[0] == (uintptr_t)launch->kernel) << i;
+    }
+    return found ? found : ~0U;
+}
+
 /* The one that starts with this launch, or else the one that was used longest ago. */
 static yk_instance *instance_for(yk_pattern *pattern, uint64_t head) {
     yk_instance *oldest = pattern->instances;
@@ -121,7 +143,8 @@ yk_pattern *yk_patterns_match(yk_patterns *known, const yk_operation *launch, bo
     const uint64_t head = launch->hash ^ (uintptr_t)launch->kernel;
     yk_pattern *best = NULL;
     bool best_is_exact = false;
-    for (unsigned rest = known->believed; rest; rest &= rest - 1) {
+    const unsigned possible = starts_row ? foreseen(known, launch) : ~0U;
+    for (unsigned rest = known->believed & possible; rest; rest &= rest - 1) {
         yk_pattern *own = &known->patterns[__builtin_ctz(rest)];
         if (own->kernels[0] != (uintptr_t)launch->kernel)
             continue;

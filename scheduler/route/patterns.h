@@ -1,12 +1,14 @@
-/* Recognising a program's steps. A row is the launches between two other calls. A pattern is a
- * sequence of kernels that has been seen several times, as a whole row or as the period of one. */
+/* Recognising a program's steps. A row is one queue's launches between two other calls. A pattern
+ * is a sequence of kernels that has been seen several times, as a whole row or as the period of
+ * one. */
 #ifndef YK_PATTERNS_H
 #define YK_PATTERNS_H
 
+#include "scheduler/policy/steps/forecast.h"
 #include "scheduler/policy/steps/period.h"
 #include "scheduler/route/lineage.h"
 
-enum { YK_MOST_PATTERNS = 16, YK_MOST_INSTANCES = 4 };
+enum { YK_MOST_PATTERNS = 32, YK_MOST_INSTANCES = 4 };
 
 /* The launches that a pattern last stood for. A program that swaps its buffers has several. */
 typedef struct yk_instance {
@@ -22,6 +24,7 @@ typedef struct yk_instance {
  * only makes for a wrong guess. */
 typedef struct yk_pattern {
     uint64_t key, head, seen;
+    uint64_t row; /* The name of a row that is just these kernels. */
     size_t count;
     uint64_t *kernels;
     size_t sightings;
@@ -40,11 +43,15 @@ typedef struct yk_patterns {
     bool has_graphs; /* The device of its last launch. */
     uint64_t items;  /* Of the row. */
     uint64_t kernels[YK_LONGEST_ROW], launches[YK_LONGEST_ROW];
+    yk_forecast forecast;
     yk_pattern patterns[YK_MOST_PATTERNS];
 } yk_patterns;
 
 /* Looks for a pattern in the row of this length, which has `ended` or goes on. It keeps `open`. */
 void yk_patterns_learn(yk_patterns *known, size_t length, bool ended, const yk_pattern *open);
+
+/* The row of this length has ended. */
+void yk_patterns_end_row(yk_patterns *known, size_t length);
 
 /* The pattern that the launch is expected to start, and its instance; or NULL. */
 yk_pattern *yk_patterns_match(yk_patterns *known, const yk_operation *launch, bool starts_row,

@@ -1,1 +1,1 @@
-sources += files('contest.c', 'period.c', 'verdicts.c')
+sources += files('contest.c', 'forecast.c', 'period.c', 'verdicts.c')

@@ -1,5 +1,6 @@
 /* Finding periods, and the contest between rewrites. */
 #include "scheduler/policy/steps/contest.h"
+#include "scheduler/policy/steps/forecast.h"
 #include "scheduler/policy/steps/period.h"
 #include "tests/support/test.h"
 
@@ -61,9 +62,33 @@ static void a_time_from_an_earlier_round_is_ignored(void **state) {
     assert_int_equal(contest.kept, 0);
 }
 
+/* Each letter is a row. Returns how many were foreseen. */
+static size_t run_rows(yk_forecast *forecast, const char *rows) {
+    size_t foreseen = 0;
+    for (; *rows; rows++) {
+        const uint64_t row = (uint64_t)*rows * 0x9E3779B97F4A7C15U;
+        foreseen += yk_forecast_next(forecast) == row;
+        yk_forecast_add(forecast, row);
+    }
+    return foreseen;
+}
+
+static void a_row_is_foreseen_from_the_two_before_it(void **state) {
+    (void)state;
+    yk_forecast forecast = {0};
+    assert_int_equal(run_rows(&forecast, "ahxbhyahxbhy"), 0);
+    run_rows(&forecast, "ahxbhyahxbhy");
+    assert_int_equal(run_rows(&forecast, "ahxbhy"), 6);
+    run_rows(&forecast, "sahxbhy");
+    assert_int_equal(run_rows(&forecast, "ahxbhy"), 6);
+    run_rows(&forecast, "ahzahzahzahzahzahz");
+    assert_int_equal(run_rows(&forecast, "ahz"), 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_period_starts_where_the_loop_does),
+        cmocka_unit_test(a_row_is_foreseen_from_the_two_before_it),
         cmocka_unit_test(a_rewrite_is_kept_only_if_it_measures_faster),
         cmocka_unit_test(a_time_from_an_earlier_round_is_ignored)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -287,6 +287,39 @@ static void an_unforced_step_tries_merging(void **state) {
     close_patches(&own);
 }
 
+/* Returns how many launches were merged in a step whose rows begin with the same launches, follow
+ * a launch on another queue, and end with a wait. */
+static uint64_t run_alike_rows(patches *own, yoke_queue *other) {
+    const uint64_t before = rig_counter(&own->on, YOKE_COUNTER_MERGED_LAUNCHES);
+    for (size_t row = 0; row < 2; row++) {
+        yoke_buffer *last = own->sums[PATCHES - 1];
+        assert_ok(YOKE_LAUNCH(other, own->on.kernels[row ? ADD : SHIFT], yoke_range1(WORDS),
+                              yoke_uses(last), yoke_uses(own->zeros[PATCHES - 1]), yoke_uint(0)));
+        for (size_t patch = 0; patch < (row ? PATCHES / 2 : PATCHES - 1); patch++)
+            submit_patch(own, patch, 1, NULL);
+        assert_ok(yoke_queue_wait(own->on.queue));
+    }
+    assert_ok(yoke_queue_wait(other));
+    return rig_counter(&own->on, YOKE_COUNTER_MERGED_LAUNCHES) - before;
+}
+
+static void rows_that_begin_alike_are_told_apart(void **state) {
+    (void)state;
+    enum { IN_ROWS = 2 * (PATCHES - 1 + PATCHES / 2), IN_SUCCESSION = 4 };
+    patches own;
+    open_patches(&own, MERGING, NULL);
+    yoke_queue *other = NULL;
+    const yoke_queue_options options = {sizeof options, .devices = &own.on.device,
+                                        .device_count = 1};
+    assert_ok(yoke_queue_create(own.on.runtime, NULL, &options, &other));
+    for (int round = 0, whole = 0; whole < IN_SUCCESSION; round++) {
+        assert_true(round < MOST_ROUNDS);
+        whole = run_alike_rows(&own, other) == IN_ROWS ? whole + 1 : 0;
+        rig_await_kernels(&own.on);
+    }
+    close_patches(&own);
+}
+
 static void a_new_value_stays_in_its_own_recording(void **state) {
     (void)state;
     patches own;
@@ -371,6 +404,7 @@ int main(int count, char **words) {
         cmocka_unit_test(threads_may_share_a_queue),
         cmocka_unit_test(nothing_is_rewritten_without_tuning_or_in_a_trace),
         cmocka_unit_test(frozen_tuning_keeps_what_an_earlier_run_measured),
+        cmocka_unit_test(rows_that_begin_alike_are_told_apart),
         cmocka_unit_test(a_new_value_stays_in_its_own_recording),
         cmocka_unit_test(steps_that_are_placed_late_keep_their_own_values),
         cmocka_unit_test(a_chain_that_swaps_its_buffers_has_one_edge_for_each_link),
