@@ -37,6 +37,7 @@ typedef struct yk_group_choice {
     const char *reason; /* Static text. */
     bool measure;       /* Time this launch, and report it. */
     bool lasting;       /* No search is going on for such launches. */
+    bool deferred;      /* It is not `lasting` only because its search has been put off. */
     bool watched;       /* The next launch must ask again, even if it is the same. */
     uint32_t trial;     /* The tuner's own. */
     yk_layout layout;
@@ -66,8 +67,11 @@ void yk_timing_choose(yk_timing *timing, const yk_subject *subject, bool peek,
  * Returns how many launches have run such a form since the last call. */
 size_t yk_timings_force(yk_timings *timings, const yk_layout *layout);
 
-/* Any timed launch, perhaps long after it was chosen. `choice->trial` is 0 if it was no trial. A
- * launch that was to be measured and failed reports 0 ns. */
+/* Counts launches that repeated a `deferred` choice without asking, as in a driver's graph. */
+void yk_timing_pass(yk_timing *timing, const yk_group_choice *choice, size_t launches);
+
+/* Any timed launch, perhaps long after it was chosen. A launch that was to be measured and failed
+ * reports 0 ns. */
 void yk_timing_report(yk_timing *timing, const yk_shape *shape, const yk_group_choice *choice,
                       uint64_t ns);
 

@@ -15,8 +15,9 @@
 
 #include <string.h>
 
-/* Crossing between streams takes a few microseconds, so shorter kernels gain nothing by it. */
-static const double brief_seconds = 10e-6;
+/* Crossing between streams takes a few microseconds, so shorter kernels gain nothing by it. It
+ * includes all that the tuner finds too short to time again. */
+static const double brief_seconds = 12e-6;
 /* Beside a kernel this long, a mark after it costs nothing, and lets its followers part ways. */
 static const double marked_seconds = 200e-6;
 

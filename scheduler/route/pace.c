@@ -47,7 +47,8 @@ void yk_pace_note(yk_launch_node *launch) {
     yk_command *command = &launch->node.command;
     const yk_operation *operation = launch->node.operation;
     yk_kernel_entry *entry = operation->kernel->entries[command->worker->index];
-    if (launch->choice.lasting || operation->guard || command->worker->backend->due) {
+    if (launch->choice.lasting || launch->choice.deferred || operation->guard ||
+        command->worker->backend->due) {
         entry->searching_launches = 0;
     } else if (++entry->searching_launches % STRIDE == 0) {
         entry->milestones[(entry->searching_launches / STRIDE - 1) % YK_MILESTONES] =

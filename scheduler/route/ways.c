@@ -103,11 +103,22 @@ static void find_challenger(yk_operation *nest) {
     }
 }
 
+/* Tells the tuner of the runs that it did not see, so that a search that it put off comes due. */
+static void pass_runs(const yk_nest *nest, yk_way *way) {
+    for (size_t i = 0; way->choices && way->deferred && i < nest->graph.count; i++) {
+        if (way->choices[i].deferred)
+            yk_timing_pass(yk_entry_of(nest->graph.steps[i].operation)->timing, &way->choices[i],
+                           way->whole_runs);
+    }
+    way->whole_runs = 0;
+}
+
 static void take_new_values(yk_operation *nest) {
     nest->nest->ways->new_values = false;
     nest->nest->serial = ++nest->scheduler->last_id;
     for (size_t set = 0; set < YK_REWRITE_SETS; set++) {
         yk_way *way = &nest->nest->ways->ways[set];
+        pass_runs(yk_way_nest(nest, (unsigned)set)->nest, way);
         free(way->choices);
         way->choices = NULL;
         if (way->nest && !yk_rewrite_refresh(way->nest))
@@ -159,9 +170,10 @@ void yk_ways_prepare(yk_operation *nest) {
 /* Returns whether any has changed. */
 static bool choose_launches(const yk_nest *nest, yk_way *way) {
     bool changed = false;
+    pass_runs(nest, way);
     way->age = 0;
     way->seconds = 0;
-    way->searching = way->searching_at_length = false;
+    way->searching = way->searching_at_length = way->deferred = false;
     for (size_t i = 0; i < nest->graph.count && !nest->joint; i++) {
         const yk_operation *step = nest->graph.steps[i].operation;
         const double seconds = guess_seconds(step, nest->worker);
@@ -173,8 +185,10 @@ static bool choose_launches(const yk_nest *nest, yk_way *way) {
         yk_choose_launch(step, nest->worker, true, choice);
         changed |= choice->variant != before.variant ||
                    memcmp(choice->group, before.group, sizeof before.group) != 0;
-        way->searching |= !choice->lasting;
-        way->searching_at_length |= !choice->lasting && seconds >= brief_seconds;
+        const bool searching = !choice->lasting && !choice->deferred;
+        way->deferred |= choice->deferred;
+        way->searching |= searching;
+        way->searching_at_length |= searching && seconds >= brief_seconds;
     }
     return changed;
 }
@@ -192,7 +206,7 @@ static bool update_choices(yk_operation *nest, unsigned set) {
     yk_ways *ways = nest->nest->ways;
     yk_way *way = &ways->ways[set];
     yk_nest *steps = yk_way_nest(nest, set)->nest;
-    if (way->choices && (way->issuing || !way->searching ||
+    if (way->choices && (way->issuing || !(way->searching || way->deferred) ||
                          way->age < (is_learning(ways, set) ? 1 : (unsigned)RUNS_BETWEEN_LOOKS)))
         return true;
     if (!way->choices && !(way->choices = calloc(steps->graph.count, sizeof *way->choices)))
@@ -234,6 +248,7 @@ void yk_ways_take(yk_operation *nest, const yk_pick *pick, yk_command *run) {
     yk_ways *ways = nest->nest->ways;
     yk_lineage *lineage = ways->lineage;
     ways->ways[pick->set].age++;
+    ways->ways[pick->set].whole_runs += pick->whole;
     lineage->learning_runs[pick->set] += pick->learning;
     if (pick->side != YK_SIDE_NEITHER && pick->round == lineage->contest.round)
         lineage->contest.started[pick->side]++;

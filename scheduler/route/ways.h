@@ -15,8 +15,10 @@ typedef struct yk_way {
     yk_group_choice *choices;
     unsigned issuing;
     unsigned age;             /* Runs since they were made. */
+    unsigned whole_runs;      /* Those of them that the tuner did not see. */
     bool searching;           /* The tuner is not done with some step... */
     bool searching_at_length; /* ...that is long enough to gain nothing from a driver's graph. */
+    bool deferred;            /* It has put off the search for some step. */
     double seconds;           /* A guess. */
 } yk_way;
 

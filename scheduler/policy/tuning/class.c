@@ -24,6 +24,10 @@ _Static_assert((int)YK_MOST_TRIALS < OWN_TRIAL, "the search's trials have other 
 static const double search_after_ns = 20e6;
 static const double forms_after_ns = 100e6;
 static const double forms_after_many_ns = 4e6;
+/* A whole search takes some 10 ms of it, which a program can afford for a few kernels but not for
+ * dozens. So one with less than this share of its device's time must first have taken so long. */
+static const double major_share = 1.0 / 6;
+static const double minor_search_after_ns = 250e6;
 /* A result that takes longer by this factor is searched again. It grows with each such review. */
 static const double staleness = 1.2;
 
@@ -115,6 +119,24 @@ static double spent_ns(const yk_size_class *sizes) {
     return sizes->launch_ns * (double)sizes->launches;
 }
 
+static void count_launches(yk_size_class *sizes, const yk_tuning_setting *setting, size_t count) {
+    const double ns = fmax(sizes->launch_ns, SHORT_NS) * (double)count;
+    sizes->launches += count;
+    sizes->own_ns += ns;
+    if (setting->device_ns)
+        *setting->device_ns += ns;
+}
+
+static bool has_earned_search(const yk_size_class *sizes, const yk_tuning_setting *setting) {
+    return !setting->device_ns || sizes->own_ns >= minor_search_after_ns ||
+           sizes->own_ns >= major_share * (*setting->device_ns - sizes->device_ns_at_opening);
+}
+
+void yk_class_pass(yk_size_class *sizes, const yk_tuning_setting *setting, size_t launches) {
+    if (sizes->state == YK_CLASS_DEFERRED)
+        count_launches(sizes, setting, launches);
+}
+
 static void begin_search(const turn *now) {
     yk_size_class *sizes = now->sizes;
     const yk_freedom freedom = yk_freedom_of(now->setting, &sizes->anchor);
@@ -137,8 +159,10 @@ static void restock(const turn *now) {
     yk_search *search = sizes->search;
     const bool sooner = sizes->launches > MANY_LAUNCHES && !now->setting->limits.cpu;
     const double due = sooner ? forms_after_many_ns : forms_after_ns;
-    search->may_want_forms = sizes->footing.launches >= STEADY_LAUNCHES &&
-                             (sizes->best.rewritten || spent_ns(sizes) >= due);
+    const bool may_want = sizes->footing.launches >= STEADY_LAUNCHES &&
+                          (sizes->best.rewritten || spent_ns(sizes) >= due);
+    search->stalled &= may_want == search->may_want_forms;
+    search->may_want_forms = may_want;
     for (size_t i = 1; i < search->candidates.layout_count; i++) {
         if (search->stock[i] != YK_WANTED)
             continue;
@@ -149,6 +173,7 @@ static void restock(const turn *now) {
         const yk_readiness state =
             now->supply ? obtain(now, &form, group, &variant) : YK_FORM_NEVER;
         const size_t most = variant ? variant->limits.max_group_size : 0;
+        search->stalled &= state == YK_FORM_PENDING;
         if (state == YK_FORM_NEVER ||
             (!form.group[0] && most && group[0] * group[1] * group[2] > most)) {
             search->stock[i] = YK_UNOBTAINABLE;
@@ -189,26 +214,38 @@ static void continue_search(const turn *now) {
 }
 
 static void lose_forms(yk_search *search) {
-    for (size_t i = 1; search && i < search->candidates.layout_count; i++)
+    if (!search)
+        return;
+    search->stalled = false;
+    for (size_t i = 1; i < search->candidates.layout_count; i++)
         search->stock[i] = search->stock[i] == YK_IN_STOCK ? YK_UNWANTED : search->stock[i];
 }
 
 /* ---- Choosing ---- */
 
+static void begin_opening(yk_size_class *sizes, const yk_tuning_setting *setting) {
+    enter(sizes, YK_CLASS_OPENING);
+    sizes->short_launches = 0;
+    sizes->launch_ns = sizes->own_ns = 0;
+    sizes->device_ns_at_opening = setting->device_ns ? *setting->device_ns : 0;
+}
+
 /* The launch runs the best known. */
 static void advance(const turn *now) {
     yk_size_class *sizes = now->sizes;
-    if (sizes->state == YK_CLASS_NEW) {
-        enter(sizes, YK_CLASS_OPENING);
-        sizes->short_launches = 0;
-        sizes->launch_ns = 0;
-    }
-    sizes->launches++;
+    if (sizes->state == YK_CLASS_NEW)
+        begin_opening(sizes, now->setting);
+    count_launches(sizes, now->setting, 1);
     if (sizes->state == YK_CLASS_OPENING && sizes->launches > OPENING_LAUNCHES &&
         (sizes->launches > MANY_LAUNCHES || spent_ns(sizes) >= search_after_ns))
+        sizes->state = YK_CLASS_DEFERRED;
+    if (sizes->state == YK_CLASS_DEFERRED && has_earned_search(sizes, now->setting))
         begin_search(now);
     if (sizes->state == YK_CLASS_OPENING) {
         if (sizes->launches <= OPENING_LAUNCHES || sizes->short_launches)
+            measure(now, OWN_TRIAL);
+    } else if (sizes->state == YK_CLASS_DEFERRED) {
+        if (sizes->launches % WATCH_PERIOD == MANY_LAUNCHES + 1 || sizes->short_launches)
             measure(now, OWN_TRIAL);
     } else if (sizes->state == YK_CLASS_SEARCHING) {
         continue_search(now);
@@ -257,6 +294,7 @@ void yk_class_choose(yk_size_class *sizes, const yk_tuning_setting *setting, con
     }
     const bool awaited = state == YK_FORM_PENDING && now.supply && sizes->best.rewritten;
     choice->lasting = !awaited && (!learns || sizes->state == YK_CLASS_TUNED);
+    choice->deferred = sizes->state == YK_CLASS_DEFERRED && !has_earned_search(sizes, setting);
     choice->watched = learns || sizes->best.rewritten;
 }
 

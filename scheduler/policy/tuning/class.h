@@ -13,13 +13,15 @@ typedef struct yk_tuning_setting {
     bool chunked; /* The device ignores the group of a kernel that may be padded. */
     bool group_is_required;
     bool has_forms;
+    double *device_ns; /* What the launches of all its device's tuners have taken; or NULL. */
 } yk_tuning_setting;
 
 yk_freedom yk_freedom_of(const yk_tuning_setting *setting, const yk_shape *shape);
 
 typedef enum yk_class_state {
     YK_CLASS_NEW,
-    YK_CLASS_OPENING, /* Its first launches are being timed. */
+    YK_CLASS_OPENING,  /* Its first launches are being timed. */
+    YK_CLASS_DEFERRED, /* It is one of many, and has yet to earn its search. */
     YK_CLASS_SEARCHING,
     YK_CLASS_SHORT, /* There is too little time to gain any. */
     YK_CLASS_TUNED
@@ -42,7 +44,8 @@ typedef struct yk_size_class {
     uint16_t generation; /* So that a late report of an earlier state is dropped. */
     size_t launches;     /* In this state. */
     size_t short_launches;
-    double launch_ns; /* Of the last long one that was timed. */
+    double launch_ns;                    /* Of the last long one that was timed. */
+    double own_ns, device_ns_at_opening; /* Its share of the device's time follows from these. */
 
     double index_ns; /* What the best took for an index when it was chosen. */
     unsigned slow_launches, watching, reviews;
@@ -54,6 +57,9 @@ void yk_class_choose(yk_size_class *sizes, const yk_tuning_setting *setting, con
 
 /* Returns whether the launch ran the best known. */
 bool yk_class_report(yk_size_class *sizes, uint32_t trial, double items, uint64_t ns);
+
+/* Counts launches that repeated a `deferred` choice without asking. */
+void yk_class_pass(yk_size_class *sizes, const yk_tuning_setting *setting, size_t launches);
 
 void yk_class_clear(yk_size_class *sizes);
 

@@ -220,10 +220,11 @@ static yk_trial next_probe(yk_search *search, const yk_shape *shape) {
         const size_t number = search->repeats[--search->repeat_count];
         return (yk_trial){YK_PROBE, search->belief.probes[number].candidate, number};
     }
-    bool more = false;
-    const bool has_room = search->belief.probe_count < YK_MOST_PROBES;
-    const size_t candidate = has_room ? next_candidate(search, shape, &more) : SIZE_MAX;
+    bool more = search->stalled;
+    const bool looks = !search->stalled && search->belief.probe_count < YK_MOST_PROBES;
+    const size_t candidate = looks ? next_candidate(search, shape, &more) : SIZE_MAX;
     if (candidate == SIZE_MAX) {
+        search->stalled = more;
         search->settled = !more && !search->challenger && !search->outstanding;
         if (!more || search->launches - search->last_reference < IDLE_REFERENCE_PERIOD)
             return (yk_trial){0};
@@ -322,6 +323,7 @@ void yk_search_report(yk_search *search, size_t number, double items, uint64_t n
     const yk_trial trial = search->trials[number - 1];
     search->trials[number - 1].kind = YK_NO_TRIAL;
     search->outstanding--;
+    search->stalled = false;
     const double time = ns ? log((double)ns / items) : HUGE_VAL;
     const double cost = search->level_count ? time - level(search) : HUGE_VAL;
     if (trial.kind == YK_PROBE)

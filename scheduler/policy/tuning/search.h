@@ -35,6 +35,7 @@ typedef struct yk_search {
     yk_stock stock[YK_MOST_LAYOUTS];
     size_t largest_group[YK_MOST_LAYOUTS]; /* Of a form in stock; 0 if there is no limit. */
     bool may_want_forms;
+    bool stalled; /* It has nothing to probe until a report or a form comes. */
     bool settled;
 
     size_t holder;

@@ -31,11 +31,17 @@ struct yk_timing {
     yk_sample stored[YK_MODEL_POINTS];
 };
 
+typedef struct device_time {
+    const yoke_device *device;
+    double ns;
+} device_time;
+
 struct yk_timings {
     yoke_runtime *runtime;
     yk_store store;
     pthread_mutex_t lock; /* Guards the list. */
     LIST_HEAD(, yk_timing) entries;
+    device_time device_times[YOKE_MAX_DEVICES];
     bool forcing;
     yk_layout forced;
     size_t forced_launches;
@@ -156,6 +162,17 @@ static yoke_status make_key(const yk_variant *variant, const yoke_device *device
     return size ? YOKE_SUCCESS : YOKE_ERROR_NOT_FOUND;
 }
 
+static double *time_of(yk_timings *timings, const yoke_device *device) {
+    for (size_t i = 0; i < YK_COUNT(timings->device_times); i++) {
+        device_time *own = &timings->device_times[i];
+        if (!own->device)
+            own->device = device;
+        if (own->device == device)
+            return &own->ns;
+    }
+    return NULL;
+}
+
 static yk_timing *timing_make(yk_timings *timings, const yk_variant *variant, yoke_device *device) {
     yk_timing *timing = calloc(1, sizeof *timing);
     if (!timing)
@@ -170,7 +187,8 @@ static yk_timing *timing_make(yk_timings *timings, const yk_variant *variant, yo
         .chunked = device->traits.host_memory,
         .group_is_required = variant->signature->required_group[0],
         /* On the virtual clock, no form takes another time. */
-        .has_forms = timing->foldable.has_forms && !device->backend->due};
+        .has_forms = timing->foldable.has_forms && !device->backend->due,
+        .device_ns = time_of(timings, device)};
     yk_message saved;
     yk_message_save(&saved);
     if (variant->identity && !is_reproducible(timings) &&
@@ -283,6 +301,10 @@ void yk_timing_choose(yk_timing *timing, const yk_subject *subject, bool peek,
         choose_afresh(timing, subject, peek, choice);
     if (!choice->variant)
         choice->variant = subject->plain;
+}
+
+void yk_timing_pass(yk_timing *timing, const yk_group_choice *choice, size_t launches) {
+    yk_tuner_pass(&timing->tuner, choice, launches);
 }
 
 void yk_timing_report(yk_timing *timing, const yk_shape *shape, const yk_group_choice *choice,

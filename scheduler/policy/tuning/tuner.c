@@ -128,18 +128,23 @@ void yk_tuner_choose(yk_tuner *tuner, const yk_shape *shape, const yk_supply *su
         yk_class_choose(tuner->classes[index], setting, shape, supply, peek, choice);
     else if (learns && peek && index < YK_MOST_CLASSES)
         choice->lasting = false;
-    if (choice->trial)
+    if (choice->trial || choice->deferred)
         choice->trial |= (uint32_t)index << CLASS_SHIFT;
     if (choice->lasting && !choice->watched && !peek)
         tuner->recent[tuner->next_recent++ % YK_RECENT_SHAPES] =
             (yk_recent_choice){*shape, *choice};
 }
 
+void yk_tuner_pass(yk_tuner *tuner, const yk_group_choice *choice, size_t launches) {
+    if (choice->deferred)
+        yk_class_pass(tuner->classes[choice->trial >> CLASS_SHIFT], &tuner->setting, launches);
+}
+
 bool yk_tuner_report(yk_tuner *tuner, const yk_shape *shape, const yk_group_choice *choice,
                      uint64_t ns) {
     const size_t index = choice->trial >> CLASS_SHIFT;
-    if (choice->trial == 0 || index >= tuner->class_count)
+    const uint32_t trial = choice->trial & ((1U << CLASS_SHIFT) - 1);
+    if (trial == 0 || index >= tuner->class_count)
         return true;
-    return yk_class_report(tuner->classes[index], choice->trial & ((1U << CLASS_SHIFT) - 1),
-                           yk_shape_items(shape), ns);
+    return yk_class_report(tuner->classes[index], trial, yk_shape_items(shape), ns);
 }

@@ -30,6 +30,9 @@ bool yk_tuner_recall(yk_tuner *tuner, const yk_shape *shape, bool peek, yk_group
 void yk_tuner_choose(yk_tuner *tuner, const yk_shape *shape, const yk_supply *supply, bool peek,
                      yk_group_choice *choice);
 
+/* Counts launches that repeated the choice without asking. */
+void yk_tuner_pass(yk_tuner *tuner, const yk_group_choice *choice, size_t launches);
+
 /* Returns whether the launch's time is typical of the kernel: it tried nothing unproven. */
 bool yk_tuner_report(yk_tuner *tuner, const yk_shape *shape, const yk_group_choice *choice,
                      uint64_t ns);

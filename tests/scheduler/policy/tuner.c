@@ -217,6 +217,52 @@ static void a_brief_run_is_only_timed(void **state) {
     assert_true(run.measured == 3 && run.built == 0);
 }
 
+static double device_ns;
+
+/* Other kernels take `others_ns` of the device's time between two launches. */
+static void launch_among(size_t launches, double ns, double others_ns) {
+    run.tuner.setting.device_ns = &device_ns;
+    for (size_t i = 0; i < launches; i++) {
+        launch_steadily(line, 1, ns);
+        device_ns += others_ns;
+    }
+}
+
+static void one_kernel_of_many_is_searched_only_once_it_has_run_long(void **state) {
+    (void)state;
+    start_with_forms(0);
+    launch_among(1000, 1e5, 3e6);
+    assert_true(run.measured < 10 && run.built == 0 && peek(line).deferred);
+    launch_among(1000, 1e5, 3e6);
+    assert_best_form(line);
+}
+
+static void one_kernel_of_a_few_is_searched_at_once(void **state) {
+    (void)state;
+    start_with_forms(0);
+    launch_among(ENOUGH, 1e5, 4e5);
+    assert_best_form(line);
+}
+
+static void launches_that_the_tuner_did_not_see_earn_a_search_too(void **state) {
+    (void)state;
+    start_with_forms(0);
+    launch_among(100, 1e5, 3e6);
+    const yk_group_choice choice = peek(line);
+    yk_tuner_pass(&run.tuner, &choice, 2000);
+    assert_true(choice.deferred && !peek(line).deferred);
+    launch_among(ENOUGH, 1e5, 3e6);
+    assert_best_form(line);
+}
+
+static void a_kernel_whose_search_is_put_off_may_prove_short(void **state) {
+    (void)state;
+    start_with_forms(0);
+    launch_among(100, 20000, 3e6);
+    launch_among(1000, 2000, 3e6);
+    assert_true(peek(line).lasting && !peek(line).watched);
+}
+
 static void failed_launches_leave_the_default(void **state) {
     (void)state;
     start(0);
@@ -459,6 +505,10 @@ int main(void) {
         cmocka_unit_test(a_short_kernel_that_grows_long_is_tuned_in_the_end),
         cmocka_unit_test(a_kernel_that_runs_a_few_times_gets_no_trial_and_no_form),
         cmocka_unit_test(a_brief_run_is_only_timed),
+        cmocka_unit_test(one_kernel_of_many_is_searched_only_once_it_has_run_long),
+        cmocka_unit_test(one_kernel_of_a_few_is_searched_at_once),
+        cmocka_unit_test(launches_that_the_tuner_did_not_see_earn_a_search_too),
+        cmocka_unit_test(a_kernel_whose_search_is_put_off_may_prove_short),
         cmocka_unit_test(failed_launches_leave_the_default),
         cmocka_unit_test(peeking_starts_no_trial),
         cmocka_unit_test(nothing_is_timed_or_built_when_off_frozen_or_in_a_cpus_driver),
