@@ -37,6 +37,7 @@ yoke_status yk_ze_describe_product(yoke_target *target) {
         yk_target_set_boolean(target, "portable_kernels", true);
         yk_target_set_boolean(target, "fp64", product->fp64);
         yk_target_set_boolean(target, "fp16", true);
+        yk_target_set_boolean(target, "int64_atomics", true);
         yk_target_set_boolean(target, "sub_groups", true);
         yk_target_set_list(target, "sub_group_sizes", product->sub_group_sizes,
                            product->sub_group_size_count);

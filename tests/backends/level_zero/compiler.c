@@ -152,7 +152,8 @@ static void the_files_build_to_each_products_code(void **state) {
             const yk_product *outline = outline_for(products[i], text);
             for (size_t k = 0; k < outline->image.signature_count; k++) {
                 const char *refusal = outline->refusals[k];
-                assert_true(!refusal || (i == 1 && strstr(refusal, "fp64")));
+                if (refusal && !(i == 1 && strstr(refusal, "fp64")))
+                    fail_msg("%s, for %s: %s", *file, products[i], refusal);
                 if (!refusal)
                     assert_builds_to_code(products[i], &outline->codes[k]->image);
             }
