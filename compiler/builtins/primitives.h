@@ -36,6 +36,7 @@
  * mul_hi                         i32 u32 i64 u64
  * mad_sat                        i64 u64
  * rotate                         u32 u64
+ * quotient                       u128             The low word alone.
  *
  * These give the type in their name. R is rtz, rtp or rtn.
  * convert_{int,uint,long,ulong}_sat   f32 f64
@@ -43,6 +44,9 @@
  * convert_double_R                    i64 u64
  * convert_half_R                      f32
  * convert_half_rte                    f64
+ * convert_float, convert_double       u128
+ *
+ * A u128 is given as two words, the low one first.
  *
  * G is sub_group or work_group, and OP is add, min or max.
  * G_reduce_OP, G_scan_inclusive_OP, G_scan_exclusive_OP   i32 u32 i64 u64 f32 f64

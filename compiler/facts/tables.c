@@ -39,7 +39,7 @@ static cc_formula *in_constant(cc_value constant, uint64_t offset, unsigned bits
     if (LLVMIsNull(constant))
         return cc_constant(bits, 0);
     const LLVMTypeKind kind = LLVMGetTypeKind(type);
-    if (kind == LLVMIntegerTypeKind && LLVMIsAConstantInt(constant))
+    if (LLVMIsAConstantInt(constant) && kind == LLVMIntegerTypeKind && cc_bits(type) <= 64)
         return cc_constant(bits, LLVMConstIntGetZExtValue(constant) >> 8 * offset);
     unsigned index = 0;
     if (kind == LLVMStructTypeKind) {

@@ -44,6 +44,9 @@ static void put(glsl_shader *shader, cc_value value, uint64_t offset) {
         const uint64_t stride = cc_size(LLVMGetElementType(type));
         for (unsigned i = 0; i < count; i++)
             put(shader, LLVMGetAggregateElement(value, i), offset + i * stride);
+    } else if (LLVMIsAConstantInt(value) && cc_bits(type) == 128) {
+        put(shader, cc_integer(64, cc_word_of(value, 0)), offset);
+        put(shader, cc_integer(64, cc_word_of(value, 1)), offset + 8);
     } else {
         bool is_address = false;
         const uint64_t bits = evaluate(shader, value, &is_address);

@@ -43,6 +43,8 @@ cc_type cc_real_type(unsigned bits); /* 16, 32 or 64. */
 cc_type cc_pointer_type(cc_space space);
 cc_type cc_void_type(void);
 cc_value cc_integer(unsigned bits, uint64_t value);
+/* The low (0) or high (1) word of a constant integer of 128 bits. */
+uint64_t cc_word_of(cc_value constant, unsigned word);
 
 LLVMTypeKind cc_kind(cc_value value);
 bool cc_is_real(cc_type type);

@@ -55,6 +55,14 @@ cc_value cc_integer(unsigned bits, uint64_t value) {
     return LLVMConstInt(cc_integer_type(bits), kept, false);
 }
 
+uint64_t cc_word_of(cc_value constant, unsigned word) {
+    LLVMBuilderRef folder = LLVMCreateBuilderInContext(cc_context());
+    constant = LLVMBuildLShr(folder, constant, cc_integer(128, 64 * word), "");
+    constant = LLVMBuildTrunc(folder, constant, cc_integer_type(64), "");
+    LLVMDisposeBuilder(folder);
+    return LLVMConstIntGetZExtValue(constant);
+}
+
 LLVMTypeKind cc_kind(cc_value value) {
     return LLVMGetTypeKind(LLVMTypeOf(value));
 }

@@ -1,3 +1,2 @@
 compiler_sources += files('constants.c', 'halves.c', 'integers.c', 'intrinsics.c', 'lanes.c',
-                          'normal.c',
-                          'order.c', 'scalars.c', 'spaces.c')
+                          'normal.c', 'order.c', 'scalars.c', 'spaces.c', 'wide.c')

@@ -44,6 +44,7 @@ void cc_normalise(LLVMModuleRef module) {
     promote_variables(module);
     for_kernels(module, cc_scalarise);
     for_kernels(module, cc_lower_intrinsics);
+    for_kernels(module, cc_split_wide_integers);
     for_kernels(module, cc_widen_halves);
     cc_run_passes(module, "function(early-cse,instsimplify,simplifycfg,adce)", NULL);
     for_kernels(module, cc_widen_integers);

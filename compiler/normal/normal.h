@@ -20,6 +20,9 @@ void cc_scalarise(cc_value function);
 /* Holds integers of odd widths in the next regular one. */
 void cc_widen_integers(cc_value function);
 
+/* Holds each integer of 128 bits in two words. */
+void cc_split_wide_integers(cc_value function);
+
 /* Does the arithmetic of halves in floats. */
 void cc_widen_halves(cc_value function);
 

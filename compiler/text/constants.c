@@ -46,6 +46,9 @@ static void put(image *made, uint64_t offset, cc_value constant) {
         cc_value item;
         for (unsigned i = 0; (item = LLVMGetAggregateElement(constant, i)); i++)
             put(made, offset + i * cc_size(LLVMTypeOf(item)), item);
+    } else if (LLVMIsAConstantInt(constant) && cc_bits(type) == 128) {
+        put_number(made, offset, cc_word_of(constant, 0), 8);
+        put_number(made, offset + 8, cc_word_of(constant, 1), 8);
     } else if (LLVMIsAConstantInt(constant) || LLVMIsAConstantFP(constant)) {
         cc_value bits = LLVMConstBitCast(constant, cc_integer_type(cc_bits(type)));
         put_number(made, offset, LLVMConstIntGetZExtValue(bits), cc_stored_size(type));

@@ -37,6 +37,39 @@ ulong portable_rotate_u64(ulong x, ulong count) {
     return x << count | x >> -count;
 }
 
+/* ---- Integers of two words ---- */
+
+ulong portable_quotient_u128(ulong low, ulong high, ulong by_low, ulong by_high) {
+    if (!(high | by_high))
+        return low / by_low;
+    ulong rest_low = 0, rest_high = 0;
+    /* The dividend's bits move up into the rest, and the quotient's take their place. */
+#pragma nounroll
+    for (int bit = 0; bit < 128; bit++) {
+        rest_high = rest_high << 1 | rest_low >> 63;
+        rest_low = rest_low << 1 | high >> 63;
+        high = high << 1 | low >> 63;
+        low <<= 1;
+        if (rest_high == by_high ? rest_low >= by_low : rest_high > by_high) {
+            rest_high -= by_high + (rest_low < by_low);
+            rest_low -= by_low;
+            low |= 1;
+        }
+    }
+    return low;
+}
+
+/* The leading 64 bits, made odd if any other is set, round as the whole number does. */
+#define FROM_WORDS(real)                                                                           \
+    real portable_convert_##real##_u128(ulong low, ulong high) {                                   \
+        const ulong zeros = clz(high | 1);                                                         \
+        const ulong leading = high << zeros | low >> 1 >> (63 - zeros) | (low << zeros != 0);      \
+        return high ? (real)leading * (real)(1UL << (63 - zeros)) * 2 : (real)low;                 \
+    }
+
+FROM_WORDS(float)
+FROM_WORDS(double)
+
 /* ---- Reals to integers. `end` is the power of two after the highest integer. ---- */
 
 #define SATURATE(real, suffix, integer, lowest, highest, end)                                      \

@@ -88,6 +88,7 @@ int main(void) {
         TRAP("address_spaces_keep_their_meaning", "spaces", "locals_sized", "copies_sized"),
         TRAP("structs_keep_their_layout", "layouts", "layouts"),
         TRAP("pointers_convert_without_a_cast", "pointers", "uncast"),
+        TRAP("long_long_has_two_words", "wide", "wide_literals", "wide_variables"),
         TRAP("macros_may_have_any_name", "ported", "ported"),
         TRAP("kernels_may_be_written_in_any_way", "kernels", "ids", "made_int", "named_outside",
              "branched_sized", "calls_a_kernel"),
