@@ -93,8 +93,9 @@ static const char *change_space(cc_printer *printer, cc_value cast) {
     const cc_space from = cc_space_of(LLVMGetOperand(cast, 0));
     if (!printer->opencl)
         return pointer;
-    return cc_format("(%s)yk_tagged((yk_u64)%s, %d)", cc_type_text(LLVMTypeOf(cast)), pointer,
-                     cc_space_of(cast) == CC_GENERIC ? from : CC_GLOBAL);
+    const char *type = cc_type_text(LLVMTypeOf(cast));
+    return cc_format("yk_is_null(%s, %d) ? (%s)0 : (%s)yk_tagged((yk_u64)%s, %d)", pointer, from,
+                     type, type, pointer, cc_space_of(cast) == CC_GENERIC ? from : CC_GLOBAL);
 }
 
 static const char *convert(cc_printer *printer, cc_value cast) {

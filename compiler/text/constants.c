@@ -1,4 +1,5 @@
-/* Constant variables, as arrays of words. One that holds pointers is an array of pointers. */
+/* Constant variables, as arrays of words. One that holds pointers is a struct of words and
+ * pointers, since C++ takes no cast between the two as a constant. */
 #include "compiler/text/printer.h"
 
 #include <inttypes.h>
@@ -65,8 +66,16 @@ static void print_word(cc_printer *printer, const image *made, uint64_t offset, 
     if (pointee)
         cc_print(printer, "%s + %" PRId64, cc_text_of(printer, pointee), (int64_t)number);
     else
-        cc_print(printer, "%s%#" PRIx64 "u", made->has_pointers ? "(YK_CONSTANT char *)" : "",
-                 number);
+        cc_print(printer, "%#" PRIx64 "u", number);
+}
+
+static void print_mixed_type(cc_printer *printer, const image *made, uint64_t size,
+                             const char *name) {
+    cc_print(printer, "typedef struct {\n");
+    for (uint64_t offset = 0; offset < size; offset += 8)
+        cc_print(printer, "    %s at%" PRIu64 ";\n",
+                 made->pointees[offset / 8] ? "yk_constant_pointer" : "yk_u64", offset);
+    cc_print(printer, "} %s_type;\n", name);
 }
 
 void cc_print_constant(cc_printer *printer, cc_value variable) {
@@ -79,10 +88,12 @@ void cc_print_constant(cc_printer *printer, cc_value variable) {
     const unsigned alignment = YK_MAX(LLVMGetAlignment(variable), made.has_pointers ? 8U : 1U);
     const unsigned word = YK_MIN(alignment, 8U);
     const char *name = cc_text_of(printer, variable);
-    if (made.has_pointers)
-        cc_print(printer, "YK_TABLE(yk_constant_pointer)");
-    else
+    if (made.has_pointers) {
+        print_mixed_type(printer, &made, size, name);
+        cc_print(printer, "YK_TABLE(%s_type)", name);
+    } else {
         cc_print(printer, "YK_TABLE(yk_u%u)", 8 * word);
+    }
     cc_print(printer, " YK_ALIGNED(%u) %s_words[] = {", alignment, name);
     for (uint64_t offset = 0; offset < size; offset += word) {
         fputs(offset / word % 8 ? " " : "\n    ", printer->out);

@@ -52,6 +52,12 @@ typedef __constant char *yk_constant_pointer;
 /* A generic pointer has in its top bits how its space's number differs from global memory's. */
 #define yk_tagged(address, space) ((address) << 2 >> 2 | (ulong)((space) ^ 1) << 62)
 #define yk_space_of(p) ((uint)((ulong)(p) >> 62) ^ 1)
+/* Null stays null in every space. On NVIDIA's devices a local variable may lie at address 0. */
+#ifdef __NV_CL_C_VERSION
+#define yk_is_null(p, space) ((space) != 3 && !(p))
+#else
+#define yk_is_null(p, space) (!(p))
+#endif
 
 /* ---- Work-items ---- */
 

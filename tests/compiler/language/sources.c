@@ -219,6 +219,15 @@ static void small_programs_give_what_the_language_says(void **state) {
          "constant char *constant names[] = {\"a\", \"b\", 0, \"abc\" + 1};" K(
              "*out = names[in[1]][1];"),
          NULL},
+        {'y' + 7,
+         "constant struct { int n; constant char *s; } rows[] = {{5, \"x\"}, {7, \"y\"}};" K(
+             "*out = rows[in[1] & 1].n + *rows[in[1] & 1].s;"),
+         NULL},
+        {12,
+         "int at(int *p) { return p ? *p : 9; }" K(
+             "int own[2] = {1, 2}; private int *p = in[1] > 5 ? own : 0;"
+             "*out = at(in[1] ? (int *)p : in) + at(in[1] ? in + 1 : (int *)p);"),
+         NULL},
         {0x03ff,
          "typedef struct __attribute__((packed)) { char c[3]; short s; } odd;" K(
              "*out = ((global odd *)in)->s;"),
@@ -238,6 +247,8 @@ static void small_programs_give_what_the_language_says(void **state) {
         {120, K("*out = __OPENCL_C_VERSION__;"), NULL},
         {207, K("*out = __OPENCL_C_VERSION__ + A + sizeof B;"),
          "-cl-std=CL2.0 -D A=3 -DB=\"a b\" -cl-mad-enable"},
+        {1, "#ifdef __opencl_c_ext_fp32_global_atomic_add\n#error\n#endif\n" K("*out = 1;"),
+         "-cl-std=CL3.0"},
         {4, K("*out = sizeof 1.0;"), "-cl-single-precision-constant"},
         {1, K("*out = __FAST_RELAXED_MATH__;"), "-cl-fast-relaxed-math"},
     };
