@@ -86,6 +86,26 @@ static const char *compare_reals(glsl_shader *shader, cc_value instruction) {
     return cc_format("any(bvec3(%s, %s %s %s))", nans, left, sign, right);
 }
 
+static bool only_makes_addresses(cc_value value) {
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+        const LLVMOpcode opcode = cc_opcode(LLVMGetUser(use));
+        if (opcode != LLVMGetElementPtr && opcode != LLVMAdd && opcode != LLVMSub &&
+            opcode != LLVMMul && opcode != LLVMShl)
+            return false;
+    }
+    return true;
+}
+
+/* llvmpipe forgets the sign of a widened int when it compares that with a constant. */
+static const char *extend_sign(glsl_shader *shader, cc_value cast) {
+    const char *narrow = glsl_signed(shader, LLVMGetOperand(cast, 0));
+    if (cc_bits(LLVMTypeOf(cast)) < 64)
+        return cut_to(LLVMTypeOf(cast), narrow);
+    if (only_makes_addresses(cast))
+        return cc_format("uint64_t(int64_t(%s))", narrow);
+    return cc_format("join(uint(%s), opaque(uint(%s >> 31)))", narrow, narrow);
+}
+
 static const char *convert(glsl_shader *shader, cc_value instruction) {
     cc_value operand = LLVMGetOperand(instruction, 0);
     cc_type from = LLVMTypeOf(operand);
@@ -93,8 +113,7 @@ static const char *convert(glsl_shader *shader, cc_value instruction) {
     const char *value = glsl_value(shader, operand);
     switch (cc_opcode(instruction)) {
     case LLVMSExt:
-        return cut_to(to, cc_bits(to) == 64 ? cc_format("int64_t(%s)", glsl_signed(shader, operand))
-                                            : glsl_signed(shader, operand));
+        return extend_sign(shader, instruction);
     case LLVMTrunc:
     case LLVMFPToUI:
         return cut_to(to, value);

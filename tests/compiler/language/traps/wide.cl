@@ -17,6 +17,7 @@ kernel void wide_literals(PARAMETERS) {
     PUT((1ULL << (item & 63)) - 1);
     PUT((state + 0xF000000000000000ULL) >> 60);
     PUT((small < 3LL) + 2 * (small < 3ULL));
+    PUT((small < -5L) + 2 * min((long)small, 0L));
     PUT(as_uint((state & 0xFFFFFFFFFULL) * 0.5f));
     PUT(in[(item + 1ULL) * 2]);
     switch (state & 3ULL) {
