@@ -9,10 +9,11 @@ enum {
     FEW_REQUESTS = 16,
     PAUSE_FACTOR = 4,
     /* Taking a message early costs a copy, so it comes only after this long without movement: */
-    EXPECTED_STILL_NS = 50 * 1000,       /* one whose receive is submitted, while a send waits; */
-    SENDING_STILL_NS = 2 * 1000000,      /* any, while a send waits; */
-    ANY_STILL_NS = 100 * 1000000,        /* any; */
-    STILL_NS_PER_EARLY_BYTE = 16,        /* and this much more for those held, to bound them. */
+    EXPECTED_STILL_NS = 50 * 1000,  /* one whose receive is submitted, while a send waits; */
+    SENDING_STILL_NS = 2 * 1000000, /* any, while a send waits; */
+    ANY_STILL_NS = 100 * 1000000,   /* any; */
+    STILL_NS_PER_EARLY_BYTE = 16,   /* and this much more for those held, to bound them. */
+    SENT_BYTES_PER_NS = 2, /* A peer that is receiving shows no movement until it has ended. */
     LONGEST_POLL_GAP_NS = 500 * 1000000, /* After a longer one, the owner was not waiting. */
     PEER_WARNING_SECONDS = 5,
     OWN_WARNING_SECONDS = 10
@@ -44,7 +45,8 @@ static void take_any(yk_mpi_traffic *traffic, uint64_t still_ns) {
 /* Returns whether a request started or finished. The time before `since_ns` does not count as
  * standing still. */
 static bool advance(yk_mpi_traffic *traffic, uint64_t now, uint64_t since_ns) {
-    const uint64_t from_ns = YK_MAX(traffic->still_from_ns, since_ns);
+    const uint64_t from_ns = YK_MAX(traffic->still_from_ns, since_ns) +
+                             YK_MIN(traffic->flight.sent_bytes / SENT_BYTES_PER_NS, ANY_STILL_NS);
     const uint64_t still_ns = traffic->moved || now < from_ns ? 0 : now - from_ns;
     const bool sweep = now >= traffic->next_sweep_ns;
     yk_mpi_traffic_start(traffic, sweep);

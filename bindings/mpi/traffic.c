@@ -61,7 +61,10 @@ static void finish(yk_mpi_traffic *traffic, yk_mpi_request *request, yoke_status
 static void add_to_flight(yk_mpi_flight *flight, yk_mpi_request *request, MPI_Request handle) {
     flight->requests[flight->count] = request;
     flight->handles[flight->count++] = handle;
-    flight->sends += request->role == YK_MPI_SEND;
+    if (request->role == YK_MPI_SEND) {
+        flight->sends++;
+        flight->sent_bytes += request->message.size;
+    }
 }
 
 static yoke_status given_up(void) {
@@ -152,7 +155,10 @@ static int test_without_aborting(yk_mpi_flight *flight, int *completed) {
 static void land(yk_mpi_traffic *traffic, size_t index, int code, const MPI_Status *status) {
     yk_mpi_request *request = traffic->flight.requests[index];
     traffic->flight.requests[index] = NULL;
-    traffic->flight.sends -= request->role == YK_MPI_SEND;
+    if (request->role == YK_MPI_SEND) {
+        traffic->flight.sends--;
+        traffic->flight.sent_bytes -= request->message.size;
+    }
     if (request->operation) {
         finish(traffic, request,
                traffic->abandoned ? given_up() : yk_mpi_request_outcome(request, code, status));

@@ -22,7 +22,7 @@ typedef struct yk_mpi_flight {
     int *indices;
     MPI_Status *statuses;
     size_t count, capacity;
-    size_t sends;
+    size_t sends, sent_bytes;
 } yk_mpi_flight;
 
 typedef struct yk_mpi_traffic {

@@ -6,6 +6,7 @@
 #include "scheduler/operation/launch.h"
 #include "scheduler/operation/remember.h"
 #include "scheduler/operation/validate.h"
+#include "scheduler/route/helpers.h"
 #include "scheduler/route/launch.h"
 #include "scheduler/route/recording.h"
 #include "scheduler/route/repeat.h"
@@ -119,19 +120,24 @@ __attribute__((noinline)) static yoke_status launch_known(yoke_queue *queue,
     return status;
 }
 
+/* The kernel's state, if launches on this queue may be recalled from it. */
+static yk_kernel_state *recalling_state(const yoke_queue *queue, yoke_kernel *kernel) {
+    yk_kernel_state *state = kernel ? yk_kernel_get_slot(kernel)->state : NULL;
+    return state && state->scheduler == queue->list.scheduler && !queue->recording ? state : NULL;
+}
+
 /* For a launch that finds others gathered. */
 __attribute__((noinline)) static yoke_status
 launch_next(yoke_queue *queue, yoke_kernel *kernel, const yoke_range *range,
             const yoke_argument *arguments, size_t count, const yoke_command_options *options) {
     yk_scheduler *scheduler = queue->list.scheduler;
-    yk_kernel_state *state = kernel ? yk_kernel_get_slot(kernel)->state : NULL;
+    yk_kernel_state *state = recalling_state(queue, kernel);
     const uint64_t workers = allowed_workers(queue, options);
     yoke_status status = YOKE_SUCCESS;
     if (!yk_gather_expected(queue, state, range, arguments, count, workers, options)) {
         yk_operation *operation =
-            state && state->scheduler == scheduler && !queue->recording
-                ? yk_operation_recall(state, range, arguments, count, workers, options->flags)
-                : NULL;
+            state ? yk_operation_recall(state, range, arguments, count, workers, options->flags)
+                  : NULL;
         if (!operation)
             return launch_afresh(queue, kernel, range, arguments, count, options);
         yk_operation_retain(operation);
@@ -144,6 +150,19 @@ launch_next(yoke_queue *queue, yoke_kernel *kernel, const yoke_range *range,
     return status;
 }
 
+/* Whether a launch that has been seen before goes as if it named the queue's leader. A trace shows
+ * the reasons that placement has. */
+__attribute__((noinline)) static bool goes_to_leader(yoke_queue *queue, yk_kernel_state *state,
+                                                     const yoke_range *range,
+                                                     const yoke_argument *arguments, size_t count,
+                                                     const yoke_command_options *options) {
+    if (options->device || yk_distributes(queue) || state->scheduler->trace)
+        return false;
+    const yk_operation *operation =
+        yk_operation_recall(state, range, arguments, count, queue->list.workers, options->flags);
+    return operation && yk_is_for_leader(operation, queue->leader);
+}
+
 yoke_status yoke_launch(yoke_queue *queue, yoke_kernel *kernel, yoke_range range,
                         const yoke_argument *arguments, size_t count,
                         const yoke_command_options *given) {
@@ -153,11 +172,16 @@ yoke_status yoke_launch(yoke_queue *queue, yoke_kernel *kernel, yoke_range range
         YK_TRY(yk_command_options_read(queue, given, &read));
     YK_TRY(yk_enter_to_launch(queue));
     yk_scheduler *scheduler = queue->list.scheduler;
+    yk_kernel_state *state = recalling_state(queue, kernel);
+    if (queue->leader && state && goes_to_leader(queue, state, &range, arguments, count, options)) {
+        read = *options;
+        read.device = queue->leader->device;
+        options = given = &read;
+    }
     if (scheduler->gathering)
         return launch_next(queue, kernel, &range, arguments, count, options);
-    yk_kernel_state *state = kernel ? yk_kernel_get_slot(kernel)->state : NULL;
     yk_operation *operation = NULL;
-    if (state && state->scheduler == scheduler && !queue->recording)
+    if (state)
         operation =
             yk_operation_recall(state, &range, arguments, count,
                                 given ? allowed_workers(queue, options) : queue->list.workers,

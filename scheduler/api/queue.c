@@ -2,6 +2,7 @@
 #include "scheduler/api/device.h"
 #include "scheduler/api/enter.h"
 #include "scheduler/distribute/distribute.h"
+#include "scheduler/route/helpers.h"
 #include "scheduler/route/recording.h"
 #include "scheduler/route/submit.h"
 
@@ -75,6 +76,7 @@ yoke_status yoke_queue_create(yoke_runtime *runtime, const char *selector,
     if (queue->foreign)
         yk_timeline_enlist(queue->foreign);
     queue->predicts = queue->list.count > 1 && !yk_has_flag(scheduler, YOKE_RUNTIME_REPRODUCIBLE);
+    queue->leader = queue->predicts ? yk_leader_of(scheduler, queue->list.workers) : NULL;
     for (size_t i = 0; i < queue->list.count; i++)
         queue->list.order[i]->load.queues += queue->predicts;
     LIST_INSERT_HEAD(&scheduler->queues, queue, link);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { LONGEST_STREAK = 256, RUNS_LOOKED_AT = 64 };
+enum { RUNS_LOOKED_AT = 64 };
 
 /* A kernel that has never run is taken to be worth a good device, and to fill its window. */
 static const double guessed_operations = 200;
@@ -71,7 +71,7 @@ double yk_estimate_transfers(const yk_access *accesses, size_t count, yk_worker 
 }
 
 unsigned yk_estimate_streak(const yk_operation *operation) {
-    unsigned streak = LONGEST_STREAK;
+    unsigned streak = YK_LONGEST_STREAK;
     for (uint32_t i = 0; i < operation->use_count; i++)
         streak = YK_MIN(streak, operation->uses[i].buffer->streak);
     return streak;

@@ -12,6 +12,8 @@ double yk_estimate_compute(const yk_kernel_state *kernel, const yk_worker *worke
 /* Seconds to bring the bytes that the accesses read, and the worker lacks. */
 double yk_estimate_transfers(const yk_access *accesses, size_t count, yk_worker *worker);
 
+enum { YK_LONGEST_STREAK = 256 }; /* Counting ends here. */
+
 /* The fewest launches that have used any of the operation's buffers since it last moved. */
 unsigned yk_estimate_streak(const yk_operation *operation);
 

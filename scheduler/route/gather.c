@@ -258,9 +258,9 @@ static bool is_plain(const yoke_command_options *options) {
 static bool may_gather(const yoke_queue *queue, const yk_operation *launch) {
     const yk_scheduler *scheduler = queue->list.scheduler;
     const yk_worker *worker = yk_first_worker(scheduler, launch->workers);
-    return !queue->foreign && !queue->predicts && !queue->recording && !scheduler->blocking_holds &&
-           !scheduler->forget_spread && !scheduler->tasks && !scheduler->broken && !worker->lost &&
-           yk_rewrites_on(worker) && yk_may_rewrite(launch);
+    return !queue->foreign && (!queue->predicts || worker == queue->leader) && !queue->recording &&
+           !scheduler->blocking_holds && !scheduler->forget_spread && !scheduler->tasks &&
+           !scheduler->broken && !worker->lost && yk_rewrites_on(worker) && yk_may_rewrite(launch);
 }
 
 static bool comes_next(const yk_gatherer *own, const yoke_queue *queue,

@@ -9,6 +9,7 @@ sources += files(
   'gather.c',
   'hazards.c',
   'hold.c',
+  'helpers.c',
   'homes.c',
   'launch.c',
   'lineage.c',

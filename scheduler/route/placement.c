@@ -3,6 +3,7 @@
 #include "scheduler/execute/worker.h"
 #include "scheduler/policy/placement/offers.h"
 #include "scheduler/route/estimate.h"
+#include "scheduler/route/helpers.h"
 #include "scheduler/route/homes.h"
 
 #include <math.h>
@@ -20,11 +21,6 @@ static const double window_seconds = 200e-6;
 static const double seconds_per_mark = 100e-6;
 /* Timing a launch costs the device a few microseconds, so shorter ones are only sampled. */
 static const double always_timed_seconds = 500e-6;
-
-/* What a launch costs the submitting thread more if it goes to a CPU than to a GPU, and the time up
- * to which that outweighs anything that the CPU could gain. No timing of a kernel shows it. */
-static const double dispatch_seconds = 5e-6;
-static const double brief_seconds = 20e-6;
 
 static double seconds_between(uint64_t earlier_ns, uint64_t later_ns) {
     return later_ns > earlier_ns ? (double)(later_ns - earlier_ns) * 1e-9 : 0;
@@ -160,40 +156,12 @@ static void place_tentative(yk_worker *worker, yk_launch_node *launch) {
     command->type->place(command);
 }
 
-/* Brief launches go at the pace of the thread that submits them, so a far slower device can only
- * hold them up. It keeps them until that has cost as much as moving their data would. */
-static uint64_t without_slow_helpers(const yk_node *node, uint64_t workers) {
-    const yk_operation *operation = node->operation;
-    const yk_scheduler *scheduler = operation->scheduler;
-    yk_worker *fastest = yk_first_worker(scheduler, workers);
-    for (uint64_t rest = workers; rest; rest &= rest - 1) {
-        yk_worker *worker = yk_first_worker(scheduler, rest);
-        fastest = worker->traits.relative_speed > fastest->traits.relative_speed ? worker : fastest;
-    }
-    uint64_t peers = 0;
-    for (uint64_t rest = workers; rest; rest &= rest - 1) {
-        const yk_worker *worker = yk_first_worker(scheduler, rest);
-        peers |=
-            4 * worker->traits.relative_speed >= fastest->traits.relative_speed ? worker->bit : 0;
-    }
-    if (peers == workers || scheduler->virtual_time)
-        return workers;
-    bool measured = false;
-    const double seconds =
-        yk_estimate_compute(operation->kernel, fastest, (double)operation->items, &measured);
-    return measured && seconds <= brief_seconds &&
-                   yk_estimate_transfers(operation->accesses, operation->access_count, fastest) <=
-                       dispatch_seconds * yk_estimate_streak(operation)
-               ? peers
-               : workers;
-}
-
 void yk_choose_worker(yk_launch_node *launch, uint64_t workers, bool *later) {
     yk_node *node = &launch->node;
     const yk_worker_list *list = &node->queue->list;
     const uint64_t now = yk_clock_ns(list->scheduler);
     const producers inputs = find_producers(node);
-    workers = without_slow_helpers(node, workers);
+    workers = yk_without_slow_helpers(node->operation, workers);
     yk_offer offers[YOKE_MAX_DEVICES];
     yk_worker *bidders[YOKE_MAX_DEVICES];
     size_t count = 0;

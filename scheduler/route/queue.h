@@ -8,6 +8,7 @@
 struct yoke_queue {
     struct yoke_recording *_Atomic recording;
     yk_timeline *foreign; /* The application's own stream, if it gave one. */
+    yk_worker *leader;    /* If it predicts, and has one (helpers.h). */
     size_t references;    /* One for all handles, and one for each node and each failed event. */
     uint64_t positions;
     TAILQ_HEAD(, yk_node) nodes; /* Unfinished, by position. */

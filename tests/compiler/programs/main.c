@@ -11,10 +11,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_JOBS = 1000, SKIPPED = 77 };
+enum { MOST_JOBS = 1000, REFEREE_SECONDS = 30, SKIPPED = 77 };
 
 static bool agrees(yoke_queue *queue, yoke_program *program, const trial *what,
                    const uint64_t *expected) {
@@ -63,6 +64,7 @@ static bool ask_referee(job *own) {
         own->crashes_pocl = WIFSIGNALED(status);
         return !WIFEXITED(status) || WEXITSTATUS(status) != SKIPPED;
     }
+    setrlimit(RLIMIT_CPU, &(struct rlimit){REFEREE_SECONDS, REFEREE_SECONDS});
     if (!referee_exists())
         _exit(SKIPPED);
     const trial what = trial_of(own->source);
@@ -75,7 +77,7 @@ static bool ask_referee(job *own) {
 static void a_program_gives_what_pocl_gives(void **state) {
     const job *own = *state;
     if (own->crashes_pocl)
-        skip_because("PoCL crashes on this program");
+        skip_because("PoCL crashes on this program, or does not finish building it");
     if (!own->judged)
         fail_msg("PoCL cannot run the program");
     const trial what = trial_of(own->source);

@@ -17,6 +17,9 @@ if 'cuda' in standins
   test('rewrites-model-cuda-stand-in', rewrites_model, args: ['cuda:0', '4', '8'],
        env: standins['cuda']['environment'], depends: [yoke_cc, standins['cuda']['libraries']],
        timeout: 900, suite: 'extended')
+  test('rewrites-steps-cuda-stand-in', rewrites_steps, args: 'cuda:0',
+       env: standins['cuda']['environment'], depends: [yoke_cc, standins['cuda']['libraries']],
+       timeout: 300, suite: 'extended')
 endif
 
 test('rewrites-policy', executable('rewrites-policy', 'policy.c', dependencies: test_dep),

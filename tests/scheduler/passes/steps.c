@@ -391,6 +391,29 @@ static void a_chain_that_swaps_its_buffers_has_one_edge_for_each_link(void **sta
     close_patches(&own);
 }
 
+/* The selected device is the leader if it is a GPU, since the patches' launches are brief. */
+static void a_device_far_ahead_of_the_host_merges_on_their_common_queue(void **state) {
+    (void)state;
+    patches own;
+    open_patches(&own, MERGING | FUSING, NULL);
+    run_until_merged(&own);
+    char both[64];
+    snprintf(both, sizeof both, "%s;host", yoke_device_id(own.on.device));
+    assert_ok(yoke_queue_create(own.on.runtime, both, NULL, &own.on.queue));
+    if (!own.on.queue->leader) {
+        close_patches(&own);
+        skip_because("%s is not far ahead of the host", selector);
+    }
+    run_until_merged(&own);
+    yoke_device *host = yoke_queue_device(own.on.queue, 1);
+    uint64_t launches = 0;
+    assert_ok(yoke_buffer_set_home(own.sums[0], host));
+    assert_true(run_step(&own) < LAUNCHES);
+    assert_ok(yoke_counter_read(own.on.runtime, host, YOKE_COUNTER_LAUNCHES, &launches));
+    assert_true(launches >= 2);
+    close_patches(&own);
+}
+
 int main(int count, char **words) {
     selector = words[count - 1];
     const struct CMUnitTest tests[] = {
@@ -408,6 +431,7 @@ int main(int count, char **words) {
         cmocka_unit_test(a_new_value_stays_in_its_own_recording),
         cmocka_unit_test(steps_that_are_placed_late_keep_their_own_values),
         cmocka_unit_test(a_chain_that_swaps_its_buffers_has_one_edge_for_each_link),
+        cmocka_unit_test(a_device_far_ahead_of_the_host_merges_on_their_common_queue),
         cmocka_unit_test(an_unforced_step_tries_merging)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
