@@ -242,8 +242,8 @@ static void gather(const wide_access *access) {
     set_interleaved(access, access->count > 1 ? join(wide, loaded, wide->width, wide->width) : all);
 }
 
-/* The small and slow form, for when lanes that are nearly always neighbours are not. The values
- * pass through spare memory. */
+/* The small and slow form, for large kernels and for when lanes that are nearly always neighbours
+ * are not. The values pass through spare memory. */
 static void access_in_loop(const wide_access *access) {
     const cc_widener *wide = access->wide;
     LLVMBuilderRef builder = wide->builder;
@@ -329,6 +329,8 @@ void cc_widen_access(cc_widener *wide, cc_value narrow) {
                 : cc_new_variable(wide->function, LLVMVectorType(access.element, wide->width));
     if (cc_is_dense(&wide->shapes, narrow))
         access_dense(&access);
+    else if (wide->compact)
+        access_in_loop(&access);
     else if (access.stores)
         scatter(&access);
     else

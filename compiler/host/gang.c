@@ -97,6 +97,16 @@ static void place_local_variables(cc_gang *gang, cc_value kernel, cc_map *copies
     }
 }
 
+bool cc_uses_sub_groups(const cc_kernel *kernel) {
+    const cc_values all = cc_instructions(kernel->function);
+    for (size_t i = 0; i < all.count; i++) {
+        const cc_primitive primitive = cc_primitive_of(all.items[i]);
+        if (primitive && cc_primitive_needs_sub_groups(cc_primitive_name(primitive)))
+            return true;
+    }
+    return false;
+}
+
 unsigned cc_sub_group_size(const cc_kernel *kernel) {
     const uint32_t required = kernel->signature.required_sub_group_size;
     return required ? required : YK_HOST_SUB_GROUP_SIZE;

@@ -42,6 +42,7 @@ typedef struct cc_gang {
     uint64_t state_offset; /* Otherwise: where the frame has the gang's next region. */
 } cc_gang;
 
+bool cc_uses_sub_groups(const cc_kernel *kernel);
 unsigned cc_sub_group_size(const cc_kernel *kernel);
 
 /* The copy has no allocas, no local variables, and no primitives that ask about ids and sizes. */

@@ -19,6 +19,7 @@ typedef struct cc_widener {
     LLVMBuilderRef builder;
     cc_map values;
     cc_value mask; /* The busy lanes, of which there is always one at least. */
+    bool compact;  /* Lanes that are not neighbours go through a loop, to keep the code short. */
 } cc_widener;
 
 unsigned cc_part_count(cc_type type);

@@ -1,7 +1,7 @@
 #include "compiler/host/prepare.h"
 
 #include "backends/host/entry.h"
-#include "compiler/host/build.h"
+#include "compiler/host/gang.h"
 
 #include <llvm/Config/llvm-config.h>
 
@@ -108,6 +108,14 @@ static void remove_hints(cc_value function) {
     }
 }
 
+/* A kernel with sub-groups is widened however long it is, and twice. Unrolled as its pragmas ask
+ * for a GPU's sake, it can take minutes to build. */
+static void remove_pragmas(const cc_values *all) {
+    const unsigned kind = LLVMGetMDKindIDInContext(cc_context(), "llvm.loop", strlen("llvm.loop"));
+    for (size_t i = 0; i < all->count; i++)
+        LLVMSetMetadata(all->items[i], kind, NULL);
+}
+
 void cc_prepare_for_host(cc_kernel *kernel, const cc_cpu *cpu) {
     cc_cpu_adopt(cpu, kernel->module);
     remove_hints(kernel->function);
@@ -118,6 +126,10 @@ void cc_prepare_for_host(cc_kernel *kernel, const cc_cpu *cpu) {
     all = cc_instructions(kernel->function);
     for (size_t i = 0; i < all.count; i++)
         cc_settle_arithmetic(all.items[i], cpu);
+    if (cc_uses_sub_groups(kernel)) {
+        all = cc_instructions(kernel->function);
+        remove_pragmas(&all);
+    }
     /* Not instcombine, which turns extensions into shifts and sums into ors. Unrolling lets small
      * private arrays become values. */
     cc_run_passes(kernel->module,

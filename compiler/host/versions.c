@@ -13,15 +13,6 @@ enum {
     MOST_WIDENED_PRIVATE = 64 << 10 /* Bytes; a gang's arrays should fit in a cache. */
 };
 
-static bool uses_sub_groups(const cc_values *all) {
-    for (size_t i = 0; i < all->count; i++) {
-        const cc_primitive primitive = cc_primitive_of(all->items[i]);
-        if (primitive && cc_primitive_needs_sub_groups(cc_primitive_name(primitive)))
-            return true;
-    }
-    return false;
-}
-
 /* An update by compare-and-exchange always lets one lane through, so it is no wait. */
 static bool may_wait(const cc_flow *flow, const cc_node *loop, cc_value condition) {
     cc_values pending = {0};
@@ -175,7 +166,7 @@ size_t cc_choose_gangs(const cc_kernel *kernel, const cc_cpu *cpu, cc_gang *gang
     const cc_values all = cc_instructions(kernel->function);
     size_t count = 0;
     unsigned last_width = 1;
-    if (uses_sub_groups(&all)) {
+    if (cc_uses_sub_groups(kernel)) {
         last_width = cc_sub_group_size(kernel);
         if (last_width > 1)
             gangs[count++] = cc_gang_of(kernel, last_width, false);

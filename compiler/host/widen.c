@@ -227,6 +227,19 @@ static void travel(traveller *trip, size_t from, size_t to, bool doubles) {
     }
 }
 
+/* LLVM would take minutes over the code for each lane of so many accesses. */
+static bool has_many_scattered_lanes(const cc_widener *wide, cc_value narrow) {
+    enum { MOST_SCATTERED_LANES = 2048 };
+    const cc_values all = cc_instructions(narrow);
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        cc_value pointer = cc_accessed_pointer(all.items[i]);
+        count += pointer && !cc_is_uniform(&wide->shapes, pointer) &&
+                 !cc_is_dense(&wide->shapes, all.items[i]);
+    }
+    return count * wide->width > MOST_SCATTERED_LANES;
+}
+
 void cc_widen(cc_gang *gang, const cc_cpu *cpu) {
     cc_value narrow = gang->function;
     traveller trip = {.wide = {.cpu = cpu,
@@ -238,6 +251,7 @@ void cc_widen(cc_gang *gang, const cc_cpu *cpu) {
                       .may_double =
                           gang->crosses_rows || cpu->has_mask_registers ? 0 : MOST_DOUBLED};
     cc_widener *wide = &trip.wide;
+    wide->compact = has_many_scattered_lanes(wide, narrow);
     const cc_stops *stops = &wide->shapes.route.stops;
     trip.stations = CC_NEW(station, stops->count);
     trip.stations[0].arriving = cc_constant_mask(wide, true);

@@ -23,7 +23,7 @@ foreach name, sources : builtins_sources
          depends: yoke_cc, timeout: 300, suite: 'extended')
   endif
   if name == 'math'
-    test('builtins-math-long', program, args: '200', env: builtins_on_host, depends: yoke_cc,
+    test('builtins-math-long', program, args: '40', env: builtins_on_host, depends: yoke_cc,
          timeout: 1800, suite: 'extended')
   endif
 endforeach

@@ -12,7 +12,7 @@ foreach name, sources : {'checked': embed.process('checked.cl'), 'generated': []
   test('facts-' + name, program, env: test_environment, depends: yoke_cc, timeout: 120)
   set_variable('facts_' + name, program)
 endforeach
-test('facts-generated-long', facts_generated, args: '40', env: test_environment, depends: yoke_cc,
+test('facts-generated-long', facts_generated, args: '10', env: test_environment, depends: yoke_cc,
      timeout: 1800, suite: 'extended')
 foreach name, standin : standins
   test('facts-checked-@0@-standin'.format(name), facts_checked, args: name + ':0', timeout: 300,

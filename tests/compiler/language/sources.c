@@ -236,10 +236,6 @@ static void small_programs_give_what_the_language_says(void **state) {
          "void atomic_add_float(volatile global float *p, float x) { *(global int *)p = x; }" K(
              "atomic_add_float((global float *)out, 5);"),
          NULL},
-        {1,
-         K("atomic_add_float((global float *)out, as_float(in[1])); atomic_add_float((global float "
-           "*)out, 0); *out = *out == 3;"),
-         NULL},
         {0x02ff,
          K("int i = in[1] - 2; global uchar *p = (global uchar *)in;"
            "*out = ((global uchar(*)[2])p)[i][1] + 256 * (((global uchar(*)[4])p)[i][0] - 1);"),
@@ -261,6 +257,21 @@ static void small_programs_give_what_the_language_says(void **state) {
         }
         trial_build_elsewhere(program);
     }
+}
+
+static void an_atomic_sum_keeps_subnormals_where_the_device_does(void **state) {
+    (void)state;
+    yoke_program *program = program_of(K("atomic_add_float((global float *)out, as_float(in[1]));"
+                                         "atomic_add_float((global float *)out, 0);"));
+    for (size_t q = 0; q < trial_queue_count; q++) {
+        const yoke_target *target = yoke_device_target(trial_device(trial_queues[q]));
+        bool flushes = false;
+        if (yoke_target_has(target, "flushes_subnormals"))
+            assert_ok(yoke_target_get_boolean(target, "flushes_subnormals", &flushes));
+        const int32_t bits = result_of(trial_queues[q], program, "k");
+        assert_true(bits == 3 || (flushes && bits == 0));
+    }
+    trial_build_elsewhere(program);
 }
 
 static void a_kernel_may_have_the_name_of_a_built_in(void **state) {
@@ -470,6 +481,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(recursion_is_refused_with_its_line),
         cmocka_unit_test(calls_that_inline_without_end_are_refused),
         cmocka_unit_test(small_programs_give_what_the_language_says),
+        cmocka_unit_test(an_atomic_sum_keeps_subnormals_where_the_device_does),
         cmocka_unit_test(a_kernel_may_have_the_name_of_a_built_in),
         cmocka_unit_test(work_items_may_write_different_lanes_of_one_vector),
         cmocka_unit_test(inline_ptx_is_for_cuda_alone),

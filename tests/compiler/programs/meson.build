@@ -7,7 +7,7 @@ programs = executable('programs', 'expressions.c', 'generator.c', 'main.c', 'sta
 
 test('programs-host', programs, args: ['2', '4'], env: test_environment + {'YOKE_DEVICES': 'host'},
      depends: yoke_cc, timeout: 300)
-test('programs-here', programs, args: ['5', '10'], depends: [yoke_cc, spirv_plugin],
+test('programs-here', programs, args: ['6', '10'], depends: [yoke_cc, spirv_plugin],
      env: test_environment + {'YOKE_DEVICES': 'host;opencl:*;vulkan:*;cuda:*;hip:*'},
      timeout: 600, suite: 'extended')
 foreach name, standin : standins

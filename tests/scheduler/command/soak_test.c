@@ -1,6 +1,7 @@
 /* soak_test COMMANDS: that many commands from eight threads must not make memory grow. */
 #include "node.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -91,6 +92,8 @@ static void memory_stays_flat(void **state) {
 
 int main(int count, char **words) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(memory_stays_flat)};
+    /* Else what one thread frees stays resident in its arena while another's grows. */
+    mallopt(M_ARENA_MAX, 1);
     commands = count > 1 ? strtoull(words[1], NULL, 10) : 10000000;
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
