@@ -30,7 +30,34 @@ static cc_value build_like(LLVMBuilderRef builder, cc_value expression, cc_value
             LLVMPrintValueToString(expression));
 }
 
+static bool has_expression(cc_value value) {
+    const bool has_members =
+        LLVMIsAConstantVector(value) || LLVMIsAConstantStruct(value) || LLVMIsAConstantArray(value);
+    for (int i = 0; has_members && i < LLVMGetNumOperands(value); i++) {
+        if (has_expression(LLVMGetOperand(value, i)))
+            return true;
+    }
+    return LLVMIsAConstantExpr(value);
+}
+
+static cc_value expand_members(cc_value compound, cc_value before) {
+    cc_value made = LLVMGetUndef(LLVMTypeOf(compound));
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(compound); i++) {
+        LLVMBuilderRef builder = cc_before(before);
+        cc_value member = LLVMGetOperand(compound, i);
+        cc_value held = placeholder(builder, member);
+        made = LLVMIsAConstantVector(compound)
+                   ? LLVMBuildInsertElement(builder, made, held, cc_integer(32, i), "")
+                   : LLVMBuildInsertValue(builder, made, held, i, "");
+        cc_replace(held, member);
+        expand_operands(made);
+    }
+    return made;
+}
+
 static cc_value expand(cc_value expression, cc_value before) {
+    if (!LLVMIsAConstantExpr(expression))
+        return expand_members(expression, before);
     LLVMBuilderRef builder = cc_before(before);
     cc_value first = LLVMGetOperand(expression, 0);
     cc_value held = placeholder(builder, first);
@@ -44,7 +71,7 @@ static void expand_operands(cc_value instruction) {
     const bool phi = cc_opcode(instruction) == LLVMPHI;
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
         cc_value operand = LLVMGetOperand(instruction, i);
-        if (!LLVMIsAConstantExpr(operand))
+        if (!has_expression(operand))
             continue;
         cc_block from = phi ? LLVMGetIncomingBlock(instruction, i) : NULL;
         cc_value made = expand(operand, phi ? LLVMGetBasicBlockTerminator(from) : instruction);

@@ -240,6 +240,10 @@ static void small_programs_give_what_the_language_says(void **state) {
          K("int i = in[1] - 2; global uchar *p = (global uchar *)in;"
            "*out = ((global uchar(*)[2])p)[i][1] + 256 * (((global uchar(*)[4])p)[i][0] - 1);"),
          NULL},
+        {0x00040003,
+         K("local int two[2]; short8 s = (short8)(1, 2, 3, 4, 5, 6, 7, 8);"
+           "vstore2(as_int4(s).zy, 0, two); *out = two[in[1] - 2];"),
+         NULL},
         {120, K("*out = __OPENCL_C_VERSION__;"), NULL},
         {207, K("*out = __OPENCL_C_VERSION__ + A + sizeof B;"),
          "-cl-std=CL2.0 -D A=3 -DB=\"a b\" -cl-mad-enable"},
