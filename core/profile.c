@@ -223,8 +223,8 @@ static void describe_groups(const row *kernel, char text[GROUP_TEXT_SIZE]) {
     const group_use *most = kernel->groups;
     for (size_t i = 1; i < kernel->group_count; i++)
         most = kernel->groups[i].calls > most->calls ? &kernel->groups[i] : most;
-    const int length = snprintf(text, GROUP_TEXT_SIZE, "%zux%zux%zu", most->size[0], most->size[1],
-                                most->size[2]);
+    const int length =
+        snprintf(text, GROUP_TEXT_SIZE, "%zux%zux%zu", most->size[0], most->size[1], most->size[2]);
     if (kernel->group_count > 1)
         snprintf(text + length, GROUP_TEXT_SIZE - (size_t)length, " (+%zu)",
                  kernel->group_count - 1);

@@ -1,8 +1,8 @@
 /* YOKE_PROFILE: totals of what each device did, printed when the runtime closes.
  *
  * The scheduler reports each piece of work once it has finished, in any order and on any thread.
- * Names are copied. The memory used grows with the number of kernels, not of launches; a report that
- * finds none is counted as left out.
+ * Names are copied. The memory used grows with the number of kernels, not of launches; a report
+ * that finds none is counted as left out.
  */
 #ifndef YK_PROFILE_H
 #define YK_PROFILE_H

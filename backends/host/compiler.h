@@ -7,8 +7,8 @@
 /* It builds for the target's device_name and device_features, and never for "native". */
 extern const yk_compiler yk_host_compiler;
 
-/* Sets the target's arch, triple, device_name and device_features to this machine's CPU, without starting
- * a compiler. On x86-64 the name is a level, such as x86-64-v3. */
+/* Sets the target's arch, triple, device_name and device_features to this machine's CPU, without
+ * starting a compiler. On x86-64 the name is a level, such as x86-64-v3. */
 void yk_host_describe_cpu(yoke_target *target);
 
 #endif

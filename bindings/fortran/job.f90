@@ -7,12 +7,12 @@ module yoke_job
     public :: yoke_read_share, yoke_write_share
 
     interface
-        integer(c_int) function yoke_queue_rank(queue) bind(c)
+        pure integer(c_int) function yoke_queue_rank(queue) bind(c)
             import
             type(yoke_queue), value :: queue
         end function
 
-        integer(c_int) function yoke_queue_rank_count(queue) bind(c)
+        pure integer(c_int) function yoke_queue_rank_count(queue) bind(c)
             import
             type(yoke_queue), value :: queue
         end function

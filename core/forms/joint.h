@@ -22,7 +22,8 @@ typedef struct yk_joint {
      * Those are numbered in the order of their first use. Parameters of equal type may share one.
      * Values stay in registers only if equal buffers, and the integers that index them, do. */
     uint8_t slots[YK_MOST_SLOTS];
-    uint64_t apart; /* Of the fused kernel's parameters, as in yk_premises. Every launch obeys it. */
+    /* Of the fused kernel's parameters, as in yk_premises. Every launch obeys it. */
+    uint64_t apart;
 
     /* Merging. */
     uint64_t varying;    /* The parameters that may differ. Local ones may not. */

@@ -64,8 +64,8 @@ typedef enum yoke_argument_kind {
 #define YOKE_MAX_ARGUMENTS 256
 #define YOKE_MAX_VALUE_BYTES 3968
 
-/* A kernel may read up to this many bytes outside a buffer, if it drops the values. A launch that is
- * certain to read farther, or to write outside at all, is refused. */
+/* A kernel may read up to this many bytes outside a buffer, if it drops the values. A launch that
+ * is certain to read farther, or to write outside at all, is refused. */
 #define YOKE_READ_MARGIN 65536
 
 /* Made by the functions below. */
@@ -147,7 +147,7 @@ static inline yoke_argument yoke_uses(yoke_buffer *buffer) {
     return yoke_access(YOKE_ARGUMENT_USES, buffer);
 }
 
-/* The rest declare what Yoke cannot see. Where the kernel's code contradicts one, the code rules. */
+/* The rest declare what Yoke cannot see. If the kernel's code contradicts one, the code rules. */
 
 static inline yoke_argument yoke_reads(yoke_buffer *buffer) {
     return yoke_access(YOKE_ARGUMENT_READS, buffer);

@@ -1,6 +1,5 @@
 #include "tests/scheduler/binding/nodes.h"
 
-
 #include <stdlib.h>
 #include <unistd.h>
 

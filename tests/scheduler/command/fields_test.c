@@ -123,7 +123,7 @@ static uint64_t bytes_received(const node *sim) {
 
 static void fields_larger_than_a_device_are_spread_and_only_halos_move(void **state) {
     (void)state;
-    EACH_SHAPE(each) {
+    EACH_SHAPE (each) {
         node sim;
         node_open(&sim, "{\"count\": 4, \"memory\": \"768KiB\", \"peer\": {}, " PAGED "}", NULL);
         field spread = open_field(sim.queue, each, SMALL_FIELD);
@@ -140,7 +140,7 @@ static void fields_larger_than_a_device_are_spread_and_only_halos_move(void **st
 
 static void fields_larger_than_all_devices_pass_through_them_in_pieces(void **state) {
     (void)state;
-    EACH_SHAPE(each) {
+    EACH_SHAPE (each) {
         for (int devices = 1; devices <= 2; devices++) {
             char description[128];
             snprintf(description, sizeof description,
@@ -427,7 +427,7 @@ static void fields_are_right_on_the_selected_devices(void **state) {
         if (yoke_device_get_properties(device)->backend != YOKE_BACKEND_HOST)
             assert_ok(yoke_device_set_memory_limit(device, memory_limit));
     }
-    EACH_SHAPE(each) {
+    EACH_SHAPE (each) {
         /* Every component of a piece takes whole pages, and those of a GPU have 2 MiB. */
         if (each->components * (16 << 20) > memory_limit)
             continue;
