@@ -119,6 +119,15 @@ static const char *integer_intrinsic(glsl_shader *shader, const char *name, cc_v
     return cc_starts(name, "ctpop.") ? cc_format("%s(count_bits(%s))", type, first) : NULL;
 }
 
+/* llvmpipe's trunc and roundEven of a double lose the sign of 0. The first also keeps fractions
+ * above 2^24, and the second sends ties the wrong way. So these work on the magnitude. */
+static const char *round_magnitude(const char *name, const char *size, cc_type type) {
+    if (cc_starts(name, "trunc."))
+        return cc_format("floor(%s)", size);
+    const char *large = glsl_from_bits(type, "join(0u, opaque(0x43300000u))"); /* 2^52 */
+    return cc_format("mix(%s, %s + %s - %s, %s < %s)", size, size, large, large, size, large);
+}
+
 static const char *real_intrinsic(glsl_shader *shader, const char *name, cc_value call) {
     static const char *const functions[][2] = {{"fmuladd.", "fma"},
                                                {"floor.", "floor"},
@@ -129,6 +138,11 @@ static const char *real_intrinsic(glsl_shader *shader, const char *name, cc_valu
     const char *first = glsl_operand(shader, call, 0);
     const char *sign = cc_bits(type) == 64 ? "0x8000000000000000ul" : "0x80000000u";
     const char *magnitude = cc_format("%s & ~%s", glsl_to_bits(type, first), sign);
+    if (cc_bits(type) == 64 && (cc_starts(name, "trunc.") || cc_starts(name, "rint."))) {
+        const char *whole = round_magnitude(name, glsl_from_bits(type, magnitude), type);
+        return glsl_from_bits(type, cc_format("%s | %s & %s", glsl_to_bits(type, whole),
+                                              glsl_to_bits(type, first), sign));
+    }
     for (size_t i = 0; i < YK_COUNT(functions); i++) {
         if (cc_starts(name, functions[i][0]))
             return apply(shader, functions[i][1], call);

@@ -79,6 +79,9 @@ kernel void scalars(PARAMETERS) {
     PUT(-7 / (item + 2) * 100 + -7 % (item + 2));
     PUT(-7 / (uint)(item + 2));
     PUT_REAL(item / 4.0f / 2 + item / 4);
+    PUT(signbit(trunc(-0.001 * in[item])) + 2 * signbit(rint(-0.001 * in[item])));
+    PUT(rint(item - 20.5) + 100 * convert_long_rte(item * 0.5));
+    PUT_REAL(trunc(item * 3e7 + 0.25));
     const double2 rounded = convert_double2(convert_float2((double2)(0.1, 0.3) * (item + 1)));
     ((global double2 *)record)[100] = rounded;
     char plain = in[item] | 128;
