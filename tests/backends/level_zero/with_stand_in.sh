@@ -26,6 +26,7 @@ export LD_LIBRARY_PATH="$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 if [ "$loader" = conda ]; then
     need level-zero/lib/libze_loader.so.1
     ln -sf "$YOKE_CONDA"/level-zero/lib/libze_*.so.1 "$YOKE_CONDA/level-zero/lib/libstdc++.so.6" "$folder"
-    export ZE_ENABLE_HANDLE_LIFETIME=1
+    # The check of lifetimes rules out virtual memory.
+    [ "${NEEDS_PAGES:-}" ] || export ZE_ENABLE_HANDLE_LIFETIME=1
 fi
 ZE_ENABLE_ALT_DRIVERS=$driver ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 "$@"

@@ -87,6 +87,6 @@ if is_variable('ze_with_pocl')
        args: ['conda', ze_stand_in, model_test, 'level_zero:0-2;host', '1200000'], env: ze_with_pocl,
        suite: 'extended', timeout: 600)
   test('scheduler-fields-level-zero-stand-in', with_stand_in,
-       args: ['conda', ze_stand_in, fields_test, 'level_zero:0', '16777216'], env: ze_with_pocl,
-       suite: 'extended', timeout: 600)
+       args: ['conda', ze_stand_in, fields_test, 'level_zero:0', '16777216'],
+       env: ze_with_pocl + {'NEEDS_PAGES': '1'}, suite: 'extended', timeout: 600)
 endif
