@@ -144,6 +144,8 @@ typedef struct yk_compiler {
     /* Optional: replaces the bytes of an image, which holds one kernel in the dialect, with code
      * that the backend loads. It may change the signature. Thread-safe. */
     yoke_status (*finish)(const yk_build *build, yk_image *image);
+    /* Optional: a small text for `finish`, if that loads a compiler which sets exit handlers. */
+    const char *rehearsal;
     /* Optional: completes a target of which only device_name is set, such as sm_90. */
     yoke_status (*describe)(yoke_target *target);
 } yk_compiler;

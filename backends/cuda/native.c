@@ -72,5 +72,6 @@ const yk_compiler yk_cuda_all_languages = {
     .build = build_native,
     .machine = yk_cuda_machine,
     .finish = yk_cuda_finish,
+    .rehearsal = "extern \"C\" __global__ void twice(float *x) { *x *= 2; }",
     .describe = describe,
 };

@@ -137,9 +137,11 @@ static yoke_status describe(yoke_target *target) {
     return YOKE_SUCCESS;
 }
 
-const yk_compiler yk_hip_compiler = {.ignores_features = true,
-                                     .accepts = accepts,
-                                     .build = build_native,
-                                     .machine = describe_machine,
-                                     .finish = compile,
-                                     .describe = describe};
+const yk_compiler yk_hip_compiler = {
+    .ignores_features = true,
+    .accepts = accepts,
+    .build = build_native,
+    .machine = describe_machine,
+    .finish = compile,
+    .rehearsal = "extern \"C\" __global__ void twice(float *x) { *x *= 2; }",
+    .describe = describe};

@@ -4,6 +4,7 @@
 #include "core/base/cancel.h"
 #include "core/base/message.h"
 #include "core/base/process.h"
+#include "core/device/device.h"
 #include "core/program/internal.h"
 
 #include <stdlib.h>
@@ -39,6 +40,7 @@ struct yk_builders {
 static LIST_HEAD(, yk_builders) started;
 static pthread_mutex_t started_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic pid_t started_in;
+static atomic_bool main_watched;
 
 /* glibc's, behind C++'s thread_local. */
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
@@ -76,9 +78,8 @@ static void stop_at_end_of_main(void *unused) {
 }
 
 /* A compiler may register its own handlers at any time, and the latest run first. Only the exiting
- * thread's destructors come before them all; so atexit serves just an exit on another thread. */
+ * thread's destructors come before them all; so atexit serves just where those cannot be had. */
 static void watch_exit(void) {
-    static atomic_bool main_watched;
     if (gettid() == getpid() && !atomic_exchange(&main_watched, true))
         __cxa_thread_atexit_impl(stop_at_end_of_main, NULL, &started);
 }
@@ -87,10 +88,20 @@ static void watch_other_exits(void) {
     atexit(stop_all);
 }
 
+/* A compiler sets its handlers when it is loaded and during its first builds. */
+static void overtake_compilers(void) {
+    static atomic_uint builds;
+    const unsigned count = ++builds;
+    if (!(count & (count - 1)))
+        watch_other_exits();
+}
+
 static void build(yk_wish *wish) {
     yoke_kernel *kernel = wish->kernel;
     const bool wanted = !yk_is_cancelled() && kernel->references > kernel->pending_wishes;
     const bool built = wanted && !yk_kernel_form(kernel, wish->device, &wish->form, &wish->variant);
+    if (wanted && !yk_is_cancelled())
+        overtake_compilers();
     wish->state = built ? YK_FORM_READY : YK_FORM_NEVER;
     kernel->pending_wishes--;
     yoke_kernel_release(kernel);
@@ -151,6 +162,22 @@ yoke_status yk_builders_create(yk_builders **builders) {
     LIST_INSERT_HEAD(&started, made, link);
     pthread_mutex_unlock(&started_lock);
     return YOKE_SUCCESS;
+}
+
+void yk_builders_prepare(const yoke_device *device) {
+    const yk_compiler *compiler = device->backend->compiler;
+    watch_exit();
+    if (main_watched || !compiler->rehearsal)
+        return;
+    yk_message saved;
+    yk_message_save(&saved);
+    const yk_source source = {.name = "rehearsal", .language = YOKE_LANGUAGE_OPENCL_C};
+    yk_image image = {.bytes = strdup(compiler->rehearsal), .size = strlen(compiler->rehearsal)};
+    if (image.bytes)
+        compiler->finish(&(yk_build){&source, device->description, NULL}, &image);
+    yk_image_clear(&image);
+    yk_message_restore(&saved, YOKE_SUCCESS);
+    watch_other_exits();
 }
 
 void yk_builders_destroy(yk_builders *builders) {

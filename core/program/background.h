@@ -10,6 +10,10 @@ typedef struct yk_wish yk_wish;
 /* No thread starts before the first wish. */
 yoke_status yk_builders_create(yk_builders **builders);
 
+/* Before the device's first wish. Where the main thread has not used Yoke, it takes a small build's
+ * time, so that the process can exit while the device's compiler runs in the background. */
+void yk_builders_prepare(const yoke_device *device);
+
 /* Calls off all builds, ends the threads, and releases the kernels that they held. */
 void yk_builders_destroy(yk_builders *builders);
 

@@ -1,5 +1,6 @@
 #include "scheduler/api/device.h"
 
+#include "core/program/background.h"
 #include "scheduler/execute/staging.h"
 #include "scheduler/route/fault.h"
 
@@ -58,6 +59,8 @@ static yoke_status create(yoke_device *device) {
     if (!worker)
         return yk_out_of_memory();
     describe(worker, device);
+    if (device->runtime->options.tuning != YOKE_TUNING_OFF)
+        yk_builders_prepare(device);
     const yoke_status status = yk_timeline_open(worker->timelines, NULL);
     if (!status) {
         enlist(worker);

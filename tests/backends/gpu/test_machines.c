@@ -172,6 +172,22 @@ static void closing_after_the_driver_has_shut_down_is_clean(void) {
     exiting_with_work_in_flight_is_clean();
 }
 
+static void *open_and_close(void *unused) {
+    assert_ok(yoke_close(fixture_open("0").runtime));
+    return unused;
+}
+
+/* Otherwise its exit handlers would run while a form is being built. */
+static void without_the_main_thread_the_compiler_has_run_before_any_form(void) {
+    const char *call = vendor->backend == YOKE_BACKEND_HIP ? "hiprtcGetCode" : "nvrtcGetCUBIN";
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, open_and_close, NULL), 0);
+    pthread_join(thread, NULL);
+    assert_int_equal(standin_calls(call), 1);
+    open_and_close(NULL);
+    assert_int_equal(standin_calls(call), 1);
+}
+
 static void the_stand_in_catches_each_mistake(void) {
     yk_gpu_binding devices[2];
     yk_gpu_limits limits;
@@ -345,6 +361,7 @@ int main(int argc, char **argv) {
         SCENARIO(a_kernels_own_group_limit_is_kept, "STANDIN_GROUP_LIMIT=96"),
         SCENARIO(exiting_with_work_in_flight_is_clean, "STANDIN_ALLOW_LEAKS=1"),
         SCENARIO(closing_after_the_driver_has_shut_down_is_clean, "STANDIN_ALLOW_LEAKS=1"),
+        SCENARIO(without_the_main_thread_the_compiler_has_run_before_any_form, NULL),
         SCENARIO(the_stand_in_catches_each_mistake, "STANDIN_DELAY_US=100000000"),
         /* HIP alone. */
         SCENARIO(architectures_give_features_and_wavefronts,
