@@ -24,10 +24,10 @@ _Static_assert((int)YK_MOST_TRIALS < OWN_TRIAL, "the search's trials have other 
 static const double search_after_ns = 20e6;
 static const double forms_after_ns = 100e6;
 static const double forms_after_many_ns = 4e6;
-/* A whole search takes some 10 ms of it, which a program can afford for a few kernels but not for
- * dozens. So one with less than this share of its device's time must first have taken so long. */
-static const double major_share = 1.0 / 6;
-static const double minor_search_after_ns = 250e6;
+/* A whole search takes some 10 ms of it, which a brief run can afford for one kernel but not for
+ * many. So one of N equal kernels must first have taken N - 1 times so long, up to a limit. */
+static const double deferral_ns = 15e6;
+static const double longest_deferral_ns = 250e6;
 /* A result that takes longer by this factor is searched again. It grows with each such review. */
 static const double staleness = 1.2;
 
@@ -128,8 +128,10 @@ static void count_launches(yk_size_class *sizes, const yk_tuning_setting *settin
 }
 
 static bool has_earned_search(const yk_size_class *sizes, const yk_tuning_setting *setting) {
-    return !setting->device_ns || sizes->own_ns >= minor_search_after_ns ||
-           sizes->own_ns >= major_share * (*setting->device_ns - sizes->device_ns_at_opening);
+    if (!setting->device_ns)
+        return true;
+    const double kernels = (*setting->device_ns - sizes->device_ns_at_opening) / sizes->own_ns;
+    return sizes->own_ns >= fmin(deferral_ns * (kernels - 1), longest_deferral_ns);
 }
 
 void yk_class_pass(yk_size_class *sizes, const yk_tuning_setting *setting, size_t launches) {

@@ -237,10 +237,15 @@ static void one_kernel_of_many_is_searched_only_once_it_has_run_long(void **stat
     assert_best_form(line);
 }
 
-static void one_kernel_of_a_few_is_searched_at_once(void **state) {
+static void the_fewer_the_kernels_the_sooner_each_is_searched(void **state) {
     (void)state;
     start_with_forms(0);
-    launch_among(ENOUGH, 1e5, 4e5);
+    launch_among(ENOUGH, 1e5, 0);
+    assert_best_form(line);
+    start_with_forms(0);
+    launch_among(100, 1e5, 4e5);
+    assert_true(run.measured < 10 && run.built == 0);
+    launch_among(200 + ENOUGH, 1e5, 4e5);
     assert_best_form(line);
 }
 
@@ -506,7 +511,7 @@ int main(void) {
         cmocka_unit_test(a_kernel_that_runs_a_few_times_gets_no_trial_and_no_form),
         cmocka_unit_test(a_brief_run_is_only_timed),
         cmocka_unit_test(one_kernel_of_many_is_searched_only_once_it_has_run_long),
-        cmocka_unit_test(one_kernel_of_a_few_is_searched_at_once),
+        cmocka_unit_test(the_fewer_the_kernels_the_sooner_each_is_searched),
         cmocka_unit_test(launches_that_the_tuner_did_not_see_earn_a_search_too),
         cmocka_unit_test(a_kernel_whose_search_is_put_off_may_prove_short),
         cmocka_unit_test(failed_launches_leave_the_default),
