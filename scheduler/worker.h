@@ -27,6 +27,7 @@ typedef struct yk_space {
 /* The work that a device has been given by prediction (route/placement.c). */
 typedef struct yk_load {
     size_t queues;    /* Those that span the device and place by prediction. */
+    size_t leads;     /* Those of them whose leader it is (route/helpers.h). */
     size_t committed; /* Placed and not finished. */
     double committed_seconds;
     double unmarked_seconds;

@@ -20,7 +20,7 @@ static cc_formula *intern(shape wanted) {
         return formula;
     formula = CC_NEW(cc_formula, 1);
     *formula = (cc_formula){.op = wanted.op, .bits = wanted.bits, .value = wanted.value};
-    for (unsigned i = 0; i < yk_operand_count(formula->op); i++) {
+    for (unsigned i = 0; i < yk_operand_count(formula->op) && wanted.operands[i]; i++) {
         const cc_formula *operand = formula->operands[i] = wanted.operands[i];
         formula->depth = YK_MAX(formula->depth, operand->depth + 1);
         formula->level = YK_MAX(formula->level, operand->level);

@@ -56,6 +56,12 @@ bool cc_is_division(cc_value instruction) {
     return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
 }
 
+bool cc_is_long_division(cc_value instruction) {
+    return cc_is_division(instruction) && cc_kind(instruction) == LLVMIntegerTypeKind &&
+           cc_bits(LLVMTypeOf(instruction)) > 32 &&
+           !LLVMIsAConstant(LLVMGetOperand(instruction, 1));
+}
+
 cc_values cc_users(cc_value value) {
     cc_values users = {0};
     CC_EACH(LLVMUseRef, use, LLVMGetFirstUse(value), LLVMGetNextUse) {

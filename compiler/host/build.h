@@ -22,6 +22,9 @@ bool cc_is_atomic(cc_value instruction);
 /* Or remainder, of integers. */
 bool cc_is_division(cc_value instruction);
 
+/* One of 64 bits by a variable. It takes long, and as long again for each lane. */
+bool cc_is_long_division(cc_value instruction);
+
 /* A value's users, each once for each use. */
 cc_values cc_users(cc_value value);
 

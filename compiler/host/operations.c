@@ -128,9 +128,11 @@ static void run_lane_by_lane(const cc_widener *wide, cc_value instruction, cc_va
         LLVMBuildStore(wide->builder, LLVMConstNull(type), parts[i]);
     }
     cc_block after = cc_new_block(wide->function);
-    /* Only an atomic on local memory is quick enough for the loop to matter. */
-    if (cc_is_atomic(instruction) && cc_space_of(cc_accessed_pointer(instruction)) == CC_LOCAL &&
-        wide->width <= MOST_UNROLLED_LANES) {
+    /* Only these are quick enough for the loop to matter. */
+    const bool is_quick = cc_is_atomic(instruction)
+                              ? cc_space_of(cc_accessed_pointer(instruction)) == CC_LOCAL
+                              : cc_is_division(instruction);
+    if (is_quick && wide->width <= MOST_UNROLLED_LANES) {
         cc_block partly = cc_go_on_if(wide, cc_every_lane(wide, wide->mask), false);
         for (unsigned lane = 0; lane < wide->width; lane++)
             run_in_lane(wide, instruction, cc_integer(32, lane), parts);
@@ -167,7 +169,8 @@ static cc_value as_vector(const cc_widener *wide, cc_value instruction) {
     const LLVMOpcode opcode = cc_opcode(instruction);
     const unsigned count = cc_input_count(instruction);
     if (cc_accessed_pointer(instruction) || cc_part_count(LLVMTypeOf(instruction)) != 1 ||
-        cc_kind(instruction) == LLVMVectorTypeKind)
+        cc_kind(instruction) == LLVMVectorTypeKind ||
+        (cc_is_long_division(instruction) && !cc_all_busy(wide)))
         return NULL;
     cc_value *in = CC_NEW(cc_value, count);
     for (unsigned i = 0; i < count; i++) {

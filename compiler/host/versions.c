@@ -69,7 +69,8 @@ static void add_instruction(estimate *sum, const cc_shapes *shapes, cc_value ins
         opcode == LLVMInsertElement || opcode == LLVMSExt || opcode == LLVMZExt)
         return;
     const bool is_real = cc_is_real(LLVMTypeOf(instruction)) && opcode != LLVMLoad;
-    const bool is_slow = opcode == LLVMFDiv || cc_starts(cc_callee(instruction), "llvm.sqrt.");
+    const bool is_slow = opcode == LLVMFDiv || cc_starts(cc_callee(instruction), "llvm.sqrt.") ||
+                         cc_is_long_division(instruction);
     const double weight = times * (is_slow ? 8 : is_real ? 2 : 1);
     double cost = weight * registers_for(LLVMTypeOf(instruction));
     if (cc_shape_of(shapes, instruction).kind == CC_SHAPE_EXACT) {
@@ -79,6 +80,9 @@ static void add_instruction(estimate *sum, const cc_shapes *shapes, cc_value ins
         const bool is_indexed =
             cc_shape_of(shapes, cc_accessed_pointer(instruction)).kind != CC_SHAPE_EXACT;
         cost += weight * USUAL_WIDTH * (1.5 + is_indexed + masked);
+        sum->by_lane += cost;
+    } else if (cc_is_long_division(instruction)) {
+        cost = weight * USUAL_WIDTH * (1.25 + masked);
         sum->by_lane += cost;
     } else if (is_real) {
         sum->real_arithmetic += cost;

@@ -77,6 +77,8 @@ yoke_status yoke_queue_create(yoke_runtime *runtime, const char *selector,
         yk_timeline_enlist(queue->foreign);
     queue->predicts = queue->list.count > 1 && !yk_has_flag(scheduler, YOKE_RUNTIME_REPRODUCIBLE);
     queue->leader = queue->predicts ? yk_leader_of(scheduler, queue->list.workers) : NULL;
+    if (queue->leader)
+        queue->leader->load.leads++;
     for (size_t i = 0; i < queue->list.count; i++)
         queue->list.order[i]->load.queues += queue->predicts;
     LIST_INSERT_HEAD(&scheduler->queues, queue, link);

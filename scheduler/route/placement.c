@@ -44,10 +44,12 @@ static bool is_stalled(const yk_worker *worker) {
     return true;
 }
 
+/* No other device would finish a leader's launches much sooner, so it gets enough to overlap. */
 static bool has_room(const yk_worker *worker) {
     const yk_load *load = &worker->load;
+    const size_t shortest = SHORTEST_WINDOW * (load->leads ? (size_t)worker->stream_count : 1);
     const double seconds = window_seconds + 2e-9 * (double)worker->scheduler->progress.gap_ns;
-    return load->committed < SHORTEST_WINDOW ||
+    return load->committed < shortest ||
            (load->committed < LONGEST_WINDOW && load->committed_seconds < seconds) ||
            is_stalled(worker);
 }
@@ -244,9 +246,14 @@ void yk_fix_worker(yk_node *node) {
     node->eligible = follows ? buffer->fixed : yk_first_of(&queue->list, node->eligible)->bit;
 }
 
-static bool wants_timing(yk_kernel_entry *entry, double items, double seconds, bool measured) {
+/* A launch that is timed runs alone, which a leader cannot afford each time. */
+static bool wants_timing(const yk_operation *launch, const yk_worker *worker, double seconds,
+                         bool measured) {
+    yk_kernel_entry *entry = launch->kernel->entries[worker->index];
+    const double items = (double)launch->items;
     const bool new_size = items > 1.5 * entry->timed_items || entry->timed_items > 1.5 * items;
-    const bool timed = !measured || entry->timed < 4 || seconds >= always_timed_seconds ||
+    const bool timed = !measured || entry->timed < 4 ||
+                       (seconds >= always_timed_seconds && !worker->load.leads) ||
                        ++entry->untimed >= LAUNCHES_PER_SAMPLE / (new_size ? 8 : 1);
     if (timed) {
         entry->timed++;
@@ -266,8 +273,7 @@ void yk_load_add(yk_launch_node *launch) {
     const bool is_part = launch->node.meant_for;
     bool measured = false;
     launch->expected = yk_estimate_compute(operation->kernel, worker, items, &measured);
-    if (is_part ||
-        wants_timing(operation->kernel->entries[worker->index], items, launch->expected, measured))
+    if (is_part || wants_timing(operation, worker, launch->expected, measured))
         command->timed = command->alone = true;
     if (!load->committed) {
         load->head_since_ns = now;

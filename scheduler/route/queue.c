@@ -27,6 +27,8 @@ void yk_queue_unreference(yoke_queue *queue) {
     yk_report_at_close(queue->list.scheduler, yk_backlog_first(&queue->unreported));
     for (size_t i = 0; queue->predicts && i < queue->list.count; i++)
         queue->list.order[i]->load.queues--;
+    if (queue->leader)
+        queue->leader->load.leads--;
     LIST_REMOVE(queue, link);
     destroy(queue);
 }
