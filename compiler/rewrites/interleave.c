@@ -172,7 +172,7 @@ static void copy_all_in_step(weaver *work) {
 
 static void copy_storage(weaver *work, item *alone, cc_block entry) {
     uint64_t bytes = 0;
-    CC_EACH_INSTRUCTION (old, work->found.flow.order.items[0]->block) {
+    CC_EACH_INSTRUCTION (old, LLVMGetNextBasicBlock(entry)) {
         if (cc_opcode(old) != LLVMAlloca)
             continue;
         if (!cc_map_get(&work->found.variables, old))

@@ -168,7 +168,7 @@ typedef struct answer {
     const char *text;
 } answer;
 
-#define SAME(name) .property = 1 + YK_PROPERTY_##name
+#define SAME(name) .property = (1 + YK_PROPERTY_##name)
 #define DEVICE(function) .rule = (function)
 #define LANGUAGE(function) true, .rule = (function)
 #define FIXED(value) true, .number = (value)

@@ -211,10 +211,10 @@ static bool multiply(yk_evaluation *evaluation, const yk_expression *of, yk_sum 
 /* Bounds a quotient or a remainder by the spans of the operands. */
 static bool divide_loosely(yk_evaluation *evaluation, const yk_expression *of, bool for_quotient,
                            yk_span dividend, yk_span divisor, yk_sum *result) {
-    if (divisor.low <= 0 && divisor.high >= 0)
+    const yk_wide least = divisor.low > 0 ? divisor.low : -divisor.high;
+    const yk_wide most = divisor.low > 0 ? divisor.high : -divisor.low;
+    if (least <= 0 || most <= 0) /* The divisor may be 0. */
         return any_result(evaluation, of, result);
-    const yk_wide least = YK_MIN(yk_magnitude(divisor.low), yk_magnitude(divisor.high));
-    const yk_wide most = YK_MAX(yk_magnitude(divisor.low), yk_magnitude(divisor.high));
     if (!for_quotient)
         return loose_result(evaluation, YK_MAX(YK_MIN(dividend.low, 0), 1 - most),
                             YK_MIN(YK_MAX(dividend.high, 0), most - 1), result);

@@ -306,7 +306,8 @@ static yoke_status write_text(const yk_signature *signature, explained *made) {
 }
 
 yoke_status yk_explain(const yk_signature *signature, yoke_explanation **explanation) {
-    const size_t count = signature->parameters ? signature->parameter_count : 0;
+    /* Facts come with parameters. */
+    const size_t count = signature->facts || signature->parameters ? signature->parameter_count : 0;
     explained *made = calloc(1, sizeof *made + 2 * count * sizeof(yoke_reach));
     if (!made)
         return yk_out_of_memory();
