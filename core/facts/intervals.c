@@ -120,7 +120,7 @@ size_t yk_bytes_cover(const yk_bytes *bytes, uint64_t gap, size_t most, yk_inter
         count += run_count(&block);
     }
     yk_interval *runs = count <= most ? intervals : malloc(count * (sizeof *runs + sizeof gap));
-    if (!runs) {
+    if (count > most && !runs) {
         *exact = false;
         intervals[0] = yk_bytes_hull(bytes);
         return 1;

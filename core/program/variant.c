@@ -144,7 +144,10 @@ static yoke_status add_resolution(yoke_kernel *kernel, yoke_device *device,
     const yk_resolution *known = find_resolution(kernel, device);
     if (known) {
         *variant = known->status ? NULL : &known->variant;
-        return known->status ? yoke_fail(known->status, "%s", known->message) : YOKE_SUCCESS;
+        const yoke_status status = known->status;
+        if (status)
+            yoke_fail(status, "%s", known->message);
+        return status;
     }
     yk_resolution *made = calloc(1, sizeof *made);
     if (!made)

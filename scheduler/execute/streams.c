@@ -15,7 +15,7 @@ static yk_timeline *least_busy(yk_worker *worker, yk_weight weight) {
     }
     const unsigned next = worker->next_stream;
     if (weight != YK_WEIGHT_COPY)
-        worker->next_stream = (next + 1) % worker->stream_count;
+        worker->next_stream = next + 1 < worker->stream_count ? next + 1 : 0;
     return &worker->timelines[next];
 }
 

@@ -196,7 +196,7 @@ static void grow(yk_kernel_state *kernel) {
     yk_operation **buckets = calloc(count, sizeof *buckets);
     if (!buckets)
         return;
-    for (size_t i = 0; i < kernel->bucket_count; i++) {
+    for (size_t i = 0; kernel->buckets && i < kernel->bucket_count; i++) {
         for (yk_operation *operation = NULL; (operation = kernel->buckets[i]);) {
             kernel->buckets[i] = operation->next_remembered;
             operation->next_remembered = buckets[operation->hash & (count - 1)];

@@ -6,7 +6,7 @@
 
 /* Gives the operation with one reference. For a launch it drops the lock, to build the kernel. */
 yoke_status yk_validate(const yk_worker_list *list, const yk_request *request,
-                        yk_operation **operation);
+                        yk_operation **validated);
 
 /* Sets what follows from the range of a launch's request. */
 yoke_status yk_operation_take_range(yk_operation *operation);

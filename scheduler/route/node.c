@@ -184,7 +184,7 @@ static void tell_event(const yk_node *node) {
 static void tell_parent(const yk_node *node) {
     yk_command *parent = &node->parent->command;
     yk_command_inherit(parent, node->command.failure, YK_NEED_RESULT);
-    if (node->operation->kind != YK_OPERATION_HOST_TASK)
+    if (node->operation && node->operation->kind != YK_OPERATION_HOST_TASK)
         parent->duration_ns = node->operation->passing
                                   ? parent->duration_ns + node->command.duration_ns
                                   : YK_MAX(parent->duration_ns, node->command.duration_ns);
