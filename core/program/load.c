@@ -23,7 +23,7 @@ static yoke_status find_code(const yk_implementation *implementation, yoke_devic
         pthread_mutex_unlock(&program->lock);
         YK_TRY(status);
         const yk_signature *signature = yk_product_signature(product, implementation->name);
-        *found = (found_code){product};
+        found->code = product;
         if (!signature)
             return yk_product_lacks(program, product, implementation->name);
         const size_t index = (size_t)(signature - product->image.signatures);

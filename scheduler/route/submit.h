@@ -31,6 +31,6 @@ yoke_status yk_submit_make_event(yk_scheduler *scheduler, const yoke_command_opt
                                  yoke_event **event);
 
 /* An event that completes after all that is in the queue. */
-yoke_status yk_submit_mark(yoke_queue *queue, yoke_event **event);
+yoke_status yk_submit_mark(yoke_queue *queue, yoke_event **created);
 
 #endif

@@ -1,6 +1,8 @@
 /* test_launches cuda|hip: kernels, graphs and native code, on a stand-in or on a real GPU. */
 #include "tests/backends/gpu/fixture.h"
 
+#include <stdlib.h>
+
 enum { COUNT = 1024, TALL = 70001 };
 
 static void a_range_above_the_grid_limits_runs_each_index_once(void **state) {
@@ -41,8 +43,10 @@ static void a_group_gets_all_of_the_local_memory_and_no_more(void **state) {
 
 static void a_replay_is_a_graph_whose_updates_leave_earlier_launches_alone(void **state) {
     (void)state;
-    enum { STEPS = 8, REPLAYS = 120 }; /* The first replays go to tuning. */
+    enum { STEPS = 8, REPLAYS = 120 };
+    setenv("YOKE_TUNING", "off", 1); /* While the tuner learns, a replay goes launch by launch. */
     const fixture gpu = fixture_open("0");
+    unsetenv("YOKE_TUNING");
     yoke_kernel *kernel = portable_kernel(gpu.runtime, "scale_and_add");
     yoke_buffer *values = counting_buffer(&gpu, COUNT);
     yoke_recording *recording;
@@ -59,7 +63,7 @@ static void a_replay_is_a_graph_whose_updates_leave_earlier_launches_alone(void 
     }
     assert_line(&gpu, values, 1, total);
     if (vendor->graphs->update)
-        assert_true(counter_of(&gpu, YOKE_COUNTER_GRAPH_LAUNCHES) >= REPLAYS / 2);
+        assert_int_equal(counter_of(&gpu, YOKE_COUNTER_GRAPH_LAUNCHES), REPLAYS);
     assert_ok(yoke_close(gpu.runtime));
 }
 

@@ -86,7 +86,8 @@ static void a_huge_interior_is_one_block(void **state) {
     assert_int_equal(written->precision, YK_EXACT);
     assert_false(written->may_overrun);
     assert_int_equal(written->possible.count, 1);
-    assert_int_equal(written->possible.blocks->size, 4 * 99998);
+    for (size_t i = 0; i < written->possible.count; i++)
+        assert_int_equal(written->possible.blocks[i].size, 4 * 99998);
     yk_interval intervals[64];
     assert_int_equal(yk_bytes_cover(&written->possible, 4096, 64, intervals, NULL), 1);
     assert_int_equal(intervals->begin, 4 * 100001);
@@ -100,7 +101,8 @@ static void an_overrun_names_its_item_and_line(void **state) {
     assert_ok(yk_footprints(prepare(&past, kernel("shift")->facts, 2, 30, 900), past.footprints));
     const yk_overrun *overrun = &past.footprints[0].read.overrun;
     assert_int_equal(overrun->distance, 4);
-    assert_int_equal(overrun->offset / (int64_t)overrun->size, 900);
+    assert_int_equal(overrun->size, 4);
+    assert_int_equal(overrun->offset, 4 * 900);
     assert_true(overrun->item[0] == 29 && overrun->item[1] == 29);
     assert_string_equal(kernel("shift")->facts->places[overrun->line], "test.cl:6");
     assert_false(past.footprints[1].written.may_overrun);
