@@ -79,13 +79,14 @@ run_benchmarks() {
 }
 
 # tidy FOLDER: runs clang-tidy once on each of the project's C and C++ files that FOLDER builds.
+# The analyser's budget for a function is a fifth of its default, which takes too long for CI.
 tidy() {
     mkdir -p "$1/tidy"
     jq 'map(select(.file | test("^\\.\\./.*\\.(c|cc|cpp)$"))) | unique_by(.file)' \
         "$1/compile_commands.json" >"$1/tidy/compile_commands.json"
     jq -r '.[].file | ltrimstr("../")' "$1/tidy/compile_commands.json" |
-        xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p "$1/tidy" \
-            --extra-arg=-Wno-unknown-warning-option 2>&1 |
+        xargs -P "$(nproc)" -n 4 timeout -v 600 clang-tidy --quiet -p "$1/tidy" \
+            --extra-arg={-Wno-unknown-warning-option,-Xclang,-analyzer-config,-Xclang,max-nodes=45000} 2>&1 |
         { grep -Ev '^[0-9]+ warnings? generated' || true; }
 }
 

@@ -10,7 +10,8 @@
 enum { COUNT = 1 << 16 };
 
 static int double_numbers(cl_device_id device) {
-    static cl_int numbers[COUNT] = {[COUNT - 1] = 21};
+    static cl_int numbers[COUNT];
+    numbers[COUNT - 1] = 21;
     const char *source = "kernel void twice(global int *a) { a[get_global_id(0)] *= 2; }";
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
