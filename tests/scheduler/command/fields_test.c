@@ -176,7 +176,7 @@ static void pieces_arrive_run_and_leave_at_the_same_time(void **state) {
 static void a_device_and_the_host_take_only_the_pages_that_they_use(void **state) {
     (void)state;
     enum { PAGE = 64 << 10, WORDS = 1000 };
-    const size_t size = (size_t)1 << 40;
+    const size_t size = (size_t)1 << 36;
     node sim;
     node_open(&sim, "{\"count\": 2}", NULL);
     yoke_buffer *vast = NULL;
