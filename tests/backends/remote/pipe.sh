@@ -44,6 +44,7 @@ bench_measures_it() {
 run_shows_it_to_an_opencl_program() {
     command -v clinfo >/dev/null || skip "clinfo is not installed"
     [[ -e $YOKE_BUILD_DIR/bindings/opencl/yoke.icd ]] || skip "the OpenCL driver is not built"
+    [[ $(ldd "$yoke") != *libtsan* ]] || skip "clinfo cannot load the thread sanitizer"
     echo '{"format": 1, "devices": [{"name": "Far GPU"}]}' >"$scratch/sim.json"
     YOKE_REMOTE="env 'YOKE_SIM=$scratch/sim.json' '$yoke' serve sim" \
         fails 0 'Far GPU' "$yoke" run --devices remote:0 -- clinfo -l
