@@ -65,7 +65,7 @@ static const char *shift_of(glsl_place place) {
 }
 
 static const char *ones(unsigned bytes) {
-    return cc_format("%#" PRIx64 "u", (UINT64_C(1) << 8 * bytes) - 1);
+    return cc_format("%#" PRIx64 "u", bytes < 8 ? (UINT64_C(1) << 8 * bytes) - 1 : UINT64_MAX);
 }
 
 /* A uint, moved to its place in the word. */
