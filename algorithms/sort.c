@@ -27,9 +27,10 @@ static yk_recipe recipe_for(const yk_plan *plan, pairs items) {
                         .floating_keys = yk_order_of(items.keys.type) == YK_ORDER_FLOATING,
                         .value_width = 8 * (uint32_t)items.values.item_size};
     if (plan->tiled) {
-        const uint32_t widest = YK_MAX(YK_MAX(recipe.width, recipe.value_width), 8U);
+        const uint32_t widest =
+            recipe.width > recipe.value_width ? recipe.width : recipe.value_width;
         recipe.group = plan->sort_group;
-        recipe.items = plan->sort_tile_size / plan->sort_group / (widest / 8);
+        recipe.items = plan->sort_tile_size / plan->sort_group / (widest > 8 ? widest / 8 : 1);
         recipe.team = plan->team;
         recipe.sub_group_size = plan->sub_group_size;
     }
