@@ -16,7 +16,7 @@ if yoke_mpi_dep.found() and mpirun.found()
                                           link_with: [bench_engine, cli_frame], dependencies: test_dep),
        timeout: 120)
   network = shared_module('network', 'network.c', name_prefix: '', dependencies: mpi.as_system(),
-                          c_args: '-fno-sanitize=all')
+                          c_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all')
   test('cli-bench-job', find_program('job.sh'), args: mpirun.full_path(), protocol: 'tap',
        env: test_environment + mpirun_environment, depends: [yoke_mpi_command, network], timeout: 300)
 endif
