@@ -25,10 +25,13 @@ double yk_estimate_compute(const yk_kernel_state *kernel, const yk_worker *worke
         const yk_kernel_entry *other = kernel->entries[i];
         const double ratio = scheduler->workers[i]->traits.relative_speed / speed;
         fastest = other ? fmax(fastest, ratio * speed) : fastest;
-        /* A slower device is assumed to be faster than its figures say, so that it gets measured.
-         */
-        if (other && yk_timing_predict(other->timing, items, &seconds))
-            guess = fmin(guess, seconds * (ratio > 1 ? sqrt(ratio) : ratio));
+        if (!other || !yk_timing_predict(other->timing, items, &seconds))
+            continue;
+        /* A device of the same kind is a better guide than any other. */
+        if (ratio == 1 && scheduler->workers[i]->backend == worker->backend)
+            return fmax(seconds, 1e-9);
+        /* A slower device is assumed faster than its figures say, so that it gets measured. */
+        guess = fmin(guess, seconds * (ratio > 1 ? sqrt(ratio) : ratio));
     }
     if (guess < INFINITY)
         return fmax(guess, 1e-9);

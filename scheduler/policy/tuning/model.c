@@ -12,6 +12,8 @@ static const double usual_latency = 3e-6;
 static const double least_rate_share = 0.05;
 static const double change_of_speed = 1.15;
 static const double suspicious = 2;
+/* A shorter launch's time is mostly latency, which says nothing of the device's speed. */
+static const double shortest_telling = 20e-6;
 
 static int size_class_of(double items) {
     return ilogb(items * items);
@@ -103,7 +105,8 @@ static void spread_change(yk_model *model, const yk_model_point *changed, yk_sam
     const double flat = changed->typical.seconds / before.seconds;
     const double per_item = flat * before.items / changed->typical.items;
     const bool slower = fmin(flat, per_item) > change_of_speed;
-    if (!slower && fmax(flat, per_item) > 1 / change_of_speed)
+    if ((!slower && fmax(flat, per_item) > 1 / change_of_speed) ||
+        fmin(changed->typical.seconds, before.seconds) < shortest_telling)
         return;
     const uint64_t since = changed->recent[(changed->count - 1) / 2].time;
     for (yk_model_point *point = model->points; point < model->points + model->count; point++) {

@@ -87,6 +87,17 @@ static void a_change_of_speed_is_followed_in_three_launches_at_all_sizes(void **
     }
 }
 
+static void a_change_in_tiny_launches_leaves_large_ones_alone(void **state) {
+    (void)state;
+    yk_model model = {0};
+    add(&model, 20, 8, 50);
+    add(&model, 20, 1e6, 1);
+    add(&model, 20, 8, 1);
+    assert_predicts(&model, 1e6, 1, 1e-9);
+    add(&model, 20, 8, 50);
+    assert_predicts(&model, 1e6, 1, 1e-9);
+}
+
 static void sizes_that_alternate_follow_a_change_once(void **state) {
     (void)state;
     yk_model model = {0};
@@ -144,6 +155,7 @@ int main(void) {
         cmocka_unit_test(a_slow_first_launch_does_not_spoil_a_stored_model),
         cmocka_unit_test(outliers_are_ignored_at_old_and_new_sizes),
         cmocka_unit_test(a_change_of_speed_is_followed_in_three_launches_at_all_sizes),
+        cmocka_unit_test(a_change_in_tiny_launches_leaves_large_ones_alone),
         cmocka_unit_test(sizes_that_alternate_follow_a_change_once),
         cmocka_unit_test(a_quadratic_kernel_is_learned_at_each_size),
         cmocka_unit_test(noisy_launches_of_any_size_predict_within_the_noise),
