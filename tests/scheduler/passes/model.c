@@ -192,10 +192,10 @@ static void replay(yoke_recording *recording, const program *given, unsigned rou
 }
 
 /* Adds to the counts of what each rewrite has reached. */
-static void run(const program *given, unsigned forced, uint32_t (*words)[WORDS],
+static void run(const program *given, unsigned forced, yoke_tuning tuning, uint32_t (*words)[WORDS],
                 uint64_t *reached) {
     machine own;
-    rig_open(&own.on, selector, forced, forced ? NULL : RUNTIME(.tuning = YOKE_TUNING_OFF));
+    rig_open(&own.on, selector, forced, RUNTIME(.tuning = tuning));
     make_stores(&own);
     copy_stores(&own, words, true);
     yoke_recording *recording = NULL;
@@ -237,8 +237,11 @@ static void every_rewrite_keeps_every_bit(void **state) {
         for (size_t i = 0; i < (size_t)STORES * WORDS; i++)
             words[0][i / WORDS][i % WORDS] = words[1][i / WORDS][i % WORDS] =
                 (uint32_t)test_random(&bits);
-        run(&given, 0, words[0], reached[0]);
-        run(&given, sets[seed / 2 % YK_COUNT(sets)], words[1], reached[1]);
+        const unsigned forced = sets[seed / 2 % YK_COUNT(sets)];
+        /* A step runs launch by launch while the tuner searches, and then nothing starts early. */
+        const bool searches = !(forced & STARTING_EARLY) || seed / 2 / YK_COUNT(sets) % 2;
+        run(&given, 0, YOKE_TUNING_OFF, words[0], reached[0]);
+        run(&given, forced, searches ? YOKE_TUNING_ON : YOKE_TUNING_FROZEN, words[1], reached[1]);
         if (memcmp(words[0], words[1], sizeof words[0]) != 0)
             fail_msg("seed %llu gives other bits", (unsigned long long)seed);
     }
