@@ -2,6 +2,7 @@
 
 #include "scheduler/route/estimate.h"
 #include "scheduler/route/homes.h"
+#include "scheduler/route/shares.h"
 
 /* What a launch costs the submitting thread more if it goes to a CPU than to a GPU, and the time up
  * to which that outweighs anything that the CPU could gain. No timing of a kernel shows it. */
@@ -50,14 +51,16 @@ static double seconds_on(const yk_operation *launch, const yk_worker *worker) {
 }
 
 /* Brief launches go at the pace of the thread that submits them. */
+static bool is_brief_on(const yk_operation *launch, yk_worker *worker, double seconds) {
+    return seconds > 0 && seconds <= brief_seconds &&
+           repays_moving(launch, worker, dispatch_seconds);
+}
+
 uint64_t yk_without_slow_helpers(const yk_operation *launch, uint64_t workers) {
     yk_worker *fastest = fastest_of(launch->scheduler, workers);
     const uint64_t peers = peers_of(fastest, workers);
-    const double seconds = peers == workers ? 0 : seconds_on(launch, fastest);
-    return seconds > 0 && seconds <= brief_seconds &&
-                   repays_moving(launch, fastest, dispatch_seconds)
-               ? peers
-               : workers;
+    return peers != workers && is_brief_on(launch, fastest, seconds_on(launch, fastest)) ? peers
+                                                                                         : workers;
 }
 
 /* A helper that placement has found no use for in a long time is not expected to get any. */
@@ -80,7 +83,8 @@ bool yk_is_for_leader(const yk_operation *launch, yk_worker *leader) {
         return false;
     const double seconds = seconds_on(launch, leader);
     if (seconds <= brief_seconds)
-        return seconds > 0 && repays_moving(launch, leader, dispatch_seconds);
+        return is_brief_on(launch, leader, seconds);
+    /* A split ends by its own losses, and not because a helper was slow for a moment. */
     return helpers_speed(launch, leader) * seconds < least_help &&
-           repays_moving(launch, leader, least_help * seconds);
+           repays_moving(launch, leader, yk_is_divided(launch) ? 0 : least_help * seconds);
 }

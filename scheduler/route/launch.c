@@ -185,5 +185,6 @@ static void end(yk_node *node) {
                         (yk_period){command->start_ns, command->start_ns + command->duration_ns});
 }
 
-const yk_node_kind yk_launch_kind = {
-    sizeof(yk_launch_node), locate, bind, choose_timeline, issued, end, yk_retreat_to_pieces};
+const yk_node_kind yk_launch_kind = {sizeof(yk_launch_node), locate,        bind,
+                                     choose_timeline,        issued,        end,
+                                     yk_retreat_to_pieces,   yk_split_ended};

@@ -202,6 +202,8 @@ void yk_node_end(yk_command *command) {
         yk_coherence_fail(&operation->accesses[i], node->space, command);
     if (node->bound && node->kind->end)
         node->kind->end(node);
+    if (node->expanded && node->kind->end_expanded)
+        node->kind->end_expanded(node);
     if (node->needs_values)
         return_values(node);
     if (node->position)

@@ -28,6 +28,8 @@ typedef struct yk_node_kind {
     void (*end)(yk_node *node);
     /* Its space has no room after all. Sets another, or `expansion`; or returns the status. */
     yoke_status (*retreat)(yk_node *node, yoke_status status);
+    /* In place of `end`, for a node that was expanded. */
+    void (*end_expanded)(const yk_node *node);
 } yk_node_kind;
 
 struct yk_node {

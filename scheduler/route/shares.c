@@ -2,6 +2,7 @@
 
 #include "scheduler/operation/division.h"
 #include "scheduler/operation/room.h"
+#include "scheduler/policy/placement/lag.h"
 #include "scheduler/policy/placement/shares.h"
 #include "scheduler/route/estimate.h"
 #include "scheduler/route/partition.h"
@@ -24,8 +25,15 @@ enum {
      * devices fed through a step of several short launches. */
     AHEAD_AT_FIRST = 2,
     AHEAD_ONCE_SETTLED = 4,
+    MOST_HALVINGS = 4, /* Of a change of the shares. */
     SMALLEST_FIXED_SPLIT = 16 << 20
 };
+
+typedef struct recent_split {
+    yk_ref command;
+    uint64_t placed_ns;
+    double predicted_seconds; /* 0 if its time would not tell how good the prediction is. */
+} recent_split;
 
 typedef struct yk_split_history {
     uint64_t workers;                /* Those that the shares and the mix are for. */
@@ -35,8 +43,10 @@ typedef struct yk_split_history {
     yk_mix mix;
     /* Seconds that splitting has lately lost against running on the best device alone. */
     double regret;
+    yk_lag lag;
     size_t edge_width;
-    yk_ref recent[AHEAD_ONCE_SETTLED]; /* The latest first. */
+    recent_split recent[AHEAD_ONCE_SETTLED]; /* The latest first. */
+    uint64_t last_position, last_end_ns;
     /* Room for one decision, which does not drop the lock. */
     yk_partition partitions[2];
 } yk_split_history;
@@ -126,6 +136,31 @@ static void choose_standing(choice *made) {
     }
 }
 
+/* A rate holds only near the share at which it was taken: a larger part may no longer fit a cache.
+ */
+static bool overshoots(const choice *made, const double *shares) {
+    const yk_operation *launch = made->division.launch;
+    double at_present_rates = 0;
+    double modelled = 0;
+    for (size_t i = 0; i < made->division.count; i++) {
+        const double larger = fmax(shares[i], made->history->shares[i]);
+        bool measured = false;
+        at_present_rates = fmax(at_present_rates, larger * made->costs[i].seconds);
+        if (shares[i] > 0)
+            modelled =
+                fmax(modelled, yk_estimate_compute(launch->kernel, made->division.workers[i],
+                                                   (double)launch->items * shares[i], &measured));
+    }
+    return modelled > at_present_rates * gain_to_move;
+}
+
+static void shorten_move(const choice *made, double *shares) {
+    for (int halving = 0; halving < MOST_HALVINGS && overshoots(made, shares); halving++) {
+        for (size_t i = 0; i < made->division.count; i++)
+            shares[i] = (shares[i] + made->history->shares[i]) / 2;
+    }
+}
+
 /* Changes the shares if that gains more, for the launches that share them, than it moves. */
 static void rebalance(choice *made) {
     yk_split_history *history = made->history;
@@ -135,6 +170,8 @@ static void rebalance(choice *made) {
     find_costs(made);
     yk_mix_add(&history->mix, (uintptr_t)launch->kernel ^ launch->items << 20, made->costs, count);
     yk_mix_balance(&history->mix, count, yk_grains(launch), balanced);
+    if (history->has_shares && !launch->oversized)
+        shorten_move(made, balanced);
     const double now =
         history->has_shares ? yk_mix_seconds(&history->mix, history->shares, count) : INFINITY;
     const double then = yk_mix_seconds(&history->mix, balanced, count);
@@ -160,6 +197,10 @@ static double overhead_of(const choice *made) {
     return seconds + (made->division.launch->seam ? 4 : 2) * YK_HAND_OVER_SECONDS;
 }
 
+static double running_seconds(const choice *made) {
+    return (made->price.running + overhead_of(made)) * yk_lag_factor(&made->history->lag);
+}
+
 /* On the device where it is least, if moving counts `weight` times. */
 static yk_price price_whole(const yk_division *division, double weight) {
     yk_price best = {.running = INFINITY};
@@ -180,8 +221,8 @@ static bool pays_to_start(choice *made) {
     rebalance(made);
     if (made->partition->count < 2 || made->price.running == INFINITY)
         return false;
-    const double split =
-        made->price.running + made->price.moving / made->horizon + overhead_of(made);
+    yk_lag_fade(&made->history->lag);
+    const double split = running_seconds(made) + made->price.moving / made->horizon;
     return split * gain_to_split < whole ||
            (made->unmeasured && whole >= shortest_probe && made->horizon > 2);
 }
@@ -198,7 +239,7 @@ static bool pays_to_go_on(choice *made) {
         rebalance(made);
     if (made->price.running == INFINITY)
         return false;
-    const double split = made->price.running + overhead_of(made);
+    const double split = running_seconds(made);
     if (whole.running + 2 * whole.moving < split + made->price.moving / made->horizon)
         return false;
     history->regret = fmax(history->regret + split - whole.running, 0);
@@ -222,6 +263,17 @@ static yoke_status expand(yk_node *node, yk_partition *partition, size_t *edge_w
     return status;
 }
 
+/* A launch's time is its own unless it spreads its data, or waits behind other work. */
+static double telling_prediction(const choice *made, const yk_node *node) {
+    const bool follows = node->position == made->history->last_position + 1 ||
+                         node == TAILQ_FIRST(&node->queue->nodes);
+    const yk_scheduler *scheduler = node->command.scheduler;
+    const bool may_wait = node->after_count || scheduler->tasks || scheduler->external_count;
+    return follows && !may_wait && made->divided && !made->unmeasured && yk_is_in_place(made->price)
+               ? made->price.running + overhead_of(made)
+               : 0;
+}
+
 static void remember(const choice *made, yk_node *node) {
     yk_split_history *history = made->history;
     const size_t size = made->division.count * sizeof *made->shares;
@@ -231,8 +283,12 @@ static void remember(const choice *made, yk_node *node) {
         history->has_shares = true;
         history->settled = 0;
     }
-    memmove(history->recent + 1, history->recent, (AHEAD_ONCE_SETTLED - 1) * sizeof(yk_ref));
-    history->recent[0] = yk_ref_to(&node->command);
+    memmove(history->recent + 1, history->recent,
+            (AHEAD_ONCE_SETTLED - 1) * sizeof *history->recent);
+    history->recent[0] =
+        (recent_split){yk_ref_to(&node->command), yk_clock_ns(node->command.scheduler),
+                       telling_prediction(made, node)};
+    history->last_position = node->position;
     for (uint32_t i = 0; i < node->operation->use_count; i++)
         node->operation->uses[i].buffer->divided = true;
 }
@@ -253,8 +309,7 @@ static yoke_status begin(const yk_node *node, uint64_t workers, choice *made) {
     return YOKE_SUCCESS;
 }
 
-/* By its largest access, since every part of a split launch also reads the small tables. */
-static bool is_divided(const yk_operation *launch) {
+bool yk_is_divided(const yk_operation *launch) {
     const yk_access *largest = launch->accesses;
     for (const yk_access *access = largest; access < launch->accesses + launch->access_count;
          access++) {
@@ -267,7 +322,7 @@ static bool is_divided(const yk_operation *launch) {
 
 yoke_status yk_consider_split(yk_node *node, uint64_t workers, bool *later) {
     const yk_operation *launch = node->operation;
-    const bool divided = is_divided(launch);
+    const bool divided = yk_is_divided(launch);
     /* With launches to spare, every device is busy without splitting any. */
     if (launch->scheduler->tentative > node->queue->list.count && !divided && !launch->oversized)
         return YOKE_SUCCESS;
@@ -276,7 +331,7 @@ yoke_status yk_consider_split(yk_node *node, uint64_t workers, bool *later) {
     const yk_split_history *history = made.history;
     const size_t ahead =
         history->settled < 2 * AHEAD_ONCE_SETTLED ? AHEAD_AT_FIRST : AHEAD_ONCE_SETTLED;
-    yk_command *older = yk_live(history->recent[ahead - 1]);
+    yk_command *older = yk_live(history->recent[ahead - 1].command);
     if (older && older->stage >= YK_PLACED) {
         yk_node_park(node, older, later);
         return YOKE_SUCCESS;
@@ -287,6 +342,20 @@ yoke_status yk_consider_split(yk_node *node, uint64_t workers, bool *later) {
     if (node->expansion)
         remember(&made, node);
     return YOKE_SUCCESS;
+}
+
+void yk_split_ended(const yk_node *node) {
+    yk_split_history *history = node->queue ? node->queue->split : NULL;
+    for (size_t i = 0; history && i < AHEAD_ONCE_SETTLED; i++) {
+        const recent_split *ended = &history->recent[i];
+        if (ended->command.id != node->command.id)
+            continue;
+        const uint64_t start_ns = YK_MAX(ended->placed_ns, history->last_end_ns);
+        history->last_end_ns = yk_clock_ns(node->command.scheduler);
+        if (ended->predicted_seconds > 0 && !node->command.failure)
+            yk_lag_add(&history->lag, ended->predicted_seconds,
+                       (double)(history->last_end_ns - start_ns) * 1e-9);
+    }
 }
 
 yoke_status yk_consider_fixed_split(yk_node *node) {

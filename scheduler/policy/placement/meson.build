@@ -1,5 +1,6 @@
 sources += files(
   'cut.c',
+  'lag.c',
   'offers.c',
   'patches.c',
   'shares.c',

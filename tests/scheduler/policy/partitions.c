@@ -1,5 +1,6 @@
 /* Shares of a launch, cuts of a graph and homes of patches, without a device. */
 #include "scheduler/policy/placement/cut.h"
+#include "scheduler/policy/placement/lag.h"
 #include "scheduler/policy/placement/shares.h"
 #include "scheduler/policy/placement/step.h"
 #include "tests/support/test.h"
@@ -145,10 +146,40 @@ static void patches_move_only_for_a_gain_that_is_worth_it(void **state) {
     yk_step_graph_destroy(graph);
 }
 
+static void splits_that_are_often_late_raise_the_prediction_until_that_fades(void **state) {
+    (void)state;
+    yk_lag lag = {0};
+    for (int launch = 0; launch < 99; launch++)
+        yk_lag_add(&lag, 1e-3, launch % 3 == 1 ? 2.5e-3 : 1e-3);
+    assert_true(fabs(yk_lag_factor(&lag) - 1.5) < 0.05);
+    for (int launch = 0; launch < 20; launch++)
+        yk_lag_fade(&lag);
+    assert_true(yk_lag_factor(&lag) > 1.35);
+    for (int launch = 0; launch < 1000; launch++)
+        yk_lag_fade(&lag);
+    assert_true(yk_lag_factor(&lag) < 1.01);
+}
+
+static void one_pause_or_late_short_launches_raise_the_prediction_little(void **state) {
+    (void)state;
+    yk_lag lag = {0};
+    yk_lag_add(&lag, 1e-3, 3e-3);
+    assert_true(yk_lag_factor(&lag) == 1);
+    for (int step = 0; step < 50; step++) {
+        yk_lag_add(&lag, 1e-3, 1e-3);
+        yk_lag_add(&lag, 1e-5, 3e-5);
+    }
+    assert_true(yk_lag_factor(&lag) < 1.03);
+    yk_lag_add(&lag, 1e-3, 60);
+    assert_true(yk_lag_factor(&lag) < 1.4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shares_keep_within_their_caps_and_sum_to_one),
         cmocka_unit_test(a_small_device_streams_only_if_the_other_is_slower_than_its_link),
+        cmocka_unit_test(splits_that_are_often_late_raise_the_prediction_until_that_fades),
+        cmocka_unit_test(one_pause_or_late_short_launches_raise_the_prediction_little),
         cmocka_unit_test(a_grid_is_cut_about_as_well_as_into_blocks),
         cmocka_unit_test(loads_follow_speeds_and_fixed_vertices_stay),
         cmocka_unit_test(patches_move_only_for_a_gain_that_is_worth_it)};
