@@ -16,7 +16,8 @@
     X(FLOAT_DIVISION, "exact-float-div")   /* Division and sqrt are correctly rounded. */          \
     X(DOUBLE_DIVISION, "exact-double-div") /* The same in double. */                               \
     X(HALF_CONVERSION, "exact-half")       /* It rounds to nearest and keeps subnormals. */        \
-    X(LONG_LOOPS, "long-loops")            /* No loop is ended early, as llvmpipe does. */
+    X(LONG_LOOPS, "long-loops")            /* No loop is ended early, as llvmpipe does. */         \
+    X(HALTING_FENCES, "halting-fences")    /* A fence waits for the group, as llvmpipe's do. */
 
 typedef enum yk_glsl_ability {
 #define YK_GLSL_ENUMERATOR(enumerator, name) YK_GLSL_##enumerator,

@@ -51,6 +51,7 @@ static void find_abilities(const yk_vulkan_device *device, bool can[YK_GLSL_ABIL
     can[YK_GLSL_HALF_CONVERSION] =
         has->v12.shaderFloat16 && (modes.subnormals & modes.special_values & modes.nearest & 16);
     can[YK_GLSL_LONG_LOOPS] = !llvmpipe;
+    can[YK_GLSL_HALTING_FENCES] = llvmpipe;
 }
 
 void yk_vulkan_describe_kernels(const yk_vulkan_device *device, yoke_target *target) {

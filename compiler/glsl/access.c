@@ -212,13 +212,22 @@ static void access_generic(glsl_shader *shader, cc_value instruction, const char
         glsl_close(shader);
 }
 
+/* llvmpipe takes these for barriers of the whole group, and drops the work of items that pass more
+ * of them than others. Its atomic operations are full fences, and its sub-groups keep in step. */
+void glsl_fence(glsl_shader *shader, const char *barrier) {
+    if (glsl_can(shader, YK_GLSL_HALTING_FENCES))
+        glsl_line(shader, "atomicOr(any_word(%s).x, 0u);", glsl_hidden(shader, YK_GLSL_REPORT));
+    else
+        glsl_line(shader, "%s();", barrier);
+}
+
 void glsl_access(glsl_shader *shader, cc_value instruction) {
     cc_value pointer = glsl_accessed_pointer(instruction);
     const LLVMAtomicOrdering order = glsl_ordering(instruction);
     const char *address = glsl_value(shader, pointer);
     const bool ordered = order > LLVMAtomicOrderingMonotonic;
     if (ordered && order != LLVMAtomicOrderingAcquire)
-        glsl_line(shader, "memoryBarrier();");
+        glsl_fence(shader, "memoryBarrier");
     if (cc_space_of(pointer) == CC_GENERIC)
         access_generic(shader, instruction, address);
     else if (glsl_is_in_region(LLVMTypeOf(pointer)))
@@ -226,5 +235,5 @@ void glsl_access(glsl_shader *shader, cc_value instruction) {
     else
         access_at(shader, instruction, (glsl_place){NULL, address});
     if (ordered && order != LLVMAtomicOrderingRelease)
-        glsl_line(shader, "memoryBarrier();");
+        glsl_fence(shader, "memoryBarrier");
 }

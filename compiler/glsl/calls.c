@@ -66,9 +66,9 @@ static const char *index_primitive(glsl_shader *shader, cc_primitive primitive, 
 static void synchronise(glsl_shader *shader, cc_primitive primitive, cc_value flags) {
     const bool global = !LLVMIsAConstantInt(flags) || LLVMConstIntGetZExtValue(flags) & 2;
     if (primitive == CC_FENCE)
-        glsl_line(shader, global ? "memoryBarrier();" : "memoryBarrierShared();");
+        glsl_fence(shader, global ? "memoryBarrier" : "memoryBarrierShared");
     else if (primitive == CC_SUB_GROUP_BARRIER)
-        glsl_line(shader, "subgroupBarrier();");
+        glsl_fence(shader, "subgroupBarrier");
     else
         glsl_line(shader, global ? "groupMemoryBarrier(); barrier();" : "barrier();");
 }

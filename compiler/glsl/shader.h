@@ -121,6 +121,8 @@ cc_value glsl_accessed_pointer(cc_value instruction);
 cc_type glsl_accessed_type(cc_value instruction);
 LLVMAtomicOrdering glsl_ordering(cc_value instruction);
 bool glsl_is_atomic(cc_value instruction);
+/* Calls one of GLSL's barriers that not all of a group need reach. */
+void glsl_fence(glsl_shader *shader, const char *barrier);
 void glsl_access(glsl_shader *shader, cc_value instruction);
 
 /* An address in a region, or without one in global memory. */

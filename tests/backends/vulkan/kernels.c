@@ -292,6 +292,38 @@ static void a_timed_launch_has_a_duration(void **state) {
     }
 }
 
+/* The items of a group pass different numbers of fences, the last ones more or fewer than others.
+ */
+static void a_fence_that_some_items_skip_loses_no_work(void **state) {
+    (void)state;
+    enum { COUNT = 128, GROUP = 64 };
+    static const char source[] = "kernel void fenced(global uint *out, uint turn) {\n"
+                                 "    const uint i = get_global_id(0);\n"
+                                 "    for (uint k = 0; k < (i / 32 + turn) % 2 * 3; k++) {\n"
+                                 "        FENCE;\n"
+                                 "        out[i]++;\n"
+                                 "    }\n"
+                                 "    out[i] += 10;\n"
+                                 "}\n";
+    static const char *const fences[] = {
+        "FENCE=mem_fence(CLK_GLOBAL_MEM_FENCE)", "FENCE=mem_fence(CLK_LOCAL_MEM_FENCE)",
+        "FENCE=atomic_fetch_add((global atomic_uint *)out + i, 0)"};
+    for (size_t f = 0; f < YK_COUNT(fences); f++) {
+        yoke_kernel *kernel = NULL;
+        assert_ok(make_kernel(source,
+                              (yoke_program_options){.defines = &fences[f], .define_count = 1},
+                              "fenced", &kernel));
+        yoke_buffer *buffer = new_buffer(sizeof(uint32_t[COUNT]));
+        for (uint32_t turn = 0; turn < 2; turn++)
+            assert_ok(YOKE_LAUNCH(queue, kernel, yoke_with_group(yoke_range1(COUNT), GROUP, 1, 1),
+                                  yoke_uses(buffer), yoke_uint(turn)));
+        uint32_t *out = take_contents(buffer);
+        for (size_t i = 0; i < COUNT; i++)
+            assert_int_equal(out[i], 23);
+        free(out);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_device_is_described),
@@ -307,6 +339,7 @@ int main(void) {
         cmocka_unit_test(sub_groups_have_the_required_size),
         cmocka_unit_test(strict_math_does_not_contract),
         cmocka_unit_test(an_attached_shader_replaces_a_portable_kernel),
+        cmocka_unit_test(a_fence_that_some_items_skip_loses_no_work),
         cmocka_unit_test(a_timed_launch_has_a_duration),
     };
     return cmocka_run_group_tests(tests, open_queue, close_queue);
