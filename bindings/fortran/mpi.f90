@@ -183,14 +183,9 @@ contains
         type(yoke_queue), intent(out) :: queue
         character(*), optional, intent(in) :: selector
         type(yoke_device), optional, contiguous, target, intent(in) :: devices(:)
-        type(yoke_queue_options) :: options
         type(c_string), target :: copy
-        options%size = c_sizeof(options)
-        if (present(devices)) then
-            options%device_count = size(devices)
-            if (size(devices) > 0) options%devices = c_loc(devices(1))
-        end if
-        status = c_mpi_queue_create(runtime, communicator, to_c(copy, selector), options, queue)
+        status = c_mpi_queue_create(runtime, communicator, to_c(copy, selector), &
+                                    queue_options(devices), queue)
     end function
 
     integer function yoke_mpi_checkpoint_write(queue, path, buffers) result(status)

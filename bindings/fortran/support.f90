@@ -164,6 +164,17 @@ contains
         options%include_directories = c_loc(addresses(folders + 1))
     end subroutine
 
+    ! To C, no devices mean the default ones. So an empty list becomes one device that is missing,
+    ! which a collective call refuses on every rank.
+    function queue_options(devices) result(options)
+        type(yoke_device), optional, target, intent(in) :: devices(:)
+        type(yoke_queue_options) :: options
+        options%size = c_sizeof(options)
+        if (.not. present(devices)) return
+        options%device_count = max(size(devices), 1)
+        if (size(devices) > 0) options%devices = c_loc(devices(1))
+    end function
+
     function bind_options(copy, selector, flags, devices_per_rank) result(options)
         type(c_string), target, intent(inout) :: copy
         character(*), optional, intent(in) :: selector

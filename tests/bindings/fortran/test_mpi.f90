@@ -76,10 +76,13 @@ contains
         type(yoke_queue) :: queue
         type(yoke_program) :: program
         type(yoke_kernel) :: shift
+        type(yoke_device) :: none(1)
         type(yoke_buffer) :: a, b
         integer(c_size_t) :: first, count
         integer :: own(100), whole(400), i, unit
         call yoke_check(yoke_open(runtime))
+        i = yoke_mpi_queue_create(runtime, MPI_COMM_WORLD%MPI_VAL, queue, devices=none(1:0))
+        call check_all('a job refuses an empty list of devices', i == YOKE_ERROR_ARGUMENT)
         call yoke_check(yoke_mpi_queue_create(runtime, MPI_COMM_WORLD%MPI_VAL, queue, 'host'))
         call yoke_queue_share(queue, 400_c_size_t, first, count)
         call check_all('a job has all ranks', yoke_queue_rank(queue) == rank .and. &
