@@ -28,7 +28,9 @@ static void add_one(const fixture *gpu, yoke_kernel *kernel, yoke_buffer *buffer
 static void a_recording_with_copies_and_fills_is_one_graph(void **state) {
     (void)state;
     enum { REPLAYS = 60 };
+    setenv("YOKE_TUNING", "off", 1); /* While the tuner learns, a replay goes launch by launch. */
     const fixture gpu = fixture_open("0");
+    unsetenv("YOKE_TUNING");
     yoke_kernel *kernel = portable_kernel(gpu.runtime, "scale_and_add");
     yoke_buffer *buffers[] = {counting_buffer(&gpu, COUNT), counting_buffer(&gpu, COUNT),
                               counting_buffer(&gpu, COUNT)};
