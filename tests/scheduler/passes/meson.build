@@ -17,8 +17,12 @@ if 'cuda' in standins
   test('rewrites-model-cuda-stand-in', rewrites_model, args: ['cuda:0', '4', '8'],
        env: standins['cuda']['environment'], depends: [yoke_cc, standins['cuda']['libraries']],
        timeout: 900, suite: 'extended')
+  # The stand-in is ahead of the host only while its launches are brief. So their time is fixed, and
+  # the timings that other tests have measured are kept out.
+  brief_launches = {'STANDIN_LAUNCH_US': '5', 'YOKE_CACHE_DIR': meson.current_build_dir() / 'cache'}
   test('rewrites-steps-cuda-stand-in', rewrites_steps, args: 'cuda:0',
-       env: standins['cuda']['environment'], depends: [yoke_cc, standins['cuda']['libraries']],
+       env: standins['cuda']['environment'] + brief_launches,
+       depends: [yoke_cc, standins['cuda']['libraries']],
        timeout: 300, suite: 'extended')
 endif
 

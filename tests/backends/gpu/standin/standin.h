@@ -18,6 +18,7 @@
  *   STANDIN_GROUP_LIMIT=1024   Every kernel's largest group.
  *   STANDIN_GRID_LIMIT=n       Groups along each side of a launch, instead of the real limits.
  *   STANDIN_DELAY_US=200       How long work looks unfinished to a poll.
+ *   STANDIN_LAUNCH_US=n        By the events' times, a launch takes this long and all else nothing.
  *   STANDIN_NO_CONTEXT=1       Using a device at all is a violation.
  *   STANDIN_ALLOW_LEAKS=1      For a program that exits without closing.
  *   STANDIN_FAIL=CALL:N:CODE   The Nth call of that name (* for any) fails with the code.

@@ -45,6 +45,13 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
+static size_t launches_run;
+
+static double time_stamp(void) {
+    const size_t launch_us = setting("STANDIN_LAUNCH_US", 0);
+    return launch_us ? (double)(launches_run * launch_us) * 1e-6 : now();
+}
+
 static void run_region(const region *bytes) {
     for (size_t slice = 0; slice < bytes->extent[2]; slice++) {
         for (size_t row = 0; row < bytes->extent[1]; row++) {
@@ -75,8 +82,9 @@ static void run_until(position end) {
             device->fault = grid_run(next->launch, device->warp_size);
         else if (next->bytes.to && !device->fault)
             run_region(&next->bytes);
+        launches_run += next->launch != NULL;
         if (next->stamped)
-            next->stamped->stamp = now();
+            next->stamped->stamp = time_stamp();
         stream->first = next->next;
         stream->done++;
         free(next->launch);
