@@ -1,10 +1,9 @@
 /* Stands between `yoke bench` and the library, and plants the fault that FAULT names:
  *   wrong   each kernel is a little wrong, most of them at a single index
  *   noise   the clock runs unevenly
- *   fading  timed commands take longer after half a second
+ *   fading  timed commands take longer after half a second of the burn-in
  */
 #include "core/base/error.h"
-#include "core/base/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,12 +53,17 @@ double uneven_time(yoke_runtime *runtime) {
     return fault_is("noise") ? last_given : now;
 }
 
+static uint64_t burn_ns;
+
+/* The burn-in's clock moves only when it is read, so every machine gets through as many rounds. */
+uint64_t stepped_now_ns(void);
+uint64_t stepped_now_ns(void) {
+    return burn_ns += 9000000;
+}
+
 yoke_status fading_duration(yoke_event *event, double *seconds) {
-    static uint64_t first_ns;
-    if (!first_ns)
-        first_ns = yk_now_ns();
     YK_TRY(real_duration(event, seconds));
-    if (fault_is("fading") && yk_now_ns() - first_ns > 500000000)
+    if (fault_is("fading") && burn_ns > 500000000)
         *seconds *= 2;
     return YOKE_SUCCESS;
 }

@@ -1,14 +1,19 @@
 subdir('sensors')
 
+# The burn-in's loop again, on a clock of faults.c.
+stepped_burn = static_library('stepped-burn', '../../../cli/bench/burn.c', dependencies: internal_dep,
+  c_args: strict + ['-Dbench_burn_in=__wrap_bench_burn_in', '-Dyk_now_ns=stepped_now_ns'])
+
 # The command again, with faults.c between it and the library.
 faulty_yoke = executable('faulty_yoke', 'faults.c', c_args: strict, dependencies: internal_dep,
                          objects: yoke_command.extract_all_objects(recursive: false),
-                         link_with: [cli_frame, cli_libraries],
-                         link_args: '-Wl,--wrap=yoke_program_create,--wrap=yoke_time,--wrap=yoke_event_duration')
+                         link_with: [stepped_burn, cli_frame, cli_libraries],
+                         link_args: ['-Wl,--wrap=yoke_program_create,--wrap=yoke_time,--wrap=yoke_event_duration',
+              '-Wl,--wrap=bench_burn_in'])
 test('cli-bench', find_program('bench.sh'), protocol: 'tap', env: test_environment,
      depends: [yoke_command, faulty_yoke], timeout: 300)
 test('cli-bench-burn-in', find_program('burn_in.sh'), protocol: 'tap', env: test_environment,
-     depends: [faulty_yoke, sensor_standins], timeout: 120)
+     depends: [faulty_yoke, sensor_standins], timeout: 300)
 test('cli-bench-peaks', executable('peaks', 'peaks.c', c_args: strict, dependencies: test_dep))
 
 if yoke_mpi_dep.found() and mpirun.found()
