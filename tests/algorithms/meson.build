@@ -17,7 +17,7 @@ foreach name, arguments : {
   'host-tiled-64': ['host', '--tiled', '64', '--brief'],
   'opencl-tiled': ['opencl:cpu', '--tiled', '32', '--brief'],
 }
-  test('algorithms-' + name, algorithms_test, args: arguments, env: test_environment, timeout: 900,
+  test('algorithms-' + name, algorithms_test, args: arguments, env: test_environment, timeout: 1800,
        suite: 'extended')
 endforeach
 

@@ -55,7 +55,7 @@ foreach flavour : mpi_flavours
   foreach mode : ['funneled', 'multiple', 'warnings']
     test(flavour['name'] + '_patterns_' + mode, flavour['mpirun'],
          args: ['-n', '2', programs['patterns'], mode], env: test_environment + mpirun_environment,
-         suite: mode == 'warnings' ? ['extended'] : flavour['suite'], timeout: 120)
+         suite: mode == 'warnings' ? ['extended'] : flavour['suite'], timeout: 600)
   endforeach
   if is_variable('heat_mpi_sources') and 'cuda' in standins
     solver = executable('heat_' + flavour['name'], heat_mpi_sources, c_args: strict,

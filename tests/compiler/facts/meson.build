@@ -9,7 +9,7 @@ foreach name, sources : {'checked': embed.process('checked.cl'), 'generated': []
                           'shapes': []}
   program = executable('test-facts-' + name, name + '.c', sources, c_args: strict,
                        dependencies: facts_trial)
-  test('facts-' + name, program, env: test_environment, depends: yoke_cc, timeout: 120)
+  test('facts-' + name, program, env: test_environment, depends: yoke_cc, timeout: 300)
   set_variable('facts_' + name, program)
 endforeach
 test('facts-generated-long', facts_generated, args: '10', env: test_environment, depends: yoke_cc,

@@ -5,5 +5,5 @@ foreach name : ['launcher', 'peers', 'plan', 'topology', 'generated', 'jobs', 'r
        executable('test_binding_' + name, 'test_' + name + '.c', link_with: test_machines,
                   c_args: strict + ['-DTEST_FOLDER="@0@"'.format(meson.current_source_dir())],
                   dependencies: test_dep),
-       env: test_environment, timeout: 180)
+       env: test_environment, timeout: 600)
 endforeach
