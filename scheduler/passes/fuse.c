@@ -32,6 +32,12 @@ static bool repeats(const yk_operation *earlier, const yk_operation *later) {
     return true;
 }
 
+/* A device may cache or move loads of constant memory, as if no kernel that reads it wrote it. */
+static bool is_constant(const yk_operation *launch, const yk_reach *reach) {
+    return yk_entry_of(launch)->variant->signature->parameters[reach->parameter].qualifiers &
+           YOKE_QUALIFIER_CONSTANT;
+}
+
 /* Whether each item of `later` may run as soon as the same item of `earlier` has. */
 static bool may_follow(const yk_operation *earlier, const yk_operation *later, bool *shares) {
     for (uint32_t i = 0; i < yk_reach_count(later); i++) {
@@ -44,7 +50,7 @@ static bool may_follow(const yk_operation *earlier, const yk_operation *later, b
             *shares |= coincide;
             if (!yk_reaches_meet(&own, &other) || !(own.writes || other.writes))
                 continue;
-            if (!coincide ||
+            if (!coincide || is_constant(earlier, &other) || is_constant(later, &own) ||
                 !yk_launches_keep_apart(earlier, other.parameter, later, own.parameter))
                 return false;
         }
