@@ -88,11 +88,23 @@ static void lower_call(cc_value call) {
         cc_replace(call, lowered);
 }
 
+/* Inlining makes scopes of a function's restrict parameters. They hold for one call by one
+ * work-item, so they are false of a barrier in it, and of the copies that unrolling makes. */
+static void remove_alias_scopes(cc_value instruction) {
+    static const char *const kinds[] = {"noalias", "alias.scope"};
+    for (size_t i = 0; i < YK_COUNT(kinds); i++) {
+        const unsigned length = (unsigned)strlen(kinds[i]);
+        LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(cc_context(), kinds[i], length),
+                        NULL);
+    }
+}
+
 void cc_lower_intrinsics(cc_value function) {
     const cc_values all = cc_instructions(function);
     for (size_t i = 0; i < all.count; i++) {
         cc_value instruction = all.items[i];
         const LLVMOpcode opcode = cc_opcode(instruction);
+        remove_alias_scopes(instruction);
         if (opcode == LLVMCall) {
             lower_call(instruction);
         } else if (opcode == LLVMFRem) {

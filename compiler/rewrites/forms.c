@@ -65,13 +65,21 @@ static void prepare_early_start(cc_kernel *kernel) {
         cc_remove_attribute(kernel->function, i + 1, "noalias");
 }
 
+/* The source's own restrict would let a driver keep values across a barrier. The host holds it back
+ * by itself, for only as long as it must. */
+static void keep_plain(cc_kernel *kernel) {
+    if (!cc_is_for_host(kernel))
+        cc_mark_apart(kernel, 0);
+    cc_settle_plain_arithmetic(kernel);
+}
+
 void cc_apply_form(cc_kernel *kernel) {
     if (kernel->form.given.dimensions)
         specialise(kernel);
     else if (has_layout(&kernel->form))
         cc_fail(YOKE_ERROR_ARGUMENT, "a form with a layout must state its dimensions");
     else
-        cc_settle_plain_arithmetic(kernel);
+        keep_plain(kernel);
     if (kernel->form.starts_early)
         prepare_early_start(kernel);
 }

@@ -234,6 +234,18 @@ static void barriers_may_stand_in_branches(void **state) {
     }
 }
 
+static void a_barrier_holds_for_restrict_pointers(void **state) {
+    (void)state;
+    const yoke_range range = yoke_with_group(yoke_range1(ITEMS), GROUP_X, 1, 1);
+    for (size_t q = 0; q < trial_queue_count; q++) {
+        int32_t *out = run(trial_queues[q], "restricted", range, 2048 * sizeof *out);
+        for (size_t i = 0; i < ITEMS; i++)
+            assert_int_equal(out[1024 + i / GROUP_X * 32 + i % GROUP_X],
+                             i % GROUP_X ? input[i - 1] : 5000);
+        free(out);
+    }
+}
+
 static void arguments_of_every_alignment_arrive(void **state) {
     (void)state;
     const float three[4] = {0, 0, 1000};
@@ -335,6 +347,7 @@ int main(void) {
         cmocka_unit_test(an_integer_division_never_traps),
         cmocka_unit_test(large_private_arrays_survive_a_barrier),
         cmocka_unit_test(barriers_may_stand_in_branches),
+        cmocka_unit_test(a_barrier_holds_for_restrict_pointers),
         cmocka_unit_test(arguments_of_every_alignment_arrive),
         cmocka_unit_test(printf_takes_vectors),
         cmocka_unit_test(math_options_mean_the_same_everywhere),

@@ -161,3 +161,13 @@ ROTATION(barrier_in_some_rounds) {
             out[id] = tile[next];
     }
 }
+
+/* Between an item's own store and its load, only its neighbour writes the place. */
+kernel void restricted(global const int *restrict in, global int *restrict out) {
+    global int *own = out + 32 * get_group_id(0) + get_local_id(0);
+    own[0] = 5000;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    own[1] = in[get_global_id(0)];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    own[1024] = own[0];
+}
