@@ -6,6 +6,7 @@
 
 enum {
     USUAL_WIDTH = 8,
+    DEEPEST_COPY = 6,
     LEAST_ARITHMETIC = 24,          /* With less, memory sets the pace. */
     LOOP_ROUNDS = 16,               /* What a loop is assumed to run. */
     MOST_WIDENED = 30000,           /* Instructions; beyond these the build takes too long. */
@@ -13,7 +14,24 @@ enum {
     MOST_WIDENED_PRIVATE = 64 << 10 /* Bytes; a gang's arrays should fit in a cache. */
 };
 
-/* An update by compare-and-exchange always lets one lane through, so it is no wait. */
+/* Whether the value may be, unchanged, what the loop has read at the address. */
+static bool was_read_at(const cc_flow *flow, const cc_node *loop, cc_value value, cc_value address,
+                        unsigned depth) {
+    if (depth == DEEPEST_COPY || !LLVMIsAInstruction(value) ||
+        !cc_loop_holds(loop, cc_node_of(flow, LLVMGetInstructionParent(value))))
+        return false;
+    const LLVMOpcode opcode = cc_opcode(value);
+    const bool copies = opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMBitCast ||
+                        opcode == LLVMFreeze || opcode == LLVMExtractValue;
+    for (unsigned i = 0; copies && i < cc_input_count(value); i++) {
+        if (was_read_at(flow, loop, LLVMGetOperand(value, i), address, depth + 1))
+            return true;
+    }
+    return cc_accessed_pointer(value) == address;
+}
+
+/* A compare-and-exchange that expects what it last saw always lets one lane through, so it is no
+ * wait. One that expects anything else, such as a ticket or a cleared bit, may be. */
 static bool may_wait(const cc_flow *flow, const cc_node *loop, cc_value condition) {
     cc_values pending = {0};
     cc_map seen = {0};
@@ -25,7 +43,8 @@ static bool may_wait(const cc_flow *flow, const cc_node *loop, cc_value conditio
             !cc_loop_holds(loop, cc_node_of(flow, LLVMGetInstructionParent(value))))
             continue;
         cc_map_put(&seen, value, value);
-        if (cc_opcode(value) == LLVMAtomicCmpXchg && LLVMIsAInstruction(LLVMGetOperand(value, 1)))
+        if (cc_opcode(value) == LLVMAtomicCmpXchg &&
+            was_read_at(flow, loop, LLVMGetOperand(value, 1), cc_accessed_pointer(value), 0))
             return false;
         polls |= cc_is_atomic(value) || (cc_opcode(value) == LLVMLoad && LLVMGetVolatile(value));
         for (unsigned i = 0; i < cc_input_count(value); i++)

@@ -246,6 +246,22 @@ static void a_barrier_holds_for_restrict_pointers(void **state) {
     }
 }
 
+/* A GPU need not let the holder go on while its neighbours spin. */
+static void the_hosts_items_may_wait_for_a_lock(void **state) {
+    (void)state;
+    static const char *const names[] = {"ticket_lock", "bit_lock"};
+    for (size_t q = 0; q < trial_queue_count; q++) {
+        if (trial_properties(trial_queues[q])->backend != YOKE_BACKEND_HOST)
+            continue;
+        for (size_t k = 0; k < YK_COUNT(names); k++) {
+            int32_t *out = run(trial_queues[q], names[k],
+                               yoke_with_group(yoke_range1(64), 64, 1, 1), 3 * sizeof *out);
+            assert_int_equal(out[0], 64);
+            free(out);
+        }
+    }
+}
+
 static void arguments_of_every_alignment_arrive(void **state) {
     (void)state;
     const float three[4] = {0, 0, 1000};
@@ -348,6 +364,7 @@ int main(void) {
         cmocka_unit_test(large_private_arrays_survive_a_barrier),
         cmocka_unit_test(barriers_may_stand_in_branches),
         cmocka_unit_test(a_barrier_holds_for_restrict_pointers),
+        cmocka_unit_test(the_hosts_items_may_wait_for_a_lock),
         cmocka_unit_test(arguments_of_every_alignment_arrive),
         cmocka_unit_test(printf_takes_vectors),
         cmocka_unit_test(math_options_mean_the_same_everywhere),

@@ -171,3 +171,29 @@ kernel void restricted(global const int *restrict in, global int *restrict out) 
     barrier(CLK_GLOBAL_MEM_FENCE);
     own[1024] = own[0];
 }
+
+/* Each item counts itself in out[0] under a lock. The arithmetic makes vectors seem worthwhile. */
+void count_slowly(global const int *in, global volatile int *out) {
+    float x = in[get_local_id(0)];
+    for (int i = 0; i < in[0] % 8 + 8; i++)
+        x = sqrt(x * x + 1) / 3;
+    out[0] += x >= 0;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+}
+
+kernel void ticket_lock(global const int *in, global volatile int *out) {
+    const int ticket = atomic_inc(out + 1);
+    while (atomic_cmpxchg(out + 2, ticket, ticket) != ticket)
+        continue;
+    count_slowly(in, out);
+    atomic_inc(out + 2);
+}
+
+kernel void bit_lock(global const int *in, global volatile int *out) {
+    int open;
+    do
+        open = out[1] & ~1;
+    while (atomic_cmpxchg(out + 1, open, open | 1) != open);
+    count_slowly(in, out);
+    atomic_inc(out + 1);
+}
