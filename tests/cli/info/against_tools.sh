@@ -14,6 +14,7 @@ compare_with_clinfo() {
 describe_opencl_twice() {
     command -v clinfo || skip "clinfo is not installed"
     need_device 'opencl:*'
+    export POCL_MEMORY_LIMIT=1 # Otherwise PoCL's memory may follow what is free at the moment.
     clinfo --raw --all-props >clinfo.txt
     "$yoke" info 'opencl:*' --all --json >info.json
 }
