@@ -49,7 +49,7 @@ static void note_global_effects(walk *all, cc_value instruction) {
     const bool plain = opcode == LLVMLoad || opcode == LLVMStore;
     if (plain ? LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic : opcode != LLVMCall)
         note_effect(all, YK_EFFECT_ATOMIC, instruction);
-    else if (plain && LLVMGetVolatile(instruction))
+    else if (plain ? LLVMGetVolatile(instruction) : cc_is_volatile_copy(instruction))
         note_effect(all, YK_EFFECT_VOLATILE, instruction);
 }
 

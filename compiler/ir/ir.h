@@ -68,6 +68,8 @@ bool cc_has_flag(cc_value instruction, const char *flag);
 cc_type cc_by_value_type(cc_value function, unsigned parameter);
 /* The alignment that a call states of a pointer argument, as llvm.memcpy's do; at least 1. */
 unsigned cc_argument_alignment(cc_value call, unsigned argument);
+/* Whether it is a memcpy, memmove or memset of something volatile, such as a struct. */
+bool cc_is_volatile_copy(cc_value instruction);
 /* All of a function's instructions, in the order of its blocks. */
 cc_values cc_instructions(cc_value function);
 /* The global variables that a function uses, directly or through constants, each after those that

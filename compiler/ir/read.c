@@ -122,3 +122,8 @@ cc_address cc_address_of(cc_value element_pointer) {
     address.offset = (int64_t)offset;
     return address;
 }
+
+bool cc_is_volatile_copy(cc_value instruction) {
+    return cc_starts(cc_callee(instruction), "llvm.mem") &&
+           !LLVMIsNull(LLVMGetOperand(instruction, 3));
+}

@@ -79,11 +79,11 @@ static bool retarget_call(const inference *all, cc_value call) {
     }
     cc_value size = LLVMGetOperand(call, 2);
     const unsigned alignment = cc_argument_alignment(call, 0);
-    if (sets)
-        LLVMBuildMemSet(cc_before(call), to, from, size, alignment);
-    else
-        (moves ? LLVMBuildMemMove : LLVMBuildMemCpy)(cc_before(call), to, alignment, from,
-                                                     cc_argument_alignment(call, 1), size);
+    cc_value made =
+        sets ? LLVMBuildMemSet(cc_before(call), to, from, size, alignment)
+             : (moves ? LLVMBuildMemMove : LLVMBuildMemCpy)(cc_before(call), to, alignment, from,
+                                                            cc_argument_alignment(call, 1), size);
+    LLVMSetOperand(made, 3, cc_integer(1, cc_is_volatile_copy(call)));
     LLVMInstructionEraseFromParent(call);
     return true;
 }

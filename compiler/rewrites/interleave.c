@@ -260,8 +260,9 @@ static bool may_wait(cc_value instruction) {
     const LLVMOpcode opcode = cc_opcode(instruction);
     if (opcode == LLVMAtomicRMW)
         return LLVMGetFirstUse(instruction);
-    return opcode != LLVMStore && cc_has_effect(instruction) &&
-           !cc_starts(cc_callee(instruction), "llvm.mem");
+    if (cc_starts(cc_callee(instruction), "llvm.mem"))
+        return cc_is_volatile_copy(instruction);
+    return opcode != LLVMStore && cc_has_effect(instruction);
 }
 
 static void check_kernel(const cc_kernel *kernel, unsigned count) {

@@ -15,9 +15,10 @@ static bool items_communicate(cc_value function) {
     const cc_values all = cc_instructions(function);
     for (size_t i = 0; i < all.count; i++) {
         cc_value instruction = all.items[i];
-        const bool plain = cc_opcode(instruction) == LLVMStore
-                               ? !LLVMGetVolatile(instruction) && !LLVMGetOrdering(instruction)
-                               : cc_starts(cc_callee(instruction), "llvm.");
+        const bool plain =
+            cc_opcode(instruction) == LLVMStore
+                ? !LLVMGetVolatile(instruction) && !LLVMGetOrdering(instruction)
+                : cc_starts(cc_callee(instruction), "llvm.") && !cc_is_volatile_copy(instruction);
         if (cc_has_effect(instruction) && !plain)
             return true;
     }

@@ -147,6 +147,9 @@ static void print_copy(cc_printer *printer, const place *ends, cc_value call) {
     unsigned word = alignment_at(ends[0].alignment | (sets ? 8 : WIDEST_ACCESS), bytes);
     if (!sets)
         word = YK_MIN(word, ends[1].alignment);
+    /* C++ cannot assign a volatile vector. */
+    const char *qualifier = ends[0].is_volatile ? "volatile " : "";
+    word = *qualifier ? YK_MIN(word, 8U) : word;
     const char *type = word > 8 ? "YK_WIDE(u32, 4)" : cc_format("yk_u%u", 8 * word);
     const char *count = cc_format("%s / %u", cc_text_of(printer, size), word);
     const char *index = "i";
@@ -155,12 +158,12 @@ static void print_copy(cc_printer *printer, const place *ends, cc_value call) {
                           ends[1].pointer, count);
     if (LLVMIsAConstantInt(size) && bytes / word <= MOST_UNROLLED_WORDS)
         cc_print(printer, "#pragma unroll\n");
-    cc_print(printer, "    for (yk_u64 i = 0; i < %s; i++)\n        ((%s%s *)%s)[%s] = ", count,
-             cc_space_text(ends[0].space), type, ends[0].pointer, index);
+    cc_print(printer, "    for (yk_u64 i = 0; i < %s; i++)\n        ((%s%s%s *)%s)[%s] = ", count,
+             qualifier, cc_space_text(ends[0].space), type, ends[0].pointer, index);
     if (sets)
         cc_print(printer, "%s * 0x0101010101010101ul;\n", cc_operand_text(printer, call, 1));
     else
-        cc_print(printer, "((%s%s *)%s)[%s];\n", cc_space_text(ends[1].space), type,
+        cc_print(printer, "((%s%s%s *)%s)[%s];\n", qualifier, cc_space_text(ends[1].space), type,
                  ends[1].pointer, index);
 }
 
@@ -215,7 +218,8 @@ static place end_of_copy(cc_printer *printer, cc_value call, unsigned operand) {
             of_base = kernel->signature.parameters[i].alignment;
     }
     return (place){cc_text_of(printer, pointer), cc_space_of(pointer),
-                   YK_MAX(cc_argument_alignment(call, operand), YK_MIN(known, of_base)), false};
+                   YK_MAX(cc_argument_alignment(call, operand), YK_MIN(known, of_base)),
+                   cc_is_volatile_copy(call)};
 }
 
 bool cc_print_access(cc_printer *printer, cc_value instruction) {

@@ -53,3 +53,11 @@ kernel void k(global float *restrict y, global const int *restrict x) {
 END
 expect_of_source 1 YK_RESTRICT
 expect_of_source 2 '= \*(YK_GLOBAL' --form range=64
+
+# A volatile struct is copied as one, also through generic pointers.
+cat >"$source" <<'END'
+typedef struct { float4 sums[3]; } partial;
+void copy(volatile partial *to, volatile partial *from) { *to = *from; }
+kernel void k(global partial *y, global partial *x) { copy(y, x); }
+END
+expect_of_source 1 'volatile.* = .*volatile'
