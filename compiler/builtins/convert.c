@@ -69,9 +69,13 @@ static cc_value round_to_integer(const cc_use *use, bool to_signed, bool saturat
     cc_value x = cc_widen_half(builder, use->arguments[0]);
     if (rounding != CC_TO_ZERO)
         x = cc_unary(builder, roundings[rounding], x);
-    if (!saturated)
-        return LLVMBuildCast(builder, to_signed ? LLVMFPToSI : LLVMFPToUI, x, use->result, "");
     const unsigned bits = cc_bits(use->result);
+    /* As for a cast: a constant saturates, and anything else becomes a plain conversion. */
+    if (!saturated)
+        return cc_call(builder,
+                       cc_format("llvm.fpto%ci.sat.i%u.f%u", to_signed ? 's' : 'u', bits,
+                                 cc_bits(LLVMTypeOf(x))),
+                       use->result, &x, 1);
     const bool through_signed = to_signed || bits < 32;
     const char *name =
         cc_format("convert_%s%s_sat", through_signed ? "" : "u", bits == 64 ? "long" : "int");

@@ -108,6 +108,8 @@ static void add_language(command *line, const yk_source *source, reading way) {
                     "-debug-info-kind=line-tables-only -dwarf-version=4 -fdebug-compilation-dir=. "
                     "-gno-column-info -disable-free -disable-llvm-verifier "
                     "-emit-llvm-bc -fbracket-depth 256 -ferror-limit 8");
+    /* A real constant beyond an integer's range, as in `int best = INFINITY`, would be poison. */
+    add_words(line, "-fno-strict-float-cast-overflow");
     /* Newer releases of Clang make errors of what drivers accept. */
     add_words(line, "-Wno-unknown-warning-option -Wno-error=incompatible-pointer-types "
                     "-Wno-error=int-conversion -Wno-error=implicit-int");

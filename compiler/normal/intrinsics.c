@@ -66,6 +66,10 @@ static cc_value lower(cc_value call, const char *name) {
         return reverse(builder, arguments[0], is_one_of(name, "bswap ") ? 8 : 1);
     if (is_one_of(name, "sin cos tan exp exp2 exp10 log log2 log10 pow round "))
         return call_math(builder, name + strlen("llvm."), arguments, count);
+    /* These saturate only so that constants fold to numbers, which they have done by now. */
+    if (is_one_of(name, "fptosi fptoui "))
+        return LLVMBuildCast(builder, is_one_of(name, "fptosi ") ? LLVMFPToSI : LLVMFPToUI,
+                             arguments[0], LLVMTypeOf(call), "");
     if (cc_starts(name, "llvm.is.constant"))
         return cc_integer(1, 0);
     if (!is_one_of(name, "abs "))

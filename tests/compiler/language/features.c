@@ -201,6 +201,16 @@ static void an_integer_division_never_traps(void **state) {
     }
 }
 
+static void real_constants_saturate_as_integers(void **state) {
+    (void)state;
+    const int64_t expected[] = {YK_MIN(input[0], input[1]), UINT32_MAX, INT32_MIN};
+    for (size_t q = 0; q < trial_queue_count; q++) {
+        int64_t *out = run(trial_queues[q], "beyond_range", yoke_range1(1), sizeof expected);
+        assert_memory_equal(out, expected, sizeof expected);
+        free(out);
+    }
+}
+
 static void large_private_arrays_survive_a_barrier(void **state) {
     (void)state;
     const int32_t index = 12345;
@@ -361,6 +371,7 @@ int main(void) {
         cmocka_unit_test(reals_are_added_atomically),
         cmocka_unit_test(each_index_runs_once_with_the_true_size),
         cmocka_unit_test(an_integer_division_never_traps),
+        cmocka_unit_test(real_constants_saturate_as_integers),
         cmocka_unit_test(large_private_arrays_survive_a_barrier),
         cmocka_unit_test(barriers_may_stand_in_branches),
         cmocka_unit_test(a_barrier_holds_for_restrict_pointers),

@@ -197,3 +197,15 @@ kernel void bit_lock(global const int *in, global volatile int *out) {
     count_slowly(in, out);
     atomic_inc(out + 1);
 }
+
+kernel void beyond_range(global const int *in, global long *out) {
+    int least = INFINITY;
+    for (int i = 0; i < 2; i++) {
+        if (in[i] < least)
+            least = in[i];
+    }
+    float large = MAXFLOAT;
+    out[0] = least;
+    out[1] = (uint)large;
+    out[2] = convert_int2_rte((float2)(0, -large)).y;
+}
