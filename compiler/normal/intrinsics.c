@@ -127,6 +127,25 @@ void cc_lower_intrinsics(cc_value function) {
     }
 }
 
+void cc_guard_constant_divisors(cc_value function) {
+    const cc_values all = cc_instructions(function);
+    for (size_t i = 0; i < all.count; i++) {
+        const LLVMOpcode opcode = cc_opcode(all.items[i]);
+        if (opcode != LLVMUDiv && opcode != LLVMSDiv && opcode != LLVMURem && opcode != LLVMSRem)
+            continue;
+        LLVMBuilderRef builder = cc_before(all.items[i]);
+        cc_value divisor = LLVMGetOperand(all.items[i], 1);
+        cc_value is_zero = LLVMBuildIsNull(builder, divisor, "");
+        cc_value safe = LLVMBuildOr(builder, divisor,
+                                    LLVMBuildZExt(builder, is_zero, LLVMTypeOf(divisor), ""), "");
+        if (!LLVMIsConstant(divisor))
+            safe = LLVMBuildSelect(builder,
+                                   cc_call_intrinsic(builder, "llvm.is.constant", &divisor, 1),
+                                   safe, divisor, "");
+        LLVMSetOperand(all.items[i], 1, safe);
+    }
+}
+
 static void take_multiply_add_apart(cc_value call) {
     LLVMBuilderRef builder = cc_before(call);
     cc_value product = LLVMBuildFMul(builder, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), "");

@@ -14,6 +14,10 @@ bool cc_infer_spaces(cc_value function);
  * other work-items write to the rest. This stores those lanes alone. It needs Clang's own IR. */
 void cc_store_lanes_alone(cc_value function);
 
+/* A division by 0 gives some value, but LLVM drops the code around one that it can see. This has a
+ * divisor that turns out to be the constant 0 replaced by 1. Normal form keeps no trace of it. */
+void cc_guard_constant_divisors(cc_value function);
+
 /* Takes vectors, structs and arrays apart. */
 void cc_scalarise(cc_value function);
 

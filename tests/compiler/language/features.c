@@ -201,6 +201,16 @@ static void an_integer_division_never_traps(void **state) {
     }
 }
 
+static void a_constant_divisor_of_zero_drops_no_code(void **state) {
+    (void)state;
+    for (size_t q = 0; q < trial_queue_count; q++) {
+        int32_t *out = run(trial_queues[q], "divide_by_constant", yoke_range1(1), 3 * sizeof *out);
+        assert_int_equal(out[0], input[0]);
+        assert_true(out[1] == 1 || out[2] == 2);
+        free(out);
+    }
+}
+
 static void real_constants_saturate_as_integers(void **state) {
     (void)state;
     const int64_t expected[] = {YK_MIN(input[0], input[1]), UINT32_MAX, INT32_MIN};
@@ -371,6 +381,7 @@ int main(void) {
         cmocka_unit_test(reals_are_added_atomically),
         cmocka_unit_test(each_index_runs_once_with_the_true_size),
         cmocka_unit_test(an_integer_division_never_traps),
+        cmocka_unit_test(a_constant_divisor_of_zero_drops_no_code),
         cmocka_unit_test(real_constants_saturate_as_integers),
         cmocka_unit_test(large_private_arrays_survive_a_barrier),
         cmocka_unit_test(barriers_may_stand_in_branches),

@@ -87,6 +87,20 @@ kernel void divide(global const int *in, global int *out) {
     out[0] = 1;
 }
 
+/* With a period of 0, the remainder is computed and tested, but not used. */
+int wrapped(int index, int period, global int *signs) {
+    const int rest = index % period + ((int2)(index) / (int2)(1, period)).y;
+    if (rest < 0)
+        signs[0] = 1;
+    else
+        signs[1] = 2;
+    return period ? rest : index;
+}
+
+kernel void divide_by_constant(global const int *in, global int *out) {
+    out[0] = wrapped(in[0], 0, out + 1);
+}
+
 kernel void large_private(global const int *in, global int *out) {
     int values[20000];
     for (int i = 0; i < 20000; i++)
