@@ -7,10 +7,10 @@
 /* Each gives its argument. */
 #define WATCHED "yk_watched_"
 #define PINNED "yk_pinned_"
-#define DIVISOR "yk_divisor_"
+#define RISKY "yk_risky_"
 #define HIDDEN "yk_hidden."
 
-enum { DIVISOR_ROUNDS = 4 };
+enum { RISK_ROUNDS = 6 };
 
 static void rename_all(LLVMModuleRef module, const char *from, const char *to) {
     CC_EACH_FUNCTION (function, module) {
@@ -156,37 +156,57 @@ void cc_settle_plain_arithmetic(cc_kernel *kernel) {
     cc_release_arithmetic(kernel);
 }
 
+/* The operand for which some values make LLVM take the instruction for undefined; else -1. */
+static int risky_operand(cc_value instruction) {
+    const LLVMOpcode opcode = cc_opcode(instruction);
+    if (opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem)
+        return 1;
+    return opcode == LLVMFPToSI || opcode == LLVMFPToUI ? 0 : -1;
+}
+
+static bool is_undefined_with(cc_value instruction, cc_value constant) {
+    const LLVMOpcode opcode = cc_opcode(instruction);
+    if (opcode == LLVMFPToSI || opcode == LLVMFPToUI)
+        return LLVMIsUndef(
+            LLVMBuildCast(cc_before(instruction), opcode, constant, LLVMTypeOf(instruction), ""));
+    return LLVMIsNull(constant) ||
+           ((opcode == LLVMSDiv || opcode == LLVMSRem) && LLVMIsAConstantInt(constant) &&
+            LLVMConstIntGetSExtValue(constant) == -1);
+}
+
 /* Returns whether any was a constant. */
-static bool release_divisors(cc_value function, bool all_of_them) {
+static bool release_risks(cc_value function, bool all_of_them) {
     const cc_values all = cc_instructions(function);
     bool folded = false;
     for (size_t i = 0; i < all.count; i++) {
         cc_value mark = all.items[i];
-        if (!cc_starts(cc_callee(mark), DIVISOR))
+        if (!cc_starts(cc_callee(mark), RISKY))
             continue;
-        cc_value divisor = LLVMGetOperand(mark, 0);
-        folded |= LLVMIsConstant(divisor);
-        if (LLVMIsConstant(divisor) && LLVMIsNull(divisor))
+        cc_value operand = LLVMGetOperand(mark, 0);
+        const bool constant = LLVMIsConstant(operand);
+        bool undefined = false;
+        for (LLVMUseRef use = LLVMGetFirstUse(mark); constant && use; use = LLVMGetNextUse(use))
+            undefined |= is_undefined_with(LLVMGetUser(use), operand);
+        if (undefined)
             mark_operand(mark, 0, PINNED);
-        if (all_of_them || LLVMIsConstant(divisor))
+        if (all_of_them || constant)
             cc_replace(mark, LLVMGetOperand(mark, 0));
+        folded |= constant;
     }
     return folded;
 }
 
-void cc_fold_around_divisors(cc_kernel *kernel, void (*fold)(cc_kernel *kernel)) {
+void cc_fold_where_defined(cc_kernel *kernel, void (*fold)(cc_kernel *kernel)) {
     const cc_values all = cc_instructions(kernel->function);
     for (size_t i = 0; i < all.count; i++) {
-        const LLVMOpcode opcode = cc_opcode(all.items[i]);
-        if ((opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem ||
-             opcode == LLVMSRem) &&
-            !LLVMIsConstant(LLVMGetOperand(all.items[i], 1)))
-            mark_operand(all.items[i], 1, DIVISOR);
+        const int risky = risky_operand(all.items[i]);
+        if (risky >= 0 && !LLVMIsConstant(LLVMGetOperand(all.items[i], risky)))
+            mark_operand(all.items[i], risky, RISKY);
     }
     fold(kernel);
     int round = 0;
     do
         cc_tidy(kernel);
-    while (release_divisors(kernel->function, false) && ++round < DIVISOR_ROUNDS);
-    release_divisors(kernel->function, true);
+    while (release_risks(kernel->function, false) && ++round < RISK_ROUNDS);
+    release_risks(kernel->function, true);
 }

@@ -39,7 +39,7 @@ static bool has_layout(const yk_form *form) {
 static void specialise(cc_kernel *kernel) {
     cc_watch_arithmetic(kernel, false);
     cc_mark_apart(kernel, kernel->form.given.apart);
-    cc_fold_around_divisors(kernel, cc_fold_premises);
+    cc_fold_where_defined(kernel, cc_fold_premises);
     cc_unroll_constant_loops(kernel);
     cc_simplify_indices(kernel);
     cc_run_passes(kernel->module, "function(early-cse<memssa>,dse)", NULL);

@@ -20,8 +20,9 @@ void cc_reveal_multiply_adds(LLVMModuleRef module);
 void cc_release_arithmetic(cc_kernel *kernel);
 /* Does all of that for the plain form, which is left as it is unless it has such an operand. */
 void cc_settle_plain_arithmetic(cc_kernel *kernel);
-/* Runs `fold` and simplifies. A divisor that becomes 0 is hidden, or LLVM would drop the code. */
-void cc_fold_around_divisors(cc_kernel *kernel, void (*fold)(cc_kernel *kernel));
+/* Runs `fold` and simplifies. A divisor that becomes 0 or -1 is hidden, and so is a real that is
+ * beyond the integer that it converts to. The device gives some value, but LLVM would drop code. */
+void cc_fold_where_defined(cc_kernel *kernel, void (*fold)(cc_kernel *kernel));
 
 /* premises.c */
 

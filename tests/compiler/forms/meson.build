@@ -5,6 +5,10 @@ random_forms = executable('test-forms-random', 'generator.c', 'random.c', c_args
                           link_with: trial, dependencies: test_dep)
 
 test('forms-text', find_program('text.sh'), args: yoke_cc, timeout: 120)
+# Not on PoCL, which survives a division by 0 by a signal handler that cmocka replaces.
+test('forms-undefined', executable('test-forms-undefined', 'undefined.c', c_args: strict,
+                                   link_with: trial, dependencies: test_dep),
+     depends: yoke_cc, env: test_environment + {'YOKE_DEVICES': 'host;cuda:*;hip:*'}, timeout: 300)
 
 # Seed 14 indexes one pointer in two types, which LLVM's joiner of accesses takes for one.
 test('forms-random-host', random_forms, args: ['14', '16'], depends: yoke_cc, timeout: 300,
