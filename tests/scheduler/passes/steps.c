@@ -391,6 +391,46 @@ static void a_chain_that_swaps_its_buffers_has_one_edge_for_each_link(void **sta
     close_patches(&own);
 }
 
+/* Returns how many launches were fused, of a writer and a reader that takes its result so. */
+static uint64_t count_fused(const char *space) {
+    static const char source[] = "kernel void writer(global uint *to) {\n"
+                                 "    to[get_global_id(0)] += 1;\n"
+                                 "}\n"
+                                 "kernel void reader(global uint *to, SPACE uint *from) {\n"
+                                 "    to[get_global_id(0)] += from[get_global_id(0)];\n"
+                                 "}\n";
+    patches own;
+    open_patches(&own, FUSING, NULL);
+    const yoke_program_options options = {sizeof options, .defines = &space, .define_count = 1};
+    yoke_program *program = NULL;
+    yoke_kernel *writer = NULL;
+    yoke_kernel *reader = NULL;
+    yoke_recording *step = NULL;
+    assert_ok(yoke_program_create(own.on.runtime, source, &options, &program));
+    assert_ok(yoke_kernel_create(program, "writer", &writer));
+    assert_ok(yoke_kernel_create(program, "reader", &reader));
+    assert_ok(yoke_record_begin(own.on.queue));
+    assert_ok(YOKE_LAUNCH(own.on.queue, writer, yoke_range1(WORDS), yoke_uses(own.sums[0])));
+    assert_ok(YOKE_LAUNCH(own.on.queue, reader, yoke_range1(WORDS), yoke_uses(own.sums[1]),
+                          yoke_uses(own.sums[0])));
+    assert_ok(yoke_record_end(own.on.queue, &step));
+    for (int round = 0; round < 8; round++) {
+        assert_ok(yoke_replay(step, NULL));
+        assert_ok(yoke_queue_wait(own.on.queue));
+        own.expected[1] += ++own.expected[0];
+        rig_await_kernels(&own.on);
+    }
+    const uint64_t fused = rig_counter(&own.on, YOKE_COUNTER_FUSED_LAUNCHES);
+    close_patches(&own);
+    return fused;
+}
+
+static void memory_that_is_written_is_not_fused_as_constant(void **state) {
+    (void)state;
+    assert_true(count_fused("SPACE=global const") > 0);
+    assert_int_equal(count_fused("SPACE=constant"), 0);
+}
+
 /* The selected device is the leader if it is a GPU, since the patches' launches are brief. */
 static void a_device_far_ahead_of_the_host_merges_on_their_common_queue(void **state) {
     (void)state;
@@ -431,6 +471,7 @@ int main(int count, char **words) {
         cmocka_unit_test(a_new_value_stays_in_its_own_recording),
         cmocka_unit_test(steps_that_are_placed_late_keep_their_own_values),
         cmocka_unit_test(a_chain_that_swaps_its_buffers_has_one_edge_for_each_link),
+        cmocka_unit_test(memory_that_is_written_is_not_fused_as_constant),
         cmocka_unit_test(a_device_far_ahead_of_the_host_merges_on_their_common_queue),
         cmocka_unit_test(an_unforced_step_tries_merging)};
     return cmocka_run_group_tests(tests, NULL, NULL);
