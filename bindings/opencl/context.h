@@ -15,6 +15,7 @@ struct _cl_context {
     cl_context_properties properties[5]; /* As they were given. */
     size_t property_count;
     yoke_queue *_Atomic filler; /* Gives new buffers their contents. Made on first use. */
+    atomic_bool overheard; /* A transfer has failed, and no wait has told the application yet. */
     cl_uint device_count;
     cl_device_id devices[];
 };

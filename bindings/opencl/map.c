@@ -2,8 +2,6 @@
  * mapped while kernels read it, or for ever, to use its pinned memory for transfers. */
 #include "bindings/opencl/transfer.h"
 
-#include "core/base/array.h"
-
 #include <stdlib.h>
 
 static cl_int allocate(cl_command_queue queue, size_t size, char **pointer) {
@@ -26,46 +24,6 @@ static cl_int place(cl_command_queue queue, cl_mem memory, icd_mapping *mapping)
     if (mapping->own)
         return allocate(queue, mapping->size, &mapping->pointer);
     mapping->pointer = root->host + memory->origin + mapping->offset;
-    return CL_SUCCESS;
-}
-
-static void forget_ended_transfers(cl_mem root) {
-    size_t kept = 0;
-    for (size_t i = 0; i < root->transfer_count; i++) {
-        if (icd_event_status(root->transfers[i]) > CL_COMPLETE)
-            root->transfers[kept++] = root->transfers[i];
-        else
-            icd_release(root->transfers[i]);
-    }
-    root->transfer_count = kept;
-}
-
-/* Without room to remember the transfer, it is waited for now. */
-static void remember_transfer(cl_mem root, cl_event event) {
-    pthread_mutex_lock(&root->lock);
-    if (root->transfer_count == root->transfer_capacity)
-        forget_ended_transfers(root);
-    const bool has_room =
-        !YK_RESERVE(root->transfers, root->transfer_capacity, root->transfer_count + 1);
-    if (has_room)
-        root->transfers[root->transfer_count++] = icd_retain(event);
-    pthread_mutex_unlock(&root->lock);
-    if (!has_room)
-        icd_event_wait(event);
-}
-
-static cl_int enqueue(cl_command_queue queue, const icd_command *command, icd_order order) {
-    cl_mem root = command->memories[0]->root;
-    if (!(root->flags & CL_MEM_USE_HOST_PTR) || root->direct || command->blocking ||
-        !command->submit)
-        return icd_enqueue(queue, command, order);
-    cl_event event = NULL;
-    ICD_TRY(icd_enqueue(queue, command, (icd_order){order.count, order.wait, &event}));
-    remember_transfer(root, event);
-    if (order.event)
-        *order.event = event;
-    else
-        icd_release(event);
     return CL_SUCCESS;
 }
 
@@ -98,9 +56,12 @@ static cl_int map(cl_command_queue queue, cl_mem memory, bool blocking, cl_map_f
         icd_exchange(memory, mapping->offset, mapping->size, mapping->pointer, true);
     command.type = CL_COMMAND_MAP_BUFFER;
     command.blocking = blocking;
-    if (flags == CL_MAP_WRITE_INVALIDATE_REGION)
+    /* Later transfers may write the mapped bytes, so kernels that read them must have ended. */
+    if (memory->root->direct && mapping->writes)
+        command.access.kind = YOKE_ARGUMENT_UPDATES;
+    else if (flags == CL_MAP_WRITE_INVALIDATE_REGION)
         command.submit = NULL;
-    error = enqueue(queue, &command, order);
+    error = icd_enqueue(queue, &command, order);
     cl_platform_id platform = queue->context->platform;
     if (error && mapping->own && icd_enter(platform)) {
         yoke_free(platform->runtime, mapping->pointer);
@@ -150,9 +111,12 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *poin
     icd_command command = icd_exchange(memory, mapping->offset, mapping->size, pointer, false);
     command.type = CL_COMMAND_UNMAP_MEM_OBJECT;
     command.spent = mapping->own ? pointer : NULL;
-    if (!mapping->writes)
+    /* Earlier transfers may read the mapped bytes, so kernels that write them must wait. */
+    if (memory->root->direct && !mapping->writes)
+        command.access.kind = YOKE_ARGUMENT_READS;
+    else if (!mapping->writes)
         command.submit = NULL;
-    const cl_int error = enqueue(queue, &command, (icd_order){count, wait, event});
+    const cl_int error = icd_enqueue(queue, &command, (icd_order){count, wait, event});
     if (error)
         enlist(memory, mapping);
     else

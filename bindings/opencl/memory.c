@@ -1,6 +1,7 @@
 #include "bindings/opencl/memory.h"
 
 #include "bindings/opencl/event.h"
+#include "core/base/array.h"
 #include "core/base/environment.h"
 
 #include <stdlib.h>
@@ -30,14 +31,66 @@ static void release_storage(cl_mem memory) {
     icd_leave(platform);
 }
 
-/* The application may reuse its memory once this has ended. Held commands retain the object, so the
- * transfers are not among them. */
+/* Yoke reports a failure once, so one that is seen here is kept for the application's next wait. */
+static bool has_ended(cl_context context, yoke_event *transfer, bool waits) {
+    bool ended = waits;
+    const yoke_status status =
+        waits ? yoke_event_wait(transfer) : yoke_event_test(transfer, &ended);
+    if (status) {
+        yoke_warn(context->platform->runtime, "opencl_error", yoke_last_error());
+        context->overheard = true;
+    }
+    if (ended)
+        yoke_event_release(transfer);
+    return ended;
+}
+
+static void forget_ended_transfers(cl_mem memory) {
+    size_t kept = 0;
+    for (size_t i = 0; i < memory->transfer_count; i++) {
+        if (!has_ended(memory->context, memory->transfers[i], false))
+            memory->transfers[kept++] = memory->transfers[i];
+    }
+    memory->transfer_count = kept;
+}
+
+/* Without room to remember the transfer, it is waited for now. */
+void icd_memory_remember(cl_mem memory, yoke_event *transfer) {
+    pthread_mutex_lock(&memory->root->lock);
+    size_t wanted = memory->transfer_count + 1;
+    if (wanted > memory->transfer_capacity) {
+        forget_ended_transfers(memory);
+        wanted = 2 * memory->transfer_count + 1; /* So that they are not all polled each time. */
+    }
+    const bool has_room = !YK_RESERVE(memory->transfers, memory->transfer_capacity, wanted);
+    if (has_room)
+        memory->transfers[memory->transfer_count++] = transfer;
+    pthread_mutex_unlock(&memory->root->lock);
+    if (!has_room)
+        has_ended(memory->context, transfer, true);
+}
+
+/* The application may reuse its memory once a destructor is called, or a buffer over that memory
+ * has ended. A sub-buffer that need not wait leaves its transfers to its buffer, which may have to.
+ */
+static void end_transfers(cl_mem memory) {
+    const bool is_root = memory->root == memory;
+    if (!memory->transfer_count || !icd_enter(memory->context->platform))
+        return;
+    for (size_t i = 0; i < memory->transfer_count; i++) {
+        if (memory->destructors || (is_root && (memory->flags & CL_MEM_USE_HOST_PTR)))
+            has_ended(memory->context, memory->transfers[i], true);
+        else if (is_root)
+            yoke_event_release(memory->transfers[i]);
+        else
+            icd_memory_remember(memory->root, memory->transfers[i]);
+    }
+    icd_leave(memory->context->platform);
+}
+
 static void destroy(void *object) {
     cl_mem memory = object;
-    for (size_t i = 0; i < memory->transfer_count; i++) {
-        icd_event_wait(memory->transfers[i]);
-        icd_release(memory->transfers[i]);
-    }
+    end_transfers(memory);
     free((void *)memory->transfers);
     release_storage(memory);
     for (icd_destructor *next, *one = memory->destructors; one; one = next) {

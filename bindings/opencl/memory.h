@@ -24,17 +24,23 @@ struct _cl_mem {
     yoke_buffer *buffer;
     icd_destructor *_Atomic destructors;
 
-    /* The rest is guarded by the root's lock, and but for the mappings is used only in a root. */
-    pthread_mutex_t lock;
+    /* The rest is guarded by the root's lock. */
     icd_mapping *mappings;
+    yoke_event **transfers; /* Of commands that may still use the application's memory. */
+    size_t transfer_count, transfer_capacity;
+
+    /* Only in a root. */
+    pthread_mutex_t lock;
     char *host;  /* Where mappings lie: the application's memory, or pinned memory, or NULL. */
     bool direct; /* The buffer is that very memory. */
-    cl_event *transfers; /* Commands that may still use the application's memory. Retained. */
-    size_t transfer_count, transfer_capacity;
 };
 
 /* A root without its buffer; NULL if there is no memory. */
 cl_mem icd_memory_create(cl_context context, cl_mem_flags flags, size_t size);
+
+/* Takes the event of a command that uses the object and the application's memory. The caller has
+ * entered the platform. */
+void icd_memory_remember(cl_mem memory, yoke_event *transfer);
 
 /* Checks the handles that a command on one memory object starts with. */
 cl_int icd_check_memory(cl_command_queue queue, cl_mem memory);

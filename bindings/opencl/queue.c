@@ -152,7 +152,10 @@ cl_int icd_queue_wait(cl_command_queue queue) {
     const uint64_t submissions = queue->submissions;
     queue->timed = NULL;
     pthread_mutex_unlock(&queue->lock);
-    const cl_int error = icd_report(queue->context, yoke_queue_wait(queue->queue));
+    yoke_status status = yoke_queue_wait(queue->queue);
+    if (atomic_exchange(&queue->context->overheard, false) && !status)
+        status = yoke_fail(YOKE_ERROR_POISONED, "an earlier read, write or mapping has failed");
+    const cl_int error = icd_report(queue->context, status);
     /* The last command's event needs no mark now, unless another thread has submitted since. */
     pthread_mutex_lock(&queue->lock);
     if (queue->unmarked && queue->submissions == submissions) {

@@ -6,6 +6,7 @@
  * time and keeps launches from being gathered, so it is put off while nothing could tell (owed.h).
  */
 #include "bindings/opencl/command.h"
+#include "bindings/opencl/memory.h"
 
 #include <stdlib.h>
 
@@ -41,10 +42,25 @@ static yoke_status submit_timed(cl_command_queue queue, const icd_command *comma
     return status;
 }
 
+/* The object whose release may have to wait for the command (memory.h), or NULL. An unmapping with
+ * no work counts if earlier transfers could be using the host pointer that it gives back. */
+static cl_mem lender_of(cl_command_queue queue, const icd_command *command) {
+    cl_mem memory = command->memories[command->memories[0] ? 0 : 1];
+    if (!memory || command->blocking || (command->memories[0] && command->memories[1]) ||
+        command->type == CL_COMMAND_FILL_BUFFER || yoke_record_active(queue->queue))
+        return NULL;
+    const bool returns_pointer =
+        command->type == CL_COMMAND_UNMAP_MEM_OBJECT && (memory->flags & CL_MEM_USE_HOST_PTR);
+    return command->submit || returns_pointer ? memory : NULL;
+}
+
 static yoke_status submit(cl_command_queue queue, const icd_command *command, yoke_event **wait,
                           size_t count, cl_event event) {
     icd_mark_last_event(queue);
     queue->submissions++;
+    cl_mem lender = lender_of(queue, command);
+    yoke_event *transfer = NULL;
+    const yoke_command_options remembered = {sizeof remembered, .event = &transfer};
     yoke_status status = YOKE_SUCCESS;
     if (count) {
         const yoke_command_options options = {sizeof options, .wait = wait, .wait_count = count};
@@ -53,7 +69,11 @@ static yoke_status submit(cl_command_queue queue, const icd_command *command, yo
     if (!status && event && (queue->flags & CL_QUEUE_PROFILING_ENABLE))
         status = submit_timed(queue, command, wait, count, event);
     else if (!status && command->submit)
-        status = command->submit(command, queue, NULL);
+        status = command->submit(command, queue, lender ? &remembered : NULL);
+    if (!status && lender && !transfer)
+        status = yoke_queue_mark(queue->queue, &transfer);
+    if (transfer)
+        icd_memory_remember(lender, transfer);
     if (!status)
         queue->unmarked = event;
     return status;

@@ -78,6 +78,69 @@ static void every_kind_of_buffer_maps_both_ways(void **state) {
     free(host);
 }
 
+/* Keeps later writers of the buffer waiting for some milliseconds. */
+static void keep_busy(cl_mem buffer) {
+    cl_kernel kernel = kernel_of("kernel void busy(global uint *a) {\n"
+                                 "    uint x = a[0];\n"
+                                 "    for (int i = 0; i < 5000000; i++)\n"
+                                 "        x = (x ^ x >> 7) * 1664525 + i;\n"
+                                 "    a[0] = x;\n"
+                                 "}",
+                                 "busy");
+    assert_cl(clSetKernelArg(kernel, 0, sizeof(cl_mem), (const void *)&buffer));
+    assert_cl(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL));
+    assert_cl(clReleaseKernel(kernel));
+}
+
+static void spoil(cl_mem buffer, void *numbers) {
+    (void)buffer;
+    ((cl_int *)numbers)[5] = -1;
+}
+
+/* The destructor is the buffer's, and the write is to `part` or else to the buffer itself. */
+static void write_and_release(const cl_buffer_region *part) {
+    cl_int numbers[COUNT] = {[5] = 77};
+    cl_mem buffer = counting_buffer();
+    cl_mem kept = counting_buffer();
+    cl_mem to =
+        part ? clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, part, NULL) : buffer;
+    keep_busy(buffer);
+    assert_cl(clEnqueueWriteBuffer(queue, to, CL_FALSE, 0, BYTES / 2, numbers, 0, NULL, NULL));
+    assert_cl(clEnqueueCopyBuffer(queue, buffer, kept, 0, 0, BYTES, 0, NULL, NULL));
+    if (part)
+        assert_cl(clReleaseMemObject(to));
+    assert_cl(clSetMemObjectDestructorCallback(buffer, spoil, numbers));
+    assert_cl(clReleaseMemObject(buffer));
+    assert_int_equal(number_at(queue, kept, 5), 77);
+    assert_int_equal(numbers[5], -1);
+    assert_cl(clReleaseMemObject(kept));
+}
+
+static void a_destructor_follows_the_buffers_transfers(void **state) {
+    (void)state;
+    write_and_release(NULL);
+    write_and_release(&(cl_buffer_region){0, BYTES / 2});
+}
+
+static void a_mapping_that_a_transfer_reads_is_kept_from_later_kernels(void **state) {
+    (void)state;
+    cl_int *host = aligned_alloc(4096, BYTES);
+    for (cl_int i = 0; i < COUNT; i++)
+        host[i] = 2 * i;
+    cl_mem source = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, BYTES, host, NULL);
+    cl_mem target = counting_buffer();
+    cl_int *numbers = map(source, CL_MAP_READ, 0);
+    keep_busy(target);
+    assert_cl(clEnqueueWriteBuffer(queue, target, CL_FALSE, 0, BYTES, numbers, 0, NULL, NULL));
+    unmap(source, numbers);
+    enqueue_add(queue, source, COUNT, 1, NULL, NULL);
+    assert_cl(clSetMemObjectDestructorCallback(source, spoil, host));
+    assert_cl(clReleaseMemObject(source));
+    assert_int_equal(number_at(queue, target, 5), 10);
+    assert_cl(clReleaseMemObject(target));
+    free(host);
+}
+
 static void a_buffer_may_stay_mapped_as_pinned_memory(void **state) {
     (void)state;
     cl_mem pinned = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, BYTES, NULL, NULL);
@@ -153,6 +216,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sub_buffer_is_its_buffers_bytes_and_outlives_it),
         cmocka_unit_test(every_kind_of_buffer_maps_both_ways),
+        cmocka_unit_test(a_destructor_follows_the_buffers_transfers),
+        cmocka_unit_test(a_mapping_that_a_transfer_reads_is_kept_from_later_kernels),
         cmocka_unit_test(a_buffer_may_stay_mapped_as_pinned_memory),
         cmocka_unit_test(rectangles_keep_their_pitches_and_bounds),
         cmocka_unit_test(a_kernel_may_read_a_little_past_the_end_but_not_write_there),
