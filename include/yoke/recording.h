@@ -30,7 +30,8 @@ YOKE_API yoke_status yoke_recording_set_argument(yoke_recording *recording, size
 YOKE_API yoke_status yoke_recording_set_range(yoke_recording *recording, size_t step,
                                               yoke_range range);
 
-/* Every step that used one of the two buffers now uses the other. */
+/* Every step that used one of the two buffers now uses the other. A view counts as a buffer of
+ * its own, so a step that used a view of one is not changed: swap the views too. */
 YOKE_API yoke_status yoke_recording_swap_buffers(yoke_recording *recording, yoke_buffer *first,
                                                  yoke_buffer *second);
 
