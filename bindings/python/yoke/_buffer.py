@@ -19,7 +19,7 @@ from yoke._device import Device
 from yoke._dlpack import Memory
 from yoke._errors import natural, naturals, suggest
 from yoke._event import Event, finish, leave_running, run
-from yoke._queue import Queue, given_or_current
+from yoke._queue import Queue, given_or_current, recording_or
 from yoke._storage import Storage
 
 Shape = int | Sequence[int]
@@ -115,7 +115,7 @@ class Buffer(_native.Operand):
 
     @property
     def _location(self) -> _c.Location:
-        return _c.Location(self._storage.handle.pointer, None, self._offset)
+        return _c.Location(self._handle.pointer)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -204,15 +204,30 @@ class Buffer(_native.Operand):
                     f"multiple of {step}; pass the whole and an index, or a copy"
                 )
 
+    def _shares_with(self, items: NDArray[Any]) -> bool:
+        sharing = self._storage.sharing
+        if not sharing or sharing.home:
+            return False
+        distance = _dlpack.address_of(items) - sharing.address - self._offset
+        return -items.nbytes < distance < self.nbytes
+
+    def _note_use(self, queue: Queue) -> None:
+        """For a copy or a fill, so that a recording can swap the buffer."""
+        if queue._is_recording:
+            queue._recording.add_use(self)
+
     def numpy(self, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """Waits for the commands that write the buffer, and returns a copy of its contents."""
-        self._queue._refuse_while_recording("reading a buffer")
+        recording_or(self._queue)._refuse_while_recording("reading a buffer")
         result = np.empty(self._shape, self._dtype) if out is None else out
         fits = isinstance(result, np.ndarray) and result.flags.c_contiguous
         if not fits or result.shape != self._shape or result.dtype != self._dtype:
             raise ValueError(f"out= must be a contiguous {self._dtype} array of {self._shape}")
         if not result.flags.writeable:
             raise ValueError("out= is read-only")
+        if out is not None and self._shares_with(out):
+            out[...] = self.numpy()
+            return out
         self._storage.take_turn(self._queue)
         if self.nbytes:
             where = (self._queue._handle, self._handle, 0, _dlpack.address_of(result), self.nbytes)
@@ -234,22 +249,26 @@ class Buffer(_native.Operand):
             return self._copy_from(data)
         items = _convert(data, self._dtype)
         size = self._dtype.itemsize
-        self._storage.take_turn(self._queue)
+        queue = recording_or(self._queue)
+        self._storage.take_turn(queue)
         if items.ndim == 0 and _c.MAX_PATTERN_SIZE % size == 0 and self._offset % size == 0:
-            where = (self._queue._handle, self._location, items.tobytes(), size, self.nbytes)
-            return _native.call(library.yoke_fill, *where, None)
-        self._queue._refuse_while_recording("writing an array to a buffer")
+            where = (queue._handle, self._location, items.tobytes(), size, self.nbytes)
+            _native.call(library.yoke_fill, *where, None)
+            return self._note_use(queue)
+        queue._refuse_while_recording("writing an array to a buffer")
         try:
             items = np.ascontiguousarray(np.broadcast_to(items, self._shape))
         except ValueError:
             raise ValueError(f"data of shape {items.shape} do not fit {self!r}") from None
-        source = (self._queue._handle, self._handle, 0, _dlpack.address_of(items), self.nbytes)
+        items = items.copy() if self._shares_with(items) else items
+        source = (queue._handle, self._handle, 0, _dlpack.address_of(items), self.nbytes)
         if self.nbytes <= SMALL_WRITE:
             return _native.call(library.yoke_write, *source)
         return run(library.yoke_write_async, *source, memory=(items, self))
 
     def _copy_from(self, data: object) -> None:
-        with lend(self._queue, [self, data]) as ((_, source), _):
+        queue = recording_or(self._queue)
+        with lend(queue, [self, data]) as ((_, source), _):
             if (source.shape, source.dtype) != (self._shape, self._dtype):
                 raise ValueError(f"{source!r} cannot be copied to {self!r}; they must be alike")
             if (
@@ -258,9 +277,12 @@ class Buffer(_native.Operand):
             ):
                 source = source.copy()
             ends = (self._location, source._location, self.nbytes)
-            _native.call(library.yoke_copy, self._queue._handle, *ends, None)
+            _native.call(library.yoke_copy, queue._handle, *ends, None)
+            self._note_use(queue)
+            source._note_use(queue)
 
     def _move_share(self, function: Any, first: int, rows: NDArray[Any]) -> None:
+        recording_or(self._queue)._refuse_while_recording("reading or writing a share")
         self._storage.take_turn(self._queue)
         offset = first * math.prod(self._shape[1:]) * self._dtype.itemsize
         where = (self._queue._handle, self._handle, offset, _dlpack.address_of(rows), rows.nbytes)
@@ -281,6 +303,7 @@ class Buffer(_native.Operand):
         items = np.ascontiguousarray(_convert(rows, self._dtype))
         if items.shape[1:] != self._shape[1:] or natural(first, "first") + len(items) > len(self):
             raise ValueError(f"data of shape {items.shape} do not fit {self!r} from row {first}")
+        items = items.copy() if self._shares_with(items) else items
         self._move_share(library.yoke_write_share, first, items)
 
     def set_home(self, device: Device | None) -> None:
@@ -291,7 +314,7 @@ class Buffer(_native.Operand):
 
     def copy(self) -> Buffer:
         """A new buffer with the same contents. It does not wait."""
-        made = zeros(self._shape, self._dtype, queue=self._queue)
+        made = allocate(self._shape, self._dtype, queue=self._queue)
         made._copy_from(self)
         return made
 
@@ -349,7 +372,7 @@ class Buffer(_native.Operand):
         copy: bool | None = None,
     ) -> Any:
         """Shares the memory. It waits for Yoke's work on it, so any stream may follow."""
-        self._queue._refuse_while_recording("sharing a buffer")
+        recording_or(self._queue)._refuse_while_recording("sharing a buffer")
         own = self.__dlpack_device__()
         versioned = max_version is not None and max_version[0] >= 1
         if dl_device is not None and tuple(dl_device) != own:
@@ -369,13 +392,24 @@ class Buffer(_native.Operand):
         return f"yoke.Buffer(shape={self._shape}, dtype={self._dtype})"
 
 
-def zeros(shape: Shape, dtype: DTypeLike = float, *, queue: Queue | None = None) -> Buffer:
-    """A new buffer of zeros. It takes memory only where it is used, and is cleared only if read."""
+def allocate(shape: Shape, dtype: DTypeLike, *, queue: Queue | None) -> Buffer:
+    """A new buffer for a command to overwrite. Unlike `zeros`, it adds nothing to a recording."""
     item = np.dtype(dtype)
     lengths = (*naturals(shape, "a length of the shape"), *item.shape)
     size = natural(math.prod(lengths) * item.base.itemsize, "the buffer's size in bytes")
     item = _dlpack.check_dtype(item.base)
     return Buffer._over(Storage.allocate(size), 0, lengths, item, given_or_current(queue))
+
+
+def zeros(shape: Shape, dtype: DTypeLike = float, *, queue: Queue | None = None) -> Buffer:
+    """A new buffer of zeros. It takes memory only where it is used, and is cleared only if read.
+
+    One that is made inside a recording is cleared at that place in each replay.
+    """
+    made = allocate(shape, dtype, queue=queue)
+    if recording_or(made._queue)._is_recording:
+        made._view(0, (made.nbytes,), np.dtype(np.uint8)).write(0)
+    return made
 
 
 def array(data: Any, dtype: DTypeLike | None = None, *, queue: Queue | None = None) -> Buffer:
@@ -385,11 +419,11 @@ def array(data: Any, dtype: DTypeLike | None = None, *, queue: Queue | None = No
         with lend(on, [data]) as ((source,), _):
             if dtype is not None and np.dtype(dtype) != source.dtype:
                 return array(source.numpy(), dtype, queue=on)
-            made = zeros(source.shape, source.dtype, queue=on)
+            made = allocate(source.shape, source.dtype, queue=on)
             made.write(source)
             return made
     items = np.asarray(data, dtype)
-    made = zeros(items.shape, items.dtype.newbyteorder("="), queue=on)
+    made = allocate(items.shape, items.dtype.newbyteorder("="), queue=on)
     made.write(items)
     return made
 

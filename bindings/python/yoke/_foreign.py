@@ -33,7 +33,11 @@ def adopt(memory: Memory) -> Place:
     return storage, 0
 
 
-def _overlapping(memories: dict[int, Memory]) -> list[dict[int, Memory]]:
+def overlapping(memories: dict[int, Memory]) -> list[dict[int, Memory]]:
+    """Groups of arrays that overlap, each sorted by address.
+
+    The groups are in the order of the arguments, which unlike addresses is the same on all ranks.
+    """
     groups: list[dict[int, Memory]] = []
     device, end = None, 0
     for index, memory in sorted(memories.items(), key=lambda m: (id(m[1].device), m[1].address)):
@@ -42,14 +46,14 @@ def _overlapping(memories: dict[int, Memory]) -> list[dict[int, Memory]]:
             device, end = memory.device, 0
         groups[-1][index] = memory
         end = max(end, memory.end)
-    return groups
+    return sorted(groups, key=min)
 
 
 def borrow(memories: dict[int, Memory]) -> tuple[dict[int, Place], list[_native.Handle]]:
     """For one call. Arrays that overlap get one storage. Also returns the handles to close."""
     places: dict[int, Place] = {}
     handles = []
-    for group in _overlapping(memories):
+    for group in overlapping(memories):
         first = next(iter(group.values()))
         begin, end = first.address, max(memory.end for memory in group.values())
         found = _containing(first.device, begin, end)

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from yoke import _c, _dlpack, _native, _range
+from yoke import _c, _dlpack, _foreign, _native, _range
 from yoke._access import Access, Local
-from yoke._buffer import Buffer, array, lend
+from yoke._buffer import ALIGNMENT, Buffer, lend, zeros
 from yoke._c import library
 from yoke._device import Device
 from yoke._errors import UnsupportedError, suggest
@@ -22,6 +22,8 @@ from yoke._parameter import Parameter, Value
 from yoke._queue import Queue, given_or_current
 
 NULL = _c.Argument(_c.ARGUMENT_POINTER)
+# NumPy's arrays start where malloc's memory does.
+NUMPY_ALIGNMENT = 16
 
 Converted = Value | Local | Access | Buffer | _dlpack.Memory | None
 
@@ -188,8 +190,9 @@ class Kernel(_native.Kernel):
             for index, buffer in zip(places, buffers, strict=True):
                 with self._blaming(index, parameters[index]):
                     buffer._check_start(queue)
-                    if isinstance(converted[index], _dlpack.Memory):
+                    if borrows:
                         parameters[index]._check_buffer(buffer)
+                    if isinstance(converted[index], _dlpack.Memory):
                         converted[index] = buffer
             event = event or (Event() if borrows else None)
             chosen = byref(command_options(event, **options or {})) if event else None
@@ -198,10 +201,13 @@ class Kernel(_native.Kernel):
             step = library.yoke_record_position(queue._handle) if queue._is_recording else 0
             _native.call(library.yoke_launch, *where, arguments, len(arguments), chosen)
             events += [event] if event else []
-        for buffer, result in staged:
-            buffer.numpy(out=result)
+        for copy, original in staged:
+            with lend(queue, [original]) as ((buffer,), _):
+                buffer.write(copy)
         if queue._is_recording:
-            queue._recording.add_launch(step, self, parameters)
+            queue._recording.add_launch(
+                step, self, parameters, dict(zip(places, buffers, strict=True))
+            )
         elif not borrows:
             self._remember(queue, pairs, converted)
 
@@ -246,23 +252,37 @@ def argument_of(converted: Converted) -> _c.Argument:
     return NULL if converted is None else converted._argument
 
 
+def _may_be_misaligned(queue: Queue, parameter: Parameter, memory: _dlpack.Memory) -> bool:
+    """A job's ranks must all answer alike, though their arrays have other addresses."""
+    needed = parameter._alignment or memory.dtype.alignment
+    return bool(memory.address % needed) or (needed > NUMPY_ALIGNMENT and queue.rank_count > 1)
+
+
 def _stage_misaligned(
     queue: Queue, parameters: list[Parameter], converted: list[Converted]
-) -> list[tuple[Buffer, Any]]:
+) -> list[tuple[Buffer, _dlpack.Memory]]:
     """NumPy aligns its arrays too little for the widest vectors, so those go through a buffer.
 
-    Returns the buffers whose contents must come back, each with its array.
+    Arrays that overlap share one. Returns the buffers to copy back, each with its array.
     """
     staged = []
-    copies: dict[tuple[int, int, object], Buffer] = {}
-    for index, (parameter, one) in enumerate(zip(parameters, converted, strict=True)):
-        if not isinstance(one, _dlpack.Memory) or not isinstance(one.owner, np.ndarray):
+    memories = {
+        index: one
+        for index, one in enumerate(converted)
+        if isinstance(one, _dlpack.Memory) and one.device is None and one.address < one.end
+    }
+    for group in _foreign.overlapping(memories):
+        wanting = [m for i, m in group.items() if _may_be_misaligned(queue, parameters[i], m)]
+        if not wanting:
             continue
-        if one.address % (parameter._alignment or one.dtype.alignment):
-            key = (one.address, one.end, one.dtype)
-            if key not in copies:
-                copies[key] = array(one.owner, queue=queue)
-            converted[index] = copies[key]
-            if parameter._written:
-                staged.append((copies[key].reshape(one.shape), one.owner))
+        begin = min(memory.address for memory in group.values())
+        size = max(memory.end for memory in group.values()) - begin
+        lead = (begin - wanting[0].address) % ALIGNMENT
+        copy = zeros(lead + size, np.uint8, queue=queue)
+        copy[lead:]._copy_from(_dlpack.Memory(begin, (size,), copy.dtype, None, True, group))
+        for index, memory in group.items():
+            part = copy._view(lead + memory.address - begin, memory.shape, memory.dtype)
+            converted[index] = part
+            if parameters[index]._written:
+                staged.append((part, memory))
     return staged

@@ -182,6 +182,11 @@ def current_queue() -> Queue:
         return _default or use(None)
 
 
+def recording_or(own: Queue) -> Queue:
+    """The queue for a buffer's own command, which must not slip past this thread's recording."""
+    return next((queue for queue in reversed(_entered.queues) if queue._is_recording), own)
+
+
 def given_or_current(queue: Queue | None) -> Queue:
     if not isinstance(queue, Queue | None):
         raise TypeError(f"expected a queue, such as yoke.Queue('gpu'), not {queue!r}")

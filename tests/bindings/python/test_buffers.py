@@ -214,3 +214,14 @@ def test_a_view_that_opencl_cannot_take_is_refused_at_once(kernels):
         x[1:3] = 5
         yoke.sum(x[1:], out=x[3:4])
         assert list(x[2:5]) == [5, 3079, 1]
+
+
+def test_a_buffer_and_the_array_that_it_shares_may_overlap_in_a_copy(queue):
+    counted = np.arange(1 << 20, dtype="i4")
+    shared = counted.copy()
+    buffer = yoke.from_dlpack(shared)
+    buffer[1:] = shared[:-1]
+    queue.wait()
+    assert np.array_equal(shared[1:], counted[:-1])
+    buffer[1:-1].numpy(out=shared[2:])
+    assert np.array_equal(shared[2:], counted[:-2])

@@ -136,6 +136,18 @@ def test_an_array_that_is_not_aligned_for_its_vectors(queue, kernels):
         kernels.wide[2](yoke.zeros(24)[1:17])
 
 
+def test_overlapping_arrays_that_are_not_aligned_keep_every_write(queue):
+    program = yoke.Program(
+        "kernel void mark(global double8 *a, global double *b) { *a = 1; b[8] = 2; }"
+    )
+    whole = np.zeros(17)
+    for start in (0, 1):
+        whole[...] = 0
+        part = whole[start : start + 16]
+        program.mark[1](part, part)
+        assert list(part) == [1] * 8 + [2] + [0] * 7
+
+
 def test_structs_by_value_and_in_arrays(queue, kernels):
     class Particle(ctypes.Structure):
         _fields_ = (("tag", ctypes.c_int8), ("mass", ctypes.c_double))
@@ -217,6 +229,74 @@ def test_a_recording_replays_and_changes(queue, kernels):
     step.set_range(0, 1)
     step.replay(times=2)
     assert (list(new), list(old)) == ([2, 2], [10, 0])
+
+
+@pytest.mark.parametrize("rows", [False, True])
+def test_a_swap_takes_views_fills_and_copies_along(queue, kernels, rows):
+    def run(recorded):
+        fields = yoke.zeros((2, 8), "f4") if rows else [yoke.zeros(8, "f4") for _ in range(2)]
+        last = yoke.zeros(2, "f4")
+
+        def advance(old, new):
+            old[0] = 1
+            kernels.saxpy[7](2.0, old[:-1], new[1:])
+            kernels.saxpy[8](1.0, old, new)
+            last[...] = new[2:4]
+
+        with yoke.record() as step:
+            advance(fields[0], fields[1])
+        for turn in range(4):
+            if recorded:
+                step.replay()
+                step.swap(fields[0], fields[1])
+            else:
+                advance(fields[turn % 2], fields[1 - turn % 2])
+        return [list(fields[0]), list(fields[1]), list(last)]
+
+    assert run(recorded=True) == run(recorded=False)
+
+
+def test_a_swap_that_cannot_follow_a_command_is_refused(host, kernels):
+    both, total = yoke.array([[1, 2], [3, 4]], "f4"), yoke.zeros(1, "f4")
+    with yoke.record() as step:
+        yoke.sum(both[0], out=total)
+    with pytest.raises(ValueError, match="a part of a larger buffer"):
+        step.swap(both[0], both[1])
+    with pytest.raises(ValueError, match="overlap"):
+        step.swap(both, both[1])
+    other = yoke.array([[5, 6], [7, 8]], "f4")
+    step.swap(both, other)
+    step.replay()
+    assert total.item() == 11
+
+
+def test_a_swap_reaches_the_views_of_a_recorded_replay(host, kernels):
+    x, y = yoke.array([1, 1], "f4"), yoke.zeros(2, "f4")
+    with yoke.record() as inner:
+        kernels.saxpy[1](2.0, x[1:], y[1:])
+    with yoke.record() as outer:
+        inner.replay()
+    outer.replay()
+    outer.swap(x, y)
+    outer.replay()
+    assert (list(x), list(y)) == ([1, 5], [0, 2])
+
+
+def test_a_replay_repeats_all_that_its_block_did(queue, kernels):
+    other = yoke.Queue("host")
+    x, y, total = (yoke.array(np.ones(n, "f4"), queue=other) for n in (4, 4, 1))
+    with yoke.record() as step:
+        x[...] = 1
+        spare = yoke.zeros(4, "f4")
+        kernels.saxpy[4](2.0, x, spare)
+        kernels.saxpy[4](1.0, spare, x)
+        y[...] = x
+        yoke.sum(y, out=total)
+        with pytest.raises(yoke.StateError, match="cannot be recorded"):
+            total.item()
+    assert total.item() == 1
+    step.replay(times=3)
+    assert total.item() == 12
 
 
 def test_a_block_that_fails_ends_its_recording(host, kernels):

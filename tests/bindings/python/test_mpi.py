@@ -78,3 +78,19 @@ def test_a_job_computes_as_one_device_would(ranks, tmp_path):
         """
     )
     assert output == "[(0, 3, 0, 10000), (1, 3, 10000, 20000), (2, 3, 20000, 30000)]\n"
+
+
+def test_the_addresses_of_the_ranks_arrays_may_differ(ranks):
+    ranks(
+        """
+        job = yoke.use(yoke.JobQueue(world, "host"))
+        x, y = np.ones((2, 1000), "f4")[:: 1 if job.rank else -1]
+        kernels.saxpy[1000](2.0, x, y)
+        assert (y == 3).all() and yoke.dot(x, y) == 3000
+        whole = np.ones(1000)
+        first = -whole.ctypes.data % 64 // 8 + 2 * job.rank
+        wide = whole[first : first + 800]
+        kernels.wide[100](wide)
+        assert (wide == 2).all()
+        """
+    )
