@@ -10,6 +10,7 @@ foreach name : ['numbers', 'groups', 'float', 'double']
                       depfile: name + '.d',
                       command: [clang, '-target', 'spir64', '-cl-std=CL2.0', '-O2', '-Wall',
                                 '-Xclang', '-disable-llvm-passes', '-fno-strict-aliasing',
+                                '-Xclang', '-no-enable-noundef-analysis',
                                 '-cl-fp32-correctly-rounded-divide-sqrt', '-emit-llvm', '-c',
                                 '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'])
   bitcode = custom_target(input: raw, output: name + '.bc',

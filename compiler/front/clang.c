@@ -110,6 +110,8 @@ static void add_language(command *line, const yk_source *source, reading way) {
                     "-emit-llvm-bc -fbracket-depth 256 -ferror-limit 8");
     /* A real constant beyond an integer's range, as in `int best = INFINITY`, would be poison. */
     add_words(line, "-fno-strict-float-cast-overflow");
+    /* LLVM would remove each path on which a variable that is not yet set is passed to a call. */
+    add_words(line, "-no-enable-noundef-analysis");
     /* Newer releases of Clang make errors of what drivers accept. */
     add_words(line, "-Wno-unknown-warning-option -Wno-error=incompatible-pointer-types "
                     "-Wno-error=int-conversion -Wno-error=implicit-int");

@@ -82,7 +82,9 @@ cc_program cc_program_of(const yk_source *source, const yk_hardware *machine) {
         cc_store_lanes_alone(function);
         cc_guard_constant_divisors(function);
     }
-    cc_run_passes(module, "globaldce,function(sroa,lower-expect,early-cse,simplifycfg)", NULL);
+    cc_run_passes(module, "globaldce", NULL);
+    cc_promote_variables(module);
+    cc_run_passes(module, "function(lower-expect,early-cse,simplifycfg)", NULL);
     cc_settle_contraction(module, source->math);
     cc_define_builtins(module, source->math);
     cc_normalise(module);

@@ -2,6 +2,7 @@
 
 #include "backends/host/entry.h"
 #include "compiler/host/gang.h"
+#include "compiler/normal/normal.h"
 
 #include <llvm/Config/llvm-config.h>
 
@@ -130,13 +131,19 @@ void cc_prepare_for_host(cc_kernel *kernel, const cc_cpu *cpu) {
         all = cc_instructions(kernel->function);
         remove_pragmas(&all);
     }
+    cc_freeze_risks(kernel->function);
     /* Not instcombine, which turns extensions into shifts and sums into ors. Unrolling lets small
      * private arrays become values. */
     cc_run_passes(kernel->module,
                   "function(instsimplify,early-cse,simplifycfg,loop-mssa(loop-rotate,licm),"
-                  "loop(loop-unroll-full),sroa,early-cse<memssa>,sccp,instsimplify,simplifycfg,"
-                  "adce," LOWER_SWITCH ",fix-irreducible)",
+                  "loop(loop-unroll-full),sroa)",
                   cpu->machine);
+    cc_define_operands(kernel->function);
+    cc_run_passes(kernel->module,
+                  "function(early-cse<memssa>,sccp,instsimplify,simplifycfg,adce," LOWER_SWITCH
+                  ",fix-irreducible)",
+                  cpu->machine);
+    cc_thaw_risks(kernel->function);
     remove_hints(kernel->function);
     cc_add_turns(kernel->function);
 }

@@ -135,8 +135,12 @@ void cc_guard_constant_divisors(cc_value function) {
             continue;
         LLVMBuilderRef builder = cc_before(all.items[i]);
         cc_value divisor = LLVMGetOperand(all.items[i], 1);
-        cc_value is_zero = LLVMBuildIsNull(builder, divisor, "");
-        cc_value safe = LLVMBuildOr(builder, divisor,
+        /* The fourth lane of a vector of three is undefined, and would spoil the others. */
+        cc_value known = cc_kind(divisor) == LLVMVectorTypeKind
+                             ? LLVMBuildFreeze(builder, divisor, "")
+                             : divisor;
+        cc_value is_zero = LLVMBuildIsNull(builder, known, "");
+        cc_value safe = LLVMBuildOr(builder, known,
                                     LLVMBuildZExt(builder, is_zero, LLVMTypeOf(divisor), ""), "");
         if (!LLVMIsConstant(divisor))
             safe = LLVMBuildSelect(builder,

@@ -26,9 +26,11 @@ static void for_kernels(LLVMModuleRef module, void (*step)(cc_value function)) {
 
 /* A pointer may be known only once the variable that held it is gone, and that variable may go only
  * once the pointer to it is known. */
-static void promote_variables(LLVMModuleRef module) {
+static void promote_and_infer(LLVMModuleRef module) {
     for (bool changed = true; changed;) {
-        cc_run_passes(module, "function(sroa,early-cse,instsimplify,simplifycfg,sroa)", NULL);
+        cc_promote_variables(module);
+        cc_run_passes(module, "function(early-cse,instsimplify,simplifycfg)", NULL);
+        cc_promote_variables(module);
         changed = false;
         CC_EACH_FUNCTION (function, module) {
             if (!cc_is_kernel(function))
@@ -41,12 +43,13 @@ static void promote_variables(LLVMModuleRef module) {
 
 void cc_normalise(LLVMModuleRef module) {
     inline_all(module);
-    promote_variables(module);
+    promote_and_infer(module);
     for_kernels(module, cc_scalarise);
     for_kernels(module, cc_lower_intrinsics);
     for_kernels(module, cc_split_wide_integers);
     for_kernels(module, cc_widen_halves);
     cc_run_passes(module, "function(early-cse,instsimplify,simplifycfg,adce)", NULL);
+    for_kernels(module, cc_define_operands);
     for_kernels(module, cc_widen_integers);
     for_kernels(module, cc_expand_constants);
 }

@@ -18,6 +18,18 @@ void cc_store_lanes_alone(cc_value function);
  * divisor that turns out to be the constant 0 replaced by 1. Normal form keeps no trace of it. */
 void cc_guard_constant_divisors(cc_value function);
 
+/* Puts 0 in place of undefined operands. What a store is given may stay undefined. */
+void cc_define_operands(cc_value function);
+
+/* Runs sroa, and does the same for what it leaves undefined, except in phis: LLVM may still choose
+ * the simplest value for those. */
+void cc_promote_variables(LLVMModuleRef module);
+
+/* Between these two, a read outside a constant table and a conversion of a real that is out of
+ * range fold to some value, and not to poison. */
+void cc_freeze_risks(cc_value function);
+void cc_thaw_risks(cc_value function);
+
 /* Takes vectors, structs and arrays apart. */
 void cc_scalarise(cc_value function);
 

@@ -1,11 +1,13 @@
 #include "compiler/rewrites/forms.h"
 
+#include "compiler/normal/normal.h"
 #include "compiler/rewrites/steps.h"
 
 #include <llvm-c/Support.h>
 
 void cc_tidy(cc_kernel *kernel) {
-    cc_run_passes(kernel->module, "function(sroa,early-cse,instsimplify,simplifycfg,adce)", NULL);
+    cc_promote_variables(kernel->module);
+    cc_run_passes(kernel->module, "function(early-cse,instsimplify,simplifycfg,adce)", NULL);
 }
 
 /* The taps of a stencil can be shared and widened only once they stand in one block. The host has
@@ -16,8 +18,10 @@ void cc_unroll_constant_loops(cc_kernel *kernel) {
         LLVMParseCommandLineOptions(2, (const char *const[]){"yoke-cc", "-unroll-threshold=900"},
                                     "");
     raised = true;
+    cc_freeze_risks(kernel->function);
     cc_run_passes(kernel->module, "function(loop(loop-rotate,loop-unroll-full))", NULL);
     cc_tidy(kernel);
+    cc_thaw_risks(kernel->function);
 }
 
 bool cc_has_effect(cc_value instruction) {
@@ -39,7 +43,9 @@ static bool has_layout(const yk_form *form) {
 static void specialise(cc_kernel *kernel) {
     cc_watch_arithmetic(kernel, false);
     cc_mark_apart(kernel, kernel->form.given.apart);
+    cc_freeze_risks(kernel->function);
     cc_fold_where_defined(kernel, cc_fold_premises);
+    cc_thaw_risks(kernel->function);
     cc_unroll_constant_loops(kernel);
     cc_simplify_indices(kernel);
     cc_run_passes(kernel->module, "function(early-cse<memssa>,dse)", NULL);

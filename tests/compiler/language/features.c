@@ -211,6 +211,22 @@ static void a_constant_divisor_of_zero_drops_no_code(void **state) {
     }
 }
 
+static void a_value_that_is_dropped_need_not_be_defined(void **state) {
+    (void)state;
+    static const char *const kernels[] = {"unset_argument", "unset_in_first_pass", "unset_lane",
+                                          "past_a_table"};
+    for (size_t q = 0; q < trial_queue_count; q++) {
+        for (size_t k = 0; k < YK_COUNT(kernels); k++) {
+            int32_t *out = run(trial_queues[q], kernels[k], yoke_range1(ITEMS), sizeof input);
+            for (size_t i = 0; i < ITEMS; i++) {
+                if (out[i] != (input[i] & 1))
+                    fail_msg("%s on %s: item %zu", kernels[k], trial_id(trial_queues[q]), i);
+            }
+            free(out);
+        }
+    }
+}
+
 static void real_constants_saturate_as_integers(void **state) {
     (void)state;
     const int64_t expected[] = {YK_MIN(input[0], input[1]), UINT32_MAX, INT32_MIN};
@@ -382,6 +398,7 @@ int main(void) {
         cmocka_unit_test(each_index_runs_once_with_the_true_size),
         cmocka_unit_test(an_integer_division_never_traps),
         cmocka_unit_test(a_constant_divisor_of_zero_drops_no_code),
+        cmocka_unit_test(a_value_that_is_dropped_need_not_be_defined),
         cmocka_unit_test(real_constants_saturate_as_integers),
         cmocka_unit_test(large_private_arrays_survive_a_barrier),
         cmocka_unit_test(barriers_may_stand_in_branches),

@@ -223,3 +223,49 @@ kernel void beyond_range(global const int *in, global long *out) {
     out[1] = (uint)large;
     out[2] = convert_int2_rte((float2)(0, -large)).y;
 }
+
+// Each of these reads something that has no value, and drops it. They write 1 where `in` is odd.
+
+kernel void unset_argument(global const int *in, global int *out) {
+    const size_t i = get_global_id(0);
+    float x;
+    if (in[i] & 1) {
+        x = in[0];
+        out[i] = 1;
+    }
+    const float whole = floor(x);
+    if (out[i])
+        out[i] = whole == in[0];
+}
+
+kernel void unset_in_first_pass(global const int *in, global int *out) {
+    const size_t i = get_global_id(0);
+    int before;
+    for (int k = 0; k < 2; k++) {
+        const int now = k ? in[i] | 1 : in[i];
+        if (now == before)
+            out[i] = in[i] & 1;
+        if (k == 0)
+            out[i] = 0;
+        before = now;
+    }
+}
+
+kernel void unset_lane(global const int *in, global int *out) {
+    const size_t i = get_global_id(0);
+    int4 two;
+    two.x = 2;
+    const int3 twos = 2;
+    const int4 all = in[i] & 255;
+    out[i] = (all % two).x & (all % as_int4(twos)).y;
+}
+
+constant int steps[] = {2000, 3000, 4000};
+
+kernel void past_a_table(global const int *in, global int *out) {
+    const size_t i = get_global_id(0);
+    for (int k = 0; k < 3; k++) {
+        if (steps[k + 1] < in[i] || k == 2)
+            out[i] += in[i] & 1;
+    }
+}

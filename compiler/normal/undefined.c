@@ -1,0 +1,70 @@
+/* Kernels read variables that are not yet set, and entries past the end of an array, and drop the
+ * value. A device gives some value for those. LLVM gives undef or poison, and then removes the code
+ * around a branch on it, and all lanes of a vector that is divided by it. */
+#include "compiler/normal/normal.h"
+
+/* An operand is made 0 unless it is the empty vector or struct in which lanes are gathered. */
+static bool needs_value(cc_value operand) {
+    if (!LLVMIsUndef(operand))
+        return false;
+    const LLVMTypeKind kind = cc_kind(operand);
+    return !LLVMIsPoison(operand) || (kind != LLVMVectorTypeKind && kind != LLVMStructTypeKind);
+}
+
+static void define_operands(cc_value function, bool of_phis) {
+    const cc_values all = cc_instructions(function);
+    for (size_t i = 0; i < all.count; i++) {
+        const LLVMOpcode opcode = cc_opcode(all.items[i]);
+        if (opcode == LLVMStore || (opcode == LLVMPHI && !of_phis))
+            continue;
+        for (int k = 0; k < LLVMGetNumOperands(all.items[i]); k++) {
+            cc_value operand = LLVMGetOperand(all.items[i], k);
+            if (needs_value(operand))
+                LLVMSetOperand(all.items[i], k, LLVMConstNull(LLVMTypeOf(operand)));
+        }
+    }
+}
+
+void cc_define_operands(cc_value function) {
+    define_operands(function, true);
+}
+
+void cc_promote_variables(LLVMModuleRef module) {
+    cc_run_passes(module, "function(sroa)", NULL);
+    CC_EACH_FUNCTION (function, module) {
+        define_operands(function, false);
+    }
+}
+
+static bool is_table_load(cc_value value) {
+    if (cc_opcode(value) != LLVMLoad || cc_kind(value) == LLVMVectorTypeKind)
+        return false;
+    cc_value base = LLVMGetOperand(value, 0);
+    while (cc_opcode(base) == LLVMGetElementPtr)
+        base = LLVMGetOperand(base, 0);
+    return LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base);
+}
+
+static bool is_risk(cc_value value) {
+    return cc_opcode(value) == LLVMFPToSI || cc_opcode(value) == LLVMFPToUI || is_table_load(value);
+}
+
+void cc_freeze_risks(cc_value function) {
+    const cc_values all = cc_instructions(function);
+    for (size_t i = 0; i < all.count; i++) {
+        cc_value risk = all.items[i];
+        if (!is_risk(risk))
+            continue;
+        cc_value frozen = LLVMBuildFreeze(cc_before(LLVMGetNextInstruction(risk)), risk, "");
+        LLVMReplaceAllUsesWith(risk, frozen);
+        LLVMSetOperand(frozen, 0, risk);
+    }
+}
+
+void cc_thaw_risks(cc_value function) {
+    const cc_values all = cc_instructions(function);
+    for (size_t i = 0; i < all.count; i++) {
+        if (cc_opcode(all.items[i]) == LLVMFreeze && is_risk(LLVMGetOperand(all.items[i], 0)))
+            cc_replace(all.items[i], LLVMGetOperand(all.items[i], 0));
+    }
+}
