@@ -84,6 +84,9 @@ cc_program cc_program_of(const yk_source *source, const yk_hardware *machine) {
     }
     cc_run_passes(module, "globaldce", NULL);
     cc_promote_variables(module);
+    CC_EACH_FUNCTION (function, module) {
+        cc_let_hashes_wrap(function);
+    }
     cc_run_passes(module, "function(lower-expect,early-cse,simplifycfg)", NULL);
     cc_settle_contraction(module, source->math);
     cc_define_builtins(module, source->math);

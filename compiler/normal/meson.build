@@ -1,3 +1,3 @@
-compiler_sources += files('constants.c', 'halves.c', 'integers.c', 'intrinsics.c', 'lanes.c',
-                          'normal.c', 'order.c', 'scalars.c', 'spaces.c', 'undefined.c',
-                          'wide.c')
+compiler_sources += files('constants.c', 'halves.c', 'hashes.c', 'integers.c', 'intrinsics.c',
+                          'lanes.c', 'normal.c', 'order.c', 'scalars.c', 'spaces.c',
+                          'undefined.c', 'wide.c')

@@ -29,6 +29,7 @@ static void for_kernels(LLVMModuleRef module, void (*step)(cc_value function)) {
 static void promote_and_infer(LLVMModuleRef module) {
     for (bool changed = true; changed;) {
         cc_promote_variables(module);
+        for_kernels(module, cc_let_hashes_wrap);
         cc_run_passes(module, "function(early-cse,instsimplify,simplifycfg)", NULL);
         cc_promote_variables(module);
         changed = false;

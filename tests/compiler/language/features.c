@@ -227,6 +227,18 @@ static void a_value_that_is_dropped_need_not_be_defined(void **state) {
     }
 }
 
+static void a_signed_hash_wraps(void **state) {
+    (void)state;
+    for (size_t q = 0; q < trial_queue_count; q++) {
+        uint32_t *out = run(trial_queues[q], "signed_hash", yoke_range1(ITEMS - 1), sizeof input);
+        for (uint32_t i = 0; i < ITEMS - 1; i++) {
+            const uint32_t hash = i * 1103515245 + 12345;
+            assert_int_equal(out[i], hash >> 31 ? ~hash : hash);
+        }
+        free(out);
+    }
+}
+
 static void real_constants_saturate_as_integers(void **state) {
     (void)state;
     const int64_t expected[] = {YK_MIN(input[0], input[1]), UINT32_MAX, INT32_MIN};
@@ -399,6 +411,7 @@ int main(void) {
         cmocka_unit_test(an_integer_division_never_traps),
         cmocka_unit_test(a_constant_divisor_of_zero_drops_no_code),
         cmocka_unit_test(a_value_that_is_dropped_need_not_be_defined),
+        cmocka_unit_test(a_signed_hash_wraps),
         cmocka_unit_test(real_constants_saturate_as_integers),
         cmocka_unit_test(large_private_arrays_survive_a_barrier),
         cmocka_unit_test(barriers_may_stand_in_branches),

@@ -269,3 +269,9 @@ kernel void past_a_table(global const int *in, global int *out) {
             out[i] += in[i] & 1;
     }
 }
+
+kernel void signed_hash(global const int *in, global int *out) {
+    const int i = get_global_id(0) & 1023;
+    const int state = i * 1103515245 + 12345;
+    out[i] = state >= 0 ? state : ~state;
+}
