@@ -80,6 +80,7 @@ cc_program cc_program_of(const yk_source *source, const yk_hardware *machine) {
     find_kernels(&program, source, machine);
     CC_EACH_FUNCTION (function, module) {
         cc_store_lanes_alone(function);
+        cc_doubt_booleans(function);
         cc_guard_constant_divisors(function);
     }
     cc_run_passes(module, "globaldce", NULL);

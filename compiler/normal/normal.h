@@ -30,6 +30,9 @@ void cc_promote_variables(LLVMModuleRef module);
 void cc_freeze_risks(cc_value function);
 void cc_thaw_risks(cc_value function);
 
+/* Takes back Clang's promise that a bool in memory is 0 or 1. It may be unset, or any byte. */
+void cc_doubt_booleans(cc_value function);
+
 /* Lets signed arithmetic wrap where it is that of a hash. It must come before simplifying. */
 void cc_let_hashes_wrap(cc_value function);
 

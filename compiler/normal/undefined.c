@@ -68,3 +68,15 @@ void cc_thaw_risks(cc_value function) {
             cc_replace(all.items[i], LLVMGetOperand(all.items[i], 0));
     }
 }
+
+void cc_doubt_booleans(cc_value function) {
+    const unsigned range = LLVMGetMDKindIDInContext(cc_context(), "range", strlen("range"));
+    const unsigned noundef = LLVMGetMDKindIDInContext(cc_context(), "noundef", strlen("noundef"));
+    const cc_values all = cc_instructions(function);
+    for (size_t i = 0; i < all.count; i++) {
+        if (cc_opcode(all.items[i]) != LLVMLoad)
+            continue;
+        LLVMSetMetadata(all.items[i], range, NULL);
+        LLVMSetMetadata(all.items[i], noundef, NULL);
+    }
+}

@@ -275,3 +275,10 @@ kernel void signed_hash(global const int *in, global int *out) {
     const int state = i * 1103515245 + 12345;
     out[i] = state >= 0 ? state : ~state;
 }
+
+kernel void byte_as_bool(global const int *in, global int *out) {
+    const size_t i = get_global_id(0);
+    const bool truth = *(global const bool *)(in + i);
+    const uchar byte = *(global const uchar *)(in + i);
+    out[i] = byte > 1 ? byte & 1 : truth;
+}
