@@ -1,6 +1,8 @@
 /* Intrinsics and instructions that Clang's own built-ins or LLVM's passes bring in. */
 #include "compiler/normal/normal.h"
 
+#include <llvm/Config/llvm-config.h>
+
 /* Whether an intrinsic's name has one of the words, which end with spaces, after "llvm.". */
 static bool is_one_of(const char *name, const char *words) {
     name += strlen("llvm.");
@@ -127,6 +129,12 @@ void cc_lower_intrinsics(cc_value function) {
     }
 }
 
+/* Newer releases conclude from a division that its divisor is not 0, and remove later tests of
+ * that. They conclude nothing about a value from its frozen copy. */
+static cc_value detach(LLVMBuilderRef builder, cc_value divisor) {
+    return LLVM_VERSION_MAJOR > 16 ? LLVMBuildFreeze(builder, divisor, "") : divisor;
+}
+
 void cc_guard_constant_divisors(cc_value function) {
     const cc_values all = cc_instructions(function);
     for (size_t i = 0; i < all.count; i++) {
@@ -145,7 +153,7 @@ void cc_guard_constant_divisors(cc_value function) {
         if (!LLVMIsConstant(divisor))
             safe = LLVMBuildSelect(builder,
                                    cc_call_intrinsic(builder, "llvm.is.constant", &divisor, 1),
-                                   safe, divisor, "");
+                                   safe, detach(builder, divisor), "");
         LLVMSetOperand(all.items[i], 1, safe);
     }
 }

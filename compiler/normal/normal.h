@@ -15,7 +15,7 @@ bool cc_infer_spaces(cc_value function);
 void cc_store_lanes_alone(cc_value function);
 
 /* A division by 0 gives some value, but LLVM drops the code around one that it can see. This has a
- * divisor that turns out to be the constant 0 replaced by 1. Normal form keeps no trace of it. */
+ * divisor that turns out to be the constant 0 replaced by 1. Normal form keeps at most a freeze. */
 void cc_guard_constant_divisors(cc_value function);
 
 /* Puts 0 in place of undefined operands. What a store is given may stay undefined. */

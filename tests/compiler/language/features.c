@@ -213,8 +213,9 @@ static void a_constant_divisor_of_zero_drops_no_code(void **state) {
 
 static void a_value_that_is_dropped_need_not_be_defined(void **state) {
     (void)state;
-    static const char *const kernels[] = {"unset_argument", "unset_in_first_pass", "unset_lane",
-                                          "past_a_table", "byte_as_bool"};
+    static const char *const kernels[] = {"unset_argument", "unset_in_first_pass",
+                                          "unset_lane",     "past_a_table",
+                                          "byte_as_bool",   "unused_quotient"};
     for (size_t q = 0; q < trial_queue_count; q++) {
         for (size_t k = 0; k < YK_COUNT(kernels); k++) {
             int32_t *out = run(trial_queues[q], kernels[k], yoke_range1(ITEMS), sizeof input);

@@ -282,3 +282,10 @@ kernel void byte_as_bool(global const int *in, global int *out) {
     const uchar byte = *(global const uchar *)(in + i);
     out[i] = byte > 1 ? byte & 1 : truth;
 }
+
+kernel void unused_quotient(global const int *in, global int *out) {
+    const size_t i = get_global_id(0);
+    const int count = in[i] & 1;
+    const int mean = (in[0] * in[0] + 1) / count;
+    out[i] = count != 0 ? mean > 0 : 0;
+}
