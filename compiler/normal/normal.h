@@ -25,8 +25,8 @@ void cc_define_operands(cc_value function);
  * the simplest value for those. */
 void cc_promote_variables(LLVMModuleRef module);
 
-/* Between these two, a read outside a constant table and a conversion of a real that is out of
- * range fold to some value, and not to poison. */
+/* Between these two, a read outside a constant table, a conversion of a real that is out of range
+ * and a division by a counter that is 0 fold to some value, and not to poison. */
 void cc_freeze_risks(cc_value function);
 void cc_thaw_risks(cc_value function);
 

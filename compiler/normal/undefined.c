@@ -3,6 +3,8 @@
  * around a branch on it, and all lanes of a vector that is divided by it. */
 #include "compiler/normal/normal.h"
 
+enum { MOST_STEPS = 4 };
+
 /* An operand is made 0 unless it is the empty vector or struct in which lanes are gathered. */
 static bool needs_value(cc_value operand) {
     if (!LLVMIsUndef(operand))
@@ -45,8 +47,31 @@ static bool is_table_load(cc_value value) {
     return LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base);
 }
 
+/* Whether unrolling may make it a constant: a counter or a table's entry, or a few steps from one.
+ */
+static bool follows_counter(cc_value value) {
+    for (int step = 0; step < MOST_STEPS; step++) {
+        if (cc_opcode(value) == LLVMPHI || is_table_load(value))
+            return true;
+        if (!LLVMIsABinaryOperator(value) && !LLVMIsACastInst(value) &&
+            cc_opcode(value) != LLVMFreeze)
+            return false;
+        const bool second =
+            LLVMIsABinaryOperator(value) && LLVMIsConstant(LLVMGetOperand(value, 0));
+        value = LLVMGetOperand(value, second);
+    }
+    return false;
+}
+
+static bool is_division(cc_value value) {
+    const LLVMOpcode opcode = cc_opcode(value);
+    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
 static bool is_risk(cc_value value) {
-    return cc_opcode(value) == LLVMFPToSI || cc_opcode(value) == LLVMFPToUI || is_table_load(value);
+    return cc_opcode(value) == LLVMFPToSI || cc_opcode(value) == LLVMFPToUI ||
+           is_table_load(value) ||
+           (is_division(value) && follows_counter(LLVMGetOperand(value, 1)));
 }
 
 void cc_freeze_risks(cc_value function) {
@@ -64,8 +89,11 @@ void cc_freeze_risks(cc_value function) {
 void cc_thaw_risks(cc_value function) {
     const cc_values all = cc_instructions(function);
     for (size_t i = 0; i < all.count; i++) {
-        if (cc_opcode(all.items[i]) == LLVMFreeze && is_risk(LLVMGetOperand(all.items[i], 0)))
-            cc_replace(all.items[i], LLVMGetOperand(all.items[i], 0));
+        if (cc_opcode(all.items[i]) != LLVMFreeze)
+            continue;
+        cc_value frozen = LLVMGetOperand(all.items[i], 0);
+        if (is_risk(frozen) || is_division(frozen))
+            cc_replace(all.items[i], frozen);
     }
 }
 

@@ -15,7 +15,8 @@ static void run(yoke_queue *queue, yoke_kernel *kernel, int32_t *results) {
 }
 
 static void the_form_equals_the_plain_kernel(void **state) {
-    static const char source[] = "kernel void use(global int *out, int three) {\n"
+    static const char source[] = "constant int steps[] = {5, 6, 7};\n"
+                                 "kernel void use(global int *out, int three) {\n"
                                  "    const int value = VALUE;\n"
                                  "    out += 3 * get_global_id(0);\n"
                                  "    out[0] = value;\n"
@@ -58,6 +59,11 @@ int main(void) {
         CASE("a_large_real_becomes_the_same_integer", "convert_int(1e30f * three)"),
         CASE("a_negative_real_becomes_the_same_unsigned_integer", "(uint)(-2.0f * three)"),
         CASE("a_division_by_zero_gives_the_same", "7 / (three - 3)"),
+        CASE("a_dropped_division_by_a_counter_changes_nothing",
+             "({ int sum = 0; for (int k = 0; k < three; k++) "
+             "sum += (out[0] + 8) / k * (k != 0); sum; })"),
+        CASE("a_dropped_read_past_a_table_changes_nothing",
+             "steps[three - 1] + steps[three] * (three < 3)"),
         CASE("a_division_that_overflows_gives_the_same", "(INT_MIN + (three - 3)) / (2 - three)")};
     return cmocka_run_group_tests(tests, trial_start, trial_finish);
 }
