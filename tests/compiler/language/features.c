@@ -214,10 +214,12 @@ static void a_constant_divisor_of_zero_drops_no_code(void **state) {
 static void a_value_that_is_dropped_need_not_be_defined(void **state) {
     (void)state;
     static const char *const kernels[] = {"unset_argument", "unset_in_first_pass",
-                                          "unset_lane",     "past_a_table",
-                                          "byte_as_bool",   "unused_quotient"};
+                                          "unset_lane",     "byte_as_bool",
+                                          "past_a_table",   "unused_quotient"};
     for (size_t q = 0; q < trial_queue_count; q++) {
-        for (size_t k = 0; k < YK_COUNT(kernels); k++) {
+        /* A driver's own compiler has the last word on the last two. */
+        const bool host = strncmp(trial_id(trial_queues[q]), "host", strlen("host")) == 0;
+        for (size_t k = 0; k < YK_COUNT(kernels) - (host ? 0 : 2); k++) {
             int32_t *out = run(trial_queues[q], kernels[k], yoke_range1(ITEMS), sizeof input);
             for (size_t i = 0; i < ITEMS; i++) {
                 if (out[i] != (input[i] & 1))
