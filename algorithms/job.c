@@ -84,12 +84,26 @@ static size_t size_of(yoke_array array) {
     return array.count * array.item_size;
 }
 
+/* Returns whether they are in the same memory. The distance is in bytes, and wraps if negative. */
+static bool find_distance(yoke_array first, yoke_array second, size_t *distance) {
+    ptrdiff_t views = 0;
+    const bool related = yoke_buffer_distance(first.buffer, second.buffer, &views);
+    *distance = (size_t)views + ((uintptr_t)second.pointer + offset_of(second)) -
+                ((uintptr_t)first.pointer + offset_of(first));
+    return related || (!first.buffer && !second.buffer);
+}
+
+bool yk_arrays_coincide(yoke_array first, yoke_array second) {
+    size_t distance = 0;
+    return find_distance(first, second, &distance) && distance == 0;
+}
+
 void yk_job_check_apart(yk_job *job, const char *roles, yoke_array first, yoke_array second) {
-    const uintptr_t a = (uintptr_t)first.pointer + offset_of(first);
-    const uintptr_t b = (uintptr_t)second.pointer + offset_of(second);
+    size_t distance = 0;
     yk_job_require(job,
-                   first.buffer != second.buffer || first.count == 0 || second.count == 0 ||
-                       a + size_of(first) <= b || b + size_of(second) <= a,
+                   !find_distance(first, second, &distance) || first.count == 0 ||
+                       second.count == 0 ||
+                       (distance >= size_of(first) && -distance >= size_of(second)),
                    "%s overlap", roles);
 }
 

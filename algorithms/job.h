@@ -46,6 +46,8 @@ void yk_job_check_numbers(yk_job *job, const char *role, yoke_array array);
 
 void yk_job_check_counts(yk_job *job, const char *roles, yoke_array first, yoke_array second);
 void yk_job_check_apart(yk_job *job, const char *roles, yoke_array first, yoke_array second);
+/* Whether they start at the same byte, also through different views. */
+bool yk_arrays_coincide(yoke_array first, yoke_array second);
 
 /* There are at most YOKE_MAX_SORTED_ITEMS, so that places fit in 32 bits. */
 void yk_job_check_sortable(yk_job *job, yoke_array array);

@@ -49,11 +49,6 @@ void yk_scan_run(yk_job *job, const yk_scan *scan, yoke_array to, yoke_array fro
                   yoke_part(yoke_reads(scan->totals.totals.buffer), 0, several ? YOKE_WHOLE : 0));
 }
 
-static bool is_same(yoke_array a, yoke_array b) {
-    return a.buffer == b.buffer && (uintptr_t)a.pointer + a.first * a.item_size ==
-                                       (uintptr_t)b.pointer + b.first * b.item_size;
-}
-
 /* One pass needs all of both arrays in the device at once. Two can take them in pieces. */
 static void submit(yk_job *job, yoke_operation operation, yoke_array to, yoke_array from,
                    bool inclusive) {
@@ -77,7 +72,7 @@ static yoke_status scan(yk_job job, yoke_operation operation, yoke_array to, yok
     yk_job_require(&job, to.type == from.type, "`to` is %s but `from` is %s",
                    yoke_type_name(to.type), yoke_type_name(from.type));
     yk_job_check_counts(&job, "`to` and `from`", to, from);
-    if (!is_same(to, from))
+    if (!yk_arrays_coincide(to, from))
         yk_job_check_apart(&job, "`to` and `from`", to, from);
     if (yk_reduction_place(&job, operation, from.type) && from.count > 0)
         submit(&job, operation, to, from, inclusive);

@@ -26,6 +26,11 @@ YOKE_API yoke_status yoke_buffer_wrap(yoke_runtime *runtime, yoke_device *device
 YOKE_API yoke_status yoke_buffer_view(yoke_buffer *buffer, size_t offset, size_t size,
                                       yoke_buffer **view);
 
+/* Whether two buffers are, or are views of, the same one. If so, `*distance` is the number of bytes
+ * by which `second` starts after `first`. */
+YOKE_API bool yoke_buffer_distance(const yoke_buffer *first, const yoke_buffer *second,
+                                   ptrdiff_t *distance);
+
 /* Keeps the bytes that both sizes share; new ones are zero. Ordered like a command; does not wait.
  */
 YOKE_API yoke_status yoke_buffer_resize(yoke_buffer *buffer, size_t size);

@@ -101,6 +101,15 @@ yoke_status yoke_buffer_resize(yoke_buffer *buffer, size_t size) {
     return status;
 }
 
+/* A buffer's root and origin never change, so this needs no lock. */
+bool yoke_buffer_distance(const yoke_buffer *first, const yoke_buffer *second,
+                          ptrdiff_t *distance) {
+    const bool related = first && second && first->root == second->root;
+    if (distance)
+        *distance = related ? (ptrdiff_t)(second->origin - first->origin) : 0;
+    return related;
+}
+
 yoke_status yoke_buffer_set_home(yoke_buffer *buffer, yoke_device *device) {
     if (!buffer)
         return yk_null_argument("buffer");

@@ -169,6 +169,11 @@ void bad_arguments_are_named_and_change_nothing(void **state) {
     assert_refused(yoke_gather(queue, back, front, reals, NULL), "not float");
     assert_refused(yoke_gather(queue, back, yoke_records_of(all.buffer, 8, 2), front, NULL),
                    "items of 4 bytes");
+    yoke_array shifted = front;
+    assert_ok(yoke_buffer_view(all.buffer, 36, 40, &shifted.buffer));
+    assert_refused(yoke_scan_inclusive(queue, YOKE_SUM, shifted, front, NULL), "overlap");
+    assert_refused(yoke_gather(queue, front, shifted, back, NULL), "overlap");
+    yoke_buffer_release(shifted.buffer);
     uint64_t *numbers = take(all);
     for (size_t i = 0; i < all.count; i++)
         assert_int_equal(numbers[i], 100 - i);
