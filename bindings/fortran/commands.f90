@@ -161,14 +161,17 @@ contains
         type(yoke_queue), intent(out) :: queue
         character(*), optional, intent(in) :: selector
         type(yoke_device), optional, contiguous, target, intent(in) :: devices(:)
+        type(yoke_queue_options) :: options
         type(c_string), target :: copy
+        options%size = c_sizeof(options)
         if (present(devices)) then
             if (size(devices) == 0) then
                 status = yoke_fail(YOKE_ERROR_ARGUMENT, 'the list of devices is empty')
                 return
             end if
+            call give_devices(options, devices)
         end if
-        status = c_queue_create(runtime, to_c(copy, selector), queue_options(devices), queue)
+        status = c_queue_create(runtime, to_c(copy, selector), options, queue)
     end function
 
     function yoke_queue_devices(queue) result(devices)

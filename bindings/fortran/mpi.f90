@@ -183,9 +183,11 @@ contains
         type(yoke_queue), intent(out) :: queue
         character(*), optional, intent(in) :: selector
         type(yoke_device), optional, contiguous, target, intent(in) :: devices(:)
+        type(yoke_queue_options) :: options
         type(c_string), target :: copy
-        status = c_mpi_queue_create(runtime, communicator, to_c(copy, selector), &
-                                    queue_options(devices), queue)
+        options%size = c_sizeof(options)
+        if (present(devices)) call give_devices(options, devices)
+        status = c_mpi_queue_create(runtime, communicator, to_c(copy, selector), options, queue)
     end function
 
     integer function yoke_mpi_checkpoint_write(queue, path, buffers) result(status)

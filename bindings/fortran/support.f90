@@ -166,14 +166,12 @@ contains
 
     ! To C, no devices mean the default ones. So an empty list becomes one device that is missing,
     ! which a collective call refuses on every rank.
-    function queue_options(devices) result(options)
-        type(yoke_device), optional, target, intent(in) :: devices(:)
-        type(yoke_queue_options) :: options
-        options%size = c_sizeof(options)
-        if (.not. present(devices)) return
+    subroutine give_devices(options, devices)
+        type(yoke_queue_options), intent(inout) :: options
+        type(yoke_device), target, intent(in) :: devices(:)
         options%device_count = max(size(devices), 1)
         if (size(devices) > 0) options%devices = c_loc(devices(1))
-    end function
+    end subroutine
 
     function bind_options(copy, selector, flags, devices_per_rank) result(options)
         type(c_string), target, intent(inout) :: copy

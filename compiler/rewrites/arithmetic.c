@@ -120,11 +120,13 @@ void cc_watch_arithmetic(cc_kernel *kernel, bool always) {
     }
 }
 
-/* No size reaches 2^63, which the vendor's compiler cannot know. */
+/* No size reaches 2^63, which the vendor's compiler cannot know. So it knows no bit of the result.
+ */
 static cc_value obscure(LLVMBuilderRef builder, cc_value value) {
     cc_type bits = cc_integer_type(cc_bits(LLVMTypeOf(value)));
+    cc_value size = cc_ask_along(builder, CC_GLOBAL_SIZE, 0);
     cc_value zero =
-        LLVMBuildLShr(builder, cc_ask_along(builder, CC_GLOBAL_SIZE, 0), cc_integer(64, 63), "");
+        LLVMBuildAnd(builder, size, LLVMBuildAShr(builder, size, cc_integer(64, 63), ""), "");
     cc_value mixed = LLVMBuildXor(builder, LLVMBuildBitCast(builder, value, bits, ""),
                                   LLVMBuildIntCast2(builder, zero, bits, false, ""), "");
     return LLVMBuildBitCast(builder, mixed, LLVMTypeOf(value), "");

@@ -61,7 +61,7 @@ int main(void) {
         CASE("a_division_by_zero_gives_the_same", "7 / (three - 3)"),
         CASE("a_dropped_division_by_a_counter_changes_nothing",
              "({ int sum = 0; for (int k = 0; k < three; k++) "
-             "sum += (out[0] + 8) / k * (k != 0); sum; })"),
+             "sum += ((int)get_global_id(0) + 8) / k * (k != 0); sum; })"),
         CASE("a_dropped_read_past_a_table_changes_nothing",
              "steps[three - 1] + steps[three] * (three < 3)"),
         CASE("a_division_that_overflows_gives_the_same", "(INT_MIN + (three - 3)) / (2 - three)")};
